@@ -1,0 +1,207 @@
+//! Sixty-four bytes in vectors, and arithmetic on the masks that describe them.
+//!
+//! Bit `i` of a mask speaks of byte `i`, so a left shift or a carry moves forward in the text.
+
+use fearless_simd::{prelude::*, u8x16, u8x64};
+
+pub(crate) const WIDTH: usize = 64;
+
+/// Up to [`WIDTH`] bytes of a text. A short block is padded with spaces.
+#[derive(Clone, Copy)]
+pub(crate) struct Block<S: Simd> {
+    bytes: u8x64<S>,
+    /// From 1 to [`WIDTH`].
+    pub len: usize,
+}
+
+impl<S: Simd> Block<S> {
+    /// The block at `at`, if the text has a whole one there.
+    #[inline(always)]
+    pub fn full(simd: S, text: &[u8], at: usize) -> Option<Self> {
+        let bytes = text.get(at..at.wrapping_add(WIDTH))?;
+        Some(Self { bytes: u8x64::from_slice(simd, bytes), len: WIDTH })
+    }
+
+    /// The text from `at` to its end, which is between 1 and 63 bytes away.
+    #[inline(always)]
+    pub fn tail(simd: S, text: &[u8], at: usize) -> Self {
+        let len = text.len() - at;
+        let Some(last_lane) = text.len().checked_sub(16) else {
+            let mut padded = [b' '; WIDTH];
+            padded[..len].copy_from_slice(&text[at..]);
+            return Self { bytes: u8x64::from_slice(simd, &padded), len };
+        };
+        // A copy through memory would stall the load. So a lane that overhangs the text is read
+        // flush with its end, and shuffled into place.
+        let lane = |index: usize| &text[(at + 16 * index).min(last_lane)..][..16];
+        let low = u8x16::from_slice(simd, lane(0)).combine(u8x16::from_slice(simd, lane(1)));
+        let high = u8x16::from_slice(simd, lane(2)).combine(u8x16::from_slice(simd, lane(3)));
+        let lanes = low.combine(high);
+        let place = u8x64::from_slice(simd, &PLACES);
+        let overhangs = place.simd_ge(len as u8 & !15);
+        let source = overhangs.select(place - len as u8, place) & 15;
+        let aligned = lanes.swizzle_dyn_within_blocks(source);
+        Self { bytes: place.simd_lt(len as u8).select(aligned, u8x64::splat(simd, b' ')), len }
+    }
+
+    /// The block at `at`, whole or short, unless the text ends there.
+    #[inline(always)]
+    pub fn load(simd: S, text: &[u8], at: usize) -> Option<Self> {
+        match Self::full(simd, text, at) {
+            None if at < text.len() => Some(Self::tail(simd, text, at)),
+            block => block,
+        }
+    }
+
+    /// The bytes that are text and not padding.
+    #[inline(always)]
+    pub fn live(self) -> u64 {
+        u64::MAX >> (WIDTH - self.len)
+    }
+
+    /// A mask's bit for the last byte, as 0 or 1.
+    #[inline(always)]
+    pub fn last(self, mask: u64) -> u64 {
+        (mask >> (self.len - 1)) & 1
+    }
+
+    /// The bytes before one in `mask`, and the last byte, whose successor is unknown.
+    #[inline(always)]
+    pub fn maybe_before(self, mask: u64) -> u64 {
+        (mask >> 1) | (1 << (self.len - 1))
+    }
+
+    #[inline(always)]
+    pub fn equal(self, byte: u8) -> u64 {
+        self.bytes.simd_eq(byte).to_bitmask()
+    }
+
+    #[inline(always)]
+    pub fn below(self, byte: u8) -> u64 {
+        self.bytes.simd_lt(byte).to_bitmask()
+    }
+
+    #[inline(always)]
+    pub fn within(self, first: u8, last: u8) -> u64 {
+        (self.bytes - first).simd_le(last - first).to_bitmask()
+    }
+
+    #[inline(always)]
+    pub fn among(self, set: &ByteSet) -> u64 {
+        let table = u8x64::from_slice(self.bytes.token(), &set.0);
+        table.swizzle_dyn_within_blocks(self.bytes & 15).simd_eq(self.bytes).to_bitmask()
+    }
+
+    /// The block with bit 5 of each byte set: capitals become small, `[` and `]` become braces.
+    #[inline(always)]
+    pub fn folded(self) -> Self {
+        Self { bytes: self.bytes | 0x20, len: self.len }
+    }
+
+    /// Sets each bit that has an odd number of `mask`'s bits at or below it.
+    #[inline(always)]
+    pub fn prefix_xor(self, mut mask: u64) -> u64 {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx512) = self.bytes.token().level().as_avx512() {
+            return carryless_prefix_xor(avx512, mask);
+        }
+        for shift in [1, 2, 4, 8, 16, 32] {
+            mask ^= mask << shift;
+        }
+        mask
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    #[inline(always)]
+    fn carryless_prefix_xor(avx512: Avx512, mask: u64) -> u64 {
+        use core::arch::x86_64::*;
+        let product = _mm_clmulepi64_si128(_mm_cvtsi64_si128(mask as i64), _mm_set1_epi8(-1), 0);
+        _mm_cvtsi128_si64(product) as u64
+    }
+);
+
+const PLACES: [u8; WIDTH] = {
+    let mut places = [0; WIDTH];
+    let mut place = 0;
+    while place < WIDTH {
+        places[place] = place as u8;
+        place += 1;
+    }
+    places
+};
+
+/// Bytes that differ in their low four bits, so that one table look-up finds them all.
+pub(crate) struct ByteSet([u8; WIDTH]);
+
+impl ByteSet {
+    pub const fn of(members: &[u8]) -> Self {
+        let mut table = [0; WIDTH];
+        let mut slot = 0;
+        while slot < WIDTH {
+            // No byte that is looked up in this slot equals this.
+            let vacant = !(slot as u8);
+            table[slot] = vacant;
+            let mut index = 0;
+            while index < members.len() {
+                if members[index] % 16 == slot as u8 % 16 {
+                    assert!(table[slot] == vacant, "two members share their low four bits");
+                    table[slot] = members[index];
+                }
+                index += 1;
+            }
+            slot += 1;
+        }
+        Self(table)
+    }
+}
+
+/// Adds `marks` and a carry to `run`, so that each mark ripples to the first byte past its run.
+#[inline(always)]
+pub(crate) fn ripple(marks: u64, run: u64, carry: &mut bool) -> u64 {
+    let (sum, first) = marks.overflowing_add(run);
+    let (sum, second) = sum.overflowing_add(u64::from(*carry));
+    *carry = first | second;
+    sum
+}
+
+/// For each of `tokens`, the next byte that is not `blank`. `carry` is one still on its way.
+#[inline(always)]
+pub(crate) fn next_after(tokens: u64, blank: u64, carry: &mut bool) -> u64 {
+    // Adding a token to itself moves it one byte on.
+    ripple(tokens, tokens | blank, carry) & !blank
+}
+
+/// The bits below the lowest of `mask`; all if it has none.
+#[inline(always)]
+pub(crate) fn before_first(mask: u64) -> u64 {
+    !mask & mask.wrapping_sub(1)
+}
+
+/// The bits up to and with the lowest of `mask`; all if it has none.
+#[inline(always)]
+pub(crate) fn through_first(mask: u64) -> u64 {
+    mask ^ mask.wrapping_sub(1)
+}
+
+/// The offset of the last byte in `mask`, or `otherwise`.
+#[inline(always)]
+pub(crate) fn last_or(mask: u64, base: usize, otherwise: usize) -> usize {
+    let last = base.wrapping_add(63).wrapping_sub(mask.leading_zeros() as usize);
+    core::hint::select_unpredictable(mask != 0, last, otherwise)
+}
+
+/// The indices of a mask's bits, in order.
+pub(crate) struct Bits(pub u64);
+
+impl Iterator for Bits {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let index = (self.0 != 0).then_some(self.0.trailing_zeros() as usize)?;
+        self.0 &= self.0 - 1;
+        Some(index)
+    }
+}

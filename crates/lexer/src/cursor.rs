@@ -1,0 +1,61 @@
+//! Looking ahead in a text that may still grow.
+
+use crate::line::{REACH, is_blank, is_break};
+
+/// Reads ahead, and remembers whether it met the end of the text. If it did and more text may
+/// come, what it saw is not final.
+pub(crate) struct Cursor<'a> {
+    pub text: &'a [u8],
+    pub at: usize,
+    pub met_end: bool,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(text: &'a [u8], at: usize) -> Self {
+        Self { text, at, met_end: false }
+    }
+
+    pub fn peek(&mut self) -> Option<u8> {
+        let byte = self.text.get(self.at).copied();
+        self.met_end |= byte.is_none();
+        byte
+    }
+
+    pub fn sees(&mut self, expected: &[u8]) -> bool {
+        let rest = &self.text[self.at..];
+        // These are short and mostly differ at once, which a call to `memcmp` would be slow to see.
+        let agree = rest.iter().zip(expected).all(|(a, b)| a == b);
+        let cut_short = rest.len() < expected.len();
+        self.met_end |= agree && cut_short;
+        agree && !cut_short
+    }
+
+    pub fn eat(&mut self, expected: &[u8]) -> bool {
+        let seen = self.sees(expected);
+        self.at += if seen { expected.len() } else { 0 };
+        seen
+    }
+
+    /// Passes over wanted bytes, however many, and returns their number.
+    pub fn eat_run(&mut self, wanted: impl Fn(u8) -> bool) -> usize {
+        self.eat_at_most(usize::MAX, wanted)
+    }
+
+    /// Passes over wanted bytes within a rule's reach, and returns their number.
+    pub fn eat_while(&mut self, wanted: impl Fn(u8) -> bool) -> usize {
+        self.eat_at_most(REACH, wanted)
+    }
+
+    fn eat_at_most(&mut self, limit: usize, wanted: impl Fn(u8) -> bool) -> usize {
+        let count = self.text[self.at..].iter().take(limit).take_while(|&&b| wanted(b)).count();
+        self.at += count;
+        self.met_end |= self.at == self.text.len();
+        count
+    }
+
+    /// Passes over blanks, and tells whether the line ends there.
+    pub fn eat_to_line_end(&mut self) -> bool {
+        self.eat_while(is_blank);
+        self.peek().is_none_or(is_break)
+    }
+}

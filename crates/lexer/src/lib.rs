@@ -1,0 +1,37 @@
+//! Reports where the JSON values, broken containers, reasoning and fences of a model's reply are.
+//!
+//! One pass, left to right, with no allocation and no recursion. The lexer states facts and takes
+//! nothing back. Which span is the answer is for `jsift-policy` to decide.
+//!
+//! ```
+//! use jsift_lexer::{Kind, Options, spans};
+//!
+//! let reply = "<think>{\"n\": 1}</think> So: {\"n\": 2}";
+//! let found: Vec<_> = spans(reply, Options::default()).collect();
+//! assert_eq!(found[0].kind, Kind::Reasoning { closed: true });
+//! assert_eq!(&reply[found[1].range()], "{\"n\": 2}");
+//! ```
+//!
+//! Bytes outside ASCII are never inspected, so whoever passes bytes checks that they are UTF-8.
+
+#![no_std]
+
+mod block;
+mod broken;
+mod cursor;
+mod fence;
+mod lexer;
+pub mod line;
+mod marker;
+mod opener;
+mod prose;
+mod span;
+mod strings;
+mod value;
+mod vectors;
+
+pub use lexer::{Input, Lexer, Options, spans};
+pub use span::{Broken, Fault, FaultKind, Kind, Span};
+pub use strings::string_end;
+pub use value::{Dialect, MAX_DEPTH, Members, Observer, Tokens, value_end};
+pub use vectors::Vectors;

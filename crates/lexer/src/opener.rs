@@ -1,0 +1,132 @@
+//! Tells a broken container from a bracket in prose.
+
+use memchr::memchr;
+
+use crate::cursor::Cursor;
+use crate::line::{self, is_blank, is_space, is_word};
+use crate::{Fault, FaultKind};
+
+/// What an opener that starts no valid value is.
+pub(crate) enum Opener {
+    Prose { resume: usize },
+    Broken { plainly: bool },
+}
+
+/// True if the opener at `start` is followed by a byte that no value has there. Most brackets in
+/// prose are, and are spared a block of validation.
+#[inline(always)]
+pub(crate) fn fails_at_once(text: &[u8], start: usize) -> bool {
+    match text[start..] {
+        [b'{', next, ..] => next > b' ' && !matches!(next, b'"' | b'}'),
+        [_, next, ..] => next.is_ascii_alphabetic() && !matches!(next, b't' | b'f' | b'n'),
+        _ => false,
+    }
+}
+
+/// Judges the opener under the cursor, whose value has `fault`. The first rule that fits decides.
+pub(crate) fn judge(cursor: &mut Cursor, fault: Fault) -> Opener {
+    let (text, start) = (cursor.text, cursor.at);
+    let opener = text[start];
+    let mut holds = |rule: fn(&mut Cursor) -> bool| {
+        cursor.at = start;
+        rule(cursor)
+    };
+    if holds(is_quoted_alone) || holds(is_boxed) {
+        return Opener::Prose { resume: start + 1 };
+    }
+    if holds(is_plainly_json) {
+        return Opener::Broken { plainly: true };
+    }
+    if opener == b'[' && (text[..start].ends_with(b"\\") || holds(is_interval)) {
+        return Opener::Prose { resume: start + 1 };
+    }
+
+    // The run is judged once: to come back to each of its openers would take quadratic time.
+    cursor.at = start;
+    cursor.eat_run(|byte| byte == opener || is_space(byte));
+    let resume = cursor.at;
+    let nearly_json = fault.kind != FaultKind::Malformed
+        || sees_comment(cursor)
+        || match opener {
+            b'{' => cursor.peek().is_none() || cursor.sees(b"...") || eat_key(cursor),
+            _ => {
+                memchr(b',', &text[start..fault.at]).is_some()
+                    || cursor.sees(b"{")
+                    || eat_quote(cursor)
+                    || (eat_python_literal(cursor) && line::indent(text, start).is_some())
+            }
+        };
+    if nearly_json { Opener::Broken { plainly: false } } else { Opener::Prose { resume } }
+}
+
+/// True if the opener under the cursor starts escaped JSON inside a string: `"{\"`.
+pub(crate) fn is_escaped_json(cursor: &mut Cursor) -> bool {
+    let before = &cursor.text[..cursor.at];
+    if !before.ends_with(b"\"") || before.ends_with(b"\\\"") {
+        return false;
+    }
+    while cursor.eat_run(|byte| matches!(byte, b'{' | b'[' | b' ')) > 0
+        || [br"\n", br"\r", br"\t"].iter().any(|space| cursor.eat(*space))
+    {}
+    cursor.sees(b"\\\"")
+}
+
+/// `"["`, but not the `"{"` of `"{"key": …`.
+fn is_quoted_alone(cursor: &mut Cursor) -> bool {
+    let Some(&quote @ (b'"' | b'\'' | b'`')) = cursor.text[..cursor.at].last() else {
+        return false;
+    };
+    cursor.at += 1;
+    cursor.eat(&[quote]) && !cursor.peek().is_some_and(is_word)
+}
+
+fn is_boxed(cursor: &mut Cursor) -> bool {
+    cursor.text[..cursor.at].ends_with(br"\boxed") && cursor.sees(b"{{")
+}
+
+fn is_plainly_json(cursor: &mut Cursor) -> bool {
+    cursor.eat_run(|byte| byte == b'[' || is_space(byte));
+    cursor.eat(b"{") && {
+        cursor.eat_run(is_space);
+        matches!(cursor.peek(), Some(b'"') | None)
+    }
+}
+
+/// `[0, 1)`.
+fn is_interval(cursor: &mut Cursor) -> bool {
+    cursor.at += 1;
+    cursor.eat_while(is_blank);
+    cursor.eat(b"-");
+    cursor.eat_while(|byte| byte.is_ascii_digit() || byte == b'.') > 0 && {
+        cursor.eat_while(is_blank);
+        cursor.eat(b",") && {
+            cursor.eat_while(|byte| !b"()[]{}\"'".contains(&byte));
+            cursor.sees(b")")
+        }
+    }
+}
+
+fn sees_comment(cursor: &mut Cursor) -> bool {
+    cursor.sees(b"//") || cursor.sees(b"/*") || cursor.sees(b"# ")
+}
+
+fn eat_quote(cursor: &mut Cursor) -> bool {
+    ["\"", "'", "\\\"", "“", "”", "‘"].iter().any(|quote| cursor.eat(quote.as_bytes()))
+}
+
+/// `name:`, `name":` or `'name':`, but not the `'a'` of the set `{'a', 'b'}`.
+fn eat_key(cursor: &mut Cursor) -> bool {
+    let in_word = |byte: u8| is_word(byte) || matches!(byte, b'-' | b'$' | 0x80..);
+    if eat_quote(cursor) {
+        cursor.eat_while(|byte| !matches!(byte, b':' | b'}'));
+        return !cursor.sees(b"}");
+    }
+    cursor.eat_while(in_word) > 0 && {
+        cursor.eat_while(|byte| is_blank(byte) || matches!(byte, b'"' | b'\''));
+        cursor.sees(b":")
+    }
+}
+
+fn eat_python_literal(cursor: &mut Cursor) -> bool {
+    ["True,", "False,", "None,"].iter().any(|literal| cursor.eat(literal.as_bytes()))
+}

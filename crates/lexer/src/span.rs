@@ -1,0 +1,82 @@
+//! What the lexer reports.
+
+use core::ops::Range;
+
+/// A stretch of a reply that is not prose.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Span {
+    /// The offset of its first byte.
+    pub start: usize,
+    /// The offset just past its last byte.
+    pub end: usize,
+    /// What it is.
+    pub kind: Kind,
+}
+
+impl Span {
+    /// Its bytes in the reply.
+    pub fn range(&self) -> Range<usize> {
+        self.start..self.end
+    }
+}
+
+/// What a [`Span`] is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    /// A top-level object or array that is valid by RFC 8259.
+    Value {
+        /// Whether it holds a `\b`, `\f`, `\r` or `\t`, which may be LaTeX in disguise.
+        control_escapes: bool,
+    },
+    /// A container that was meant as JSON and is not valid: `{"a": oops}`, `[1, 2`.
+    Broken(Broken),
+    /// A valid JSON string that is skipped whole and opens with a bracket: `"{\"a\": 1}"`.
+    Quoted,
+    /// A model's thinking, markers included: `<think>…</think>`.
+    Reasoning {
+        /// False if it runs to the end of the text.
+        closed: bool,
+    },
+    /// A reasoning closer without its opener.
+    Closer {
+        /// Whether it can end reasoning that the prompt opened: it stands at a line's start or
+        /// end, and is of a kind whose opener chat templates write.
+        ends_prompted: bool,
+    },
+    /// One delimiter of a Markdown code fence, with its tag. The spans between two are its content.
+    Fence {
+        /// False for the delimiter that ends the block.
+        opens: bool,
+    },
+}
+
+/// The facts about a broken container.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Broken {
+    /// The first thing wrong with it.
+    pub fault: Fault,
+    /// Whether it is beyond doubt JSON: `{` before `"` or the end, behind any number of `[`.
+    pub plainly: bool,
+    /// Whether its brackets balance. If not, a fence, a closer or the end of the text ended it.
+    pub closed: bool,
+}
+
+/// The first thing wrong with a text that should be JSON.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Fault {
+    /// What is wrong.
+    pub kind: FaultKind,
+    /// The first byte that no valid value could have there; the text's length if it is truncated.
+    pub at: usize,
+}
+
+/// The ways in which a text fails to be JSON.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FaultKind {
+    /// Valid until the text ends.
+    Truncated,
+    /// Nested deeper than the limit.
+    TooDeep,
+    /// Against the grammar.
+    Malformed,
+}

@@ -1,0 +1,220 @@
+//! The JSON grammar, checked a block at a time.
+//!
+//! Only brackets are visited one by one. Every other rule says which token comes next, and one
+//! addition finds the next token for a whole block:
+//!
+//! ```text
+//! text          {"a": [1, "b"], "c":  2}
+//! commas        ........1.....1.........
+//! after a comma ..........1.....1.......
+//! in an object  .111111.......1111111111
+//! keys          .1..............1.......
+//! after a key   ....1..............1....   must be the colons, and no others
+//! ```
+
+mod nesting;
+mod observer;
+mod scalars;
+
+use fearless_simd::{Simd, dispatch};
+
+use crate::block::{Block, ByteSet, WIDTH, before_first, next_after, ripple, through_first};
+use crate::strings::Strings;
+use crate::{Fault, FaultKind, Options};
+pub use nesting::MAX_DEPTH;
+use nesting::Nesting;
+pub(crate) use nesting::Spill;
+pub use observer::{Members, Observer, Tokens};
+pub use scalars::Dialect;
+use scalars::Scalars;
+
+const WHITE_SPACE: ByteSet = ByteSet::of(b" \t\n\r");
+
+/// Everything that one block of a value hands to the next. It can pause after any byte.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Validator {
+    /// The next byte to read.
+    at: usize,
+    strings: Strings,
+    scalars: Scalars,
+    nesting: Nesting,
+    // Each is set while the token that follows such a token has not come yet.
+    after_opener: bool,
+    after_comma: bool,
+    after_colon: bool,
+    after_key: bool,
+    pub control_escapes: bool,
+}
+
+/// Where validation ended.
+pub(crate) enum Outcome {
+    Closed {
+        end: usize,
+    },
+    Failed(Failure),
+    /// The text ran out first.
+    Open,
+}
+
+/// A fault, and the state of brackets and strings just before it.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Failure {
+    pub fault: Fault,
+    pub depth: usize,
+    pub in_string: bool,
+}
+
+impl Validator {
+    /// Starts behind the `{` or `[` at `start`.
+    #[inline(always)]
+    pub fn new(text: &[u8], start: usize, max_depth: usize) -> Self {
+        Self {
+            at: start + 1,
+            strings: Strings::default(),
+            scalars: Scalars::default(),
+            nesting: Nesting::new(text[start] == b'{', max_depth),
+            after_opener: true,
+            after_comma: false,
+            after_colon: false,
+            after_key: false,
+            control_escapes: false,
+        }
+    }
+
+    /// Reads on until the value closes or fails, or the text runs out.
+    #[inline(always)]
+    pub fn run<S: Simd, O: Observer>(
+        &mut self,
+        simd: S,
+        text: &[u8],
+        spill: &mut Spill,
+        observer: &mut O,
+    ) -> Outcome {
+        while let Some(block) = Block::full(simd, text, self.at) {
+            match self.step(block, text, spill, observer) {
+                Outcome::Open => {}
+                ended => return ended,
+            }
+            if block.equal(b'"') & !(u64::MAX >> (WIDTH / 2)) == 0 {
+                self.at = self.strings.skip_interior(simd, text, self.at);
+            }
+        }
+        if self.at < text.len() {
+            return self.step(Block::tail(simd, text, self.at), text, spill, observer);
+        }
+        Outcome::Open
+    }
+
+    /// What is wrong with a value that is still open when no more text will come.
+    pub fn give_up(self, text: &[u8], dialect: Dialect) -> Failure {
+        let fault = match self.scalars.unfinished_fault(text, dialect) {
+            Some(at) => Fault { kind: FaultKind::Malformed, at },
+            None => Fault { kind: FaultKind::Truncated, at: text.len() },
+        };
+        Failure { fault, depth: self.nesting.depth(), in_string: false }
+    }
+
+    #[inline(always)]
+    fn step<S: Simd, O: Observer>(
+        &mut self,
+        block: Block<S>,
+        text: &[u8],
+        spill: &mut Spill,
+        observer: &mut O,
+    ) -> Outcome {
+        let base = self.at;
+        let strings = self.strings.scan(block);
+        let in_strings = self.strings.check(block, strings);
+        let quoted = strings.inside | strings.quotes;
+
+        let blank = block.among(&WHITE_SPACE);
+        let openers = block.folded().equal(b'{') & !quoted;
+        let closers = block.folded().equal(b'}') & !quoted;
+        let commas = block.equal(b',') & !quoted;
+        let colons = block.equal(b':') & !quoted;
+        let braces = !block.below(b'{');
+        let scalar = !(quoted | blank | openers | closers | commas | colons);
+        let scalars = self.scalars.scan(block, scalar, base);
+        let string_starts = strings.inside & strings.quotes;
+
+        let outer = self.nesting;
+        let levels = self.nesting.walk(openers, closers, braces, spill);
+
+        let firsts = next_after(openers, blank, &mut self.after_opener) & !closers;
+        let entries = firsts | next_after(commas, blank, &mut self.after_comma);
+        let member_values = next_after(colons, blank, &mut self.after_colon);
+        let keys = entries & levels.in_object;
+        let key_and_blank = quoted | blank;
+        let after_keys = ripple(keys, key_and_blank, &mut self.after_key) & !key_and_blank;
+        let items = string_starts | scalars.starts | openers;
+
+        let misplaced = in_strings.faults
+            | (items ^ (entries | member_values))
+            | (keys & !string_starts)
+            | (after_keys ^ colons)
+            | (closers & (braces ^ levels.in_object));
+        let stops = misplaced | levels.closed | levels.too_deep;
+        let read = through_first(stops);
+        let bad_scalar = scalars.first_fault(block, read, text, O::DIALECT);
+
+        self.control_escapes |= in_strings.control_escapes & read != 0;
+        let faults = (misplaced | levels.too_deep) & read;
+        if faults == 0 && bad_scalar.is_none() {
+            observer.tokens(
+                text,
+                &Tokens {
+                    base,
+                    items: items & read,
+                    keys: keys & read,
+                    member_values: member_values & read,
+                    openers: openers & read,
+                    closers: closers & read,
+                    commas: commas & read,
+                    top_level: levels.top_level,
+                },
+            );
+            self.at += block.len;
+            return match stops {
+                0 => Outcome::Open,
+                _ => Outcome::Closed { end: base + stops.trailing_zeros() as usize + 1 },
+            };
+        }
+
+        let at = bad_scalar.unwrap_or(base + faults.trailing_zeros() as usize);
+        let malformed = bad_scalar.is_some() || misplaced & read != 0;
+        let kind = if malformed { FaultKind::Malformed } else { FaultKind::TooDeep };
+        // A bad scalar may have begun in an earlier block; no bracket or quote lies between.
+        let fault_bit = 1 << at.saturating_sub(base);
+        let count = |brackets: u64| (brackets & before_first(fault_bit)).count_ones() as usize;
+        Outcome::Failed(Failure {
+            fault: Fault { kind, at },
+            depth: outer.depth() + count(openers) - count(closers),
+            in_string: (strings.inside ^ strings.quotes) & fault_bit != 0,
+        })
+    }
+}
+
+/// The offset just past the object or array whose `{` or `[` is at `start`.
+///
+/// # Errors
+/// The value's first fault, which is at `start` if no opener stands there.
+#[inline]
+pub fn value_end<O: Observer>(
+    text: &[u8],
+    start: usize,
+    options: &Options,
+    observer: &mut O,
+) -> Result<usize, Fault> {
+    if !matches!(text.get(start), Some(b'{' | b'[')) {
+        return Err(Fault { kind: FaultKind::Malformed, at: start });
+    }
+    observer.begin(text, start);
+    dispatch!(options.vectors.0, simd => {
+        let mut validator = Validator::new(text, start, options.max_depth);
+        match validator.run(simd, text, &mut Spill::default(), observer) {
+            Outcome::Closed { end } => Ok(end),
+            Outcome::Failed(failure) => Err(failure.fault),
+            Outcome::Open => Err(validator.give_up(text, O::DIALECT).fault),
+        }
+    })
+}

@@ -1,0 +1,76 @@
+//! A view of a value's tokens while it is validated, so that nobody parses it a second time.
+
+use super::Dialect;
+use crate::block::{Bits, last_or};
+
+/// Is shown each value's tokens as they are validated. `()` ignores them.
+///
+/// The value may still turn out broken, or prose: only its span says that it is valid.
+pub trait Observer {
+    /// The scalars that this observer's values may hold.
+    const DIALECT: Dialect = Dialect::Strict;
+
+    /// A value may start with the `{` or `[` at `start`.
+    fn begin(&mut self, text: &[u8], start: usize);
+
+    /// The next tokens behind that opener.
+    fn tokens(&mut self, text: &[u8], tokens: &Tokens);
+}
+
+impl Observer for () {
+    #[inline(always)]
+    fn begin(&mut self, _: &[u8], _: usize) {}
+
+    #[inline(always)]
+    fn tokens(&mut self, _: &[u8], _: &Tokens) {}
+}
+
+/// The first bytes of the tokens in up to 64 bytes of a value. Bit `i` stands for offset `base + i`.
+#[derive(Debug, Clone, Copy)]
+pub struct Tokens {
+    /// The offset of the block in the text.
+    pub base: usize,
+    /// Keys and values of every type.
+    pub items: u64,
+    /// Keys.
+    pub keys: u64,
+    /// Values that follow a key.
+    pub member_values: u64,
+    /// `{` and `[`.
+    pub openers: u64,
+    /// `}` and `]`.
+    pub closers: u64,
+    /// Commas.
+    pub commas: u64,
+    /// Among the tokens, those directly inside the outermost container.
+    pub top_level: u64,
+}
+
+impl Tokens {
+    /// The offsets in the text of the bytes in `mask`.
+    #[inline(always)]
+    pub fn offsets(&self, mask: u64) -> impl Iterator<Item = usize> + use<> {
+        let base = self.base;
+        Bits(mask).map(move |index| base + index)
+    }
+}
+
+/// Pairs an object's top-level keys with their values, which may start in a later block.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Members {
+    latest_key: usize,
+}
+
+impl Members {
+    /// Calls `visit` with the offsets of the key's opening quote and of the value's first byte,
+    /// for each top-level member whose value starts among `tokens`.
+    #[inline(always)]
+    pub fn visit(&mut self, tokens: &Tokens, mut visit: impl FnMut(usize, usize)) {
+        let keys = tokens.keys & tokens.top_level;
+        for value in Bits(tokens.member_values & tokens.top_level) {
+            let key = last_or(keys & ((1 << value) - 1), tokens.base, self.latest_key);
+            visit(key, tokens.base + value);
+        }
+        self.latest_key = last_or(keys, tokens.base, self.latest_key);
+    }
+}

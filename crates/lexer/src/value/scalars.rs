@@ -1,0 +1,122 @@
+//! Numbers, `true`, `false` and `null`.
+
+use fearless_simd::Simd;
+
+use crate::block::{Bits, Block, last_or};
+
+/// Which words count as scalars.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    /// RFC 8259.
+    Strict,
+    /// Also `NaN`, `Infinity` and `-Infinity`, which Python's `json` module writes.
+    Python,
+}
+
+/// What one block hands to the next about scalars. A scalar is checked where it ends.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Scalars {
+    /// One if the last byte belongs to a scalar.
+    open: u64,
+    /// Where the latest scalar starts.
+    start: usize,
+}
+
+/// The runs of bytes in one block that are no other token, and so must be scalars.
+#[derive(Clone, Copy)]
+pub(super) struct ScalarMasks {
+    pub starts: u64,
+    bytes: u64,
+    base: usize,
+    carried: Scalars,
+}
+
+impl Scalars {
+    #[inline(always)]
+    pub fn scan<S: Simd>(&mut self, block: Block<S>, bytes: u64, base: usize) -> ScalarMasks {
+        let starts = bytes & !(bytes << 1 | self.open);
+        let masks = ScalarMasks { starts, bytes, base, carried: *self };
+        *self = Self { open: block.last(bytes), start: last_or(starts, base, self.start) };
+        masks
+    }
+
+    /// The fault of a scalar that the end of the text cuts off, if no ending could make it valid.
+    pub fn unfinished_fault(self, text: &[u8], dialect: Dialect) -> Option<usize> {
+        let word = (self.open == 1).then(|| &text[self.start..])?;
+        fault_in(word, dialect).filter(|&at| at < word.len()).map(|at| self.start + at)
+    }
+}
+
+impl ScalarMasks {
+    /// The first fault in the scalars whose end, the byte after them, is in `read`.
+    #[inline(always)]
+    pub fn first_fault<S: Simd>(
+        self,
+        block: Block<S>,
+        read: u64,
+        text: &[u8],
+        dialect: Dialect,
+    ) -> Option<usize> {
+        if (self.bytes & read) | self.carried.open == 0 {
+            return None;
+        }
+        let to_check = self.bytes.wrapping_add(self.unusual(block)).wrapping_add(self.carried.open);
+        for end in Bits(to_check & !self.bytes & block.live() & read) {
+            let start = last_or(self.starts & ((1 << end) - 1), self.base, self.carried.start);
+            if let Some(at) = fault_in(&text[start..self.base + end], dialect) {
+                return Some(start + at);
+            }
+        }
+        None
+    }
+
+    /// At least one byte of each scalar that is not a plain decimal such as `-12.5`.
+    #[inline(always)]
+    fn unusual<S: Simd>(self, block: Block<S>) -> u64 {
+        let digits = block.within(b'0', b'9') & self.bytes;
+        let (before_digit, after_digit) = (digits >> 1, digits << 1);
+        let signs = block.equal(b'-') & self.starts & before_digit;
+        let points = block.equal(b'.') & after_digit & before_digit;
+        let second_points = (points << 1).wrapping_add(digits) & points;
+        let leading_zeros = block.equal(b'0') & (self.starts | signs << 1) & before_digit;
+        self.bytes & (!(digits | signs | points) | second_points | leading_zeros)
+    }
+}
+
+/// The offset of the first byte that keeps `word` from being a scalar; its length if it is too short.
+fn fault_in(word: &[u8], dialect: Dialect) -> Option<usize> {
+    let literal: &[u8] = match (word, dialect) {
+        (b"true" | b"false" | b"null", _) => return None,
+        ([b't', ..], _) => b"true",
+        ([b'f', ..], _) => b"false",
+        ([b'n', ..], _) => b"null",
+        ([b'N', ..], Dialect::Python) => b"NaN",
+        ([b'I', ..], Dialect::Python) => b"Infinity",
+        ([b'-', b'I', ..], Dialect::Python) => b"-Infinity",
+        _ => return number_fault(word),
+    };
+    (word != literal).then(|| word.iter().zip(literal).take_while(|(a, b)| a == b).count())
+}
+
+fn number_fault(word: &[u8]) -> Option<usize> {
+    let digits = |from: usize| match word[from..].iter().take_while(|b| b.is_ascii_digit()).count()
+    {
+        0 => Err(from),
+        count => Ok(from + count),
+    };
+    let valid_end = || {
+        let mut at = usize::from(word.first() == Some(&b'-'));
+        at = if word.get(at) == Some(&b'0') { at + 1 } else { digits(at)? };
+        if word.get(at) == Some(&b'.') {
+            at = digits(at + 1)?;
+        }
+        if matches!(word.get(at), Some(b'e' | b'E')) {
+            at = digits(at + 1 + usize::from(matches!(word.get(at + 1), Some(b'+' | b'-'))))?;
+        }
+        Ok(at)
+    };
+    match valid_end() {
+        Ok(end) if end == word.len() => None,
+        Ok(at) | Err(at) => Some(at),
+    }
+}
