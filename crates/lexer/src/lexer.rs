@@ -173,9 +173,7 @@ impl Lexer {
             }
         };
         match (validator.run(simd, text, &mut self.spill, observer), input) {
-            (Outcome::Closed { end }, _) => {
-                self.report(end, Kind::Value { control_escapes: validator.control_escapes })
-            }
+            (Outcome::Closed { end }, _) => self.report(end, Kind::Value),
             (Outcome::Failed(failure), _) => self.enter(State::Failed(failure)),
             (Outcome::Open, Input::Complete) => {
                 self.enter(State::Failed(validator.give_up(text, O::DIALECT)))

@@ -24,10 +24,7 @@ impl Span {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     /// A top-level object or array that is valid by RFC 8259.
-    Value {
-        /// Whether it holds a `\b`, `\f`, `\r` or `\t`, which may be LaTeX in disguise.
-        control_escapes: bool,
-    },
+    Value,
     /// A container that was meant as JSON and is not valid: `{"a": oops}`, `[1, 2`.
     Broken(Broken),
     /// A valid JSON string that is skipped whole and opens with a bracket: `"{\"a\": 1}"`.

@@ -6,8 +6,8 @@ use crate::block::{Block, ByteSet, WIDTH, through_first};
 use crate::{Fault, FaultKind, Vectors};
 
 const EVEN: u64 = 0x5555_5555_5555_5555;
-const COMMON_ESCAPES: ByteSet = ByteSet::of(b"\"\\/n");
-const CONTROL_ESCAPES_BUT_R: ByteSet = ByteSet::of(b"bft");
+const SELF_ESCAPES: ByteSet = ByteSet::of(b"\"\\/");
+const CONTROL_ESCAPES_BUT_R: ByteSet = ByteSet::of(b"bfnt");
 
 /// What one block hands to the next about strings.
 #[derive(Debug, Clone, Copy, Default)]
@@ -33,8 +33,8 @@ pub(crate) struct StringMasks {
 /// What is notable in a block's strings.
 pub(crate) struct StringFindings {
     pub faults: u64,
-    /// The letters of `\b`, `\f`, `\r` and `\t`.
-    pub control_escapes: u64,
+    /// See [`Tokens::word_escapes`](crate::Tokens::word_escapes).
+    pub word_escapes: u64,
 }
 
 impl Strings {
@@ -51,7 +51,7 @@ impl Strings {
         while let Some(block) = Block::full(simd, text, at) {
             let mut ahead = *self;
             let escaped = ahead.find_escaped(block);
-            let plain = block.among(&COMMON_ESCAPES);
+            let plain = plain_escapes(block);
             if (block.equal(b'"') & !escaped) | (escaped & !plain) | block.below(0x20) != 0 {
                 break;
             }
@@ -96,18 +96,30 @@ impl Strings {
     #[inline(always)]
     pub fn check<S: Simd>(&mut self, block: Block<S>, masks: StringMasks) -> StringFindings {
         let mut faults = block.below(0x20) & masks.inside;
-        let mut control_escapes = 0;
-        let rare = masks.escaped & masks.inside & block.live() & !block.among(&COMMON_ESCAPES);
+        let mut word_escapes = 0;
+        let rare = masks.escaped & masks.inside & block.live() & !plain_escapes(block);
         if rare | self.hex_due != 0 {
-            control_escapes = rare & (block.among(&CONTROL_ESCAPES_BUT_R) | block.equal(b'r'));
+            let control_escapes = rare & (block.among(&CONTROL_ESCAPES_BUT_R) | block.equal(b'r'));
+            word_escapes = control_escapes & before_small_letter(block);
             let unicode = rare & block.equal(b'u');
             let due = (u128::from(unicode) * 0b11110) | u128::from(self.hex_due);
             let hex = block.within(b'0', b'9') | block.folded().within(b'a', b'f');
             faults |= (rare & !control_escapes & !unicode) | (due as u64 & !hex & block.live());
             self.hex_due = (due >> block.len) as u64;
         }
-        StringFindings { faults, control_escapes }
+        StringFindings { faults, word_escapes }
     }
+}
+
+/// The bytes that, after a backslash, make an escape that needs no second look.
+#[inline(always)]
+fn plain_escapes<S: Simd>(block: Block<S>) -> u64 {
+    block.among(&SELF_ESCAPES) | (block.equal(b'n') & !before_small_letter(block))
+}
+
+#[inline(always)]
+fn before_small_letter<S: Simd>(block: Block<S>) -> u64 {
+    block.maybe_before(block.within(b'a', b'z'))
 }
 
 /// The offset just past the JSON string whose opening quote is at `start`.

@@ -20,7 +20,7 @@ use fearless_simd::{Simd, dispatch};
 
 use crate::block::{Block, ByteSet, WIDTH, before_first, next_after, ripple, through_first};
 use crate::strings::Strings;
-use crate::{Fault, FaultKind, Options};
+use crate::{Fault, FaultKind, Options, string_end};
 pub use nesting::MAX_DEPTH;
 use nesting::Nesting;
 pub(crate) use nesting::Spill;
@@ -43,7 +43,6 @@ pub(crate) struct Validator {
     after_comma: bool,
     after_colon: bool,
     after_key: bool,
-    pub control_escapes: bool,
 }
 
 /// Where validation ended.
@@ -77,7 +76,6 @@ impl Validator {
             after_comma: false,
             after_colon: false,
             after_key: false,
-            control_escapes: false,
         }
     }
 
@@ -157,7 +155,6 @@ impl Validator {
         let read = through_first(stops);
         let bad_scalar = scalars.first_fault(block, read, text, O::DIALECT);
 
-        self.control_escapes |= in_strings.control_escapes & read != 0;
         let faults = (misplaced | levels.too_deep) & read;
         if faults == 0 && bad_scalar.is_none() {
             observer.tokens(
@@ -171,6 +168,7 @@ impl Validator {
                     closers: closers & read,
                     commas: commas & read,
                     top_level: levels.top_level,
+                    word_escapes: in_strings.word_escapes & read,
                 },
             );
             self.at += block.len;
@@ -194,10 +192,10 @@ impl Validator {
     }
 }
 
-/// The offset just past the object or array whose `{` or `[` is at `start`.
+/// The offset just past the value, of any type, that starts at `start`.
 ///
 /// # Errors
-/// The value's first fault, which is at `start` if no opener stands there.
+/// The value's first fault.
 #[inline]
 pub fn value_end<O: Observer>(
     text: &[u8],
@@ -205,10 +203,12 @@ pub fn value_end<O: Observer>(
     options: &Options,
     observer: &mut O,
 ) -> Result<usize, Fault> {
-    if !matches!(text.get(start), Some(b'{' | b'[')) {
-        return Err(Fault { kind: FaultKind::Malformed, at: start });
-    }
     observer.begin(text, start);
+    match text.get(start) {
+        Some(b'{' | b'[') => {}
+        Some(b'"') => return string_end(text, start, options.vectors),
+        _ => return scalars::scalar_end(text, start, O::DIALECT),
+    }
     dispatch!(options.vectors.0, simd => {
         let mut validator = Validator::new(text, start, options.max_depth);
         match validator.run(simd, text, &mut Spill::default(), observer) {

@@ -10,10 +10,10 @@ pub trait Observer {
     /// The scalars that this observer's values may hold.
     const DIALECT: Dialect = Dialect::Strict;
 
-    /// A value may start with the `{` or `[` at `start`.
+    /// A value may start at `start`.
     fn begin(&mut self, text: &[u8], start: usize);
 
-    /// The next tokens behind that opener.
+    /// The next tokens behind its `{` or `[`.
     fn tokens(&mut self, text: &[u8], tokens: &Tokens);
 }
 
@@ -44,6 +44,9 @@ pub struct Tokens {
     pub commas: u64,
     /// Among the tokens, those directly inside the outermost container.
     pub top_level: u64,
+    /// The letter of each `\b`, `\f`, `\n`, `\r` and `\t` that a small letter follows, or may
+    /// follow in the next block. These may be LaTeX in disguise: `\frac`, `\neq`.
+    pub word_escapes: u64,
 }
 
 impl Tokens {

@@ -3,6 +3,7 @@
 use fearless_simd::Simd;
 
 use crate::block::{Bits, Block, last_or};
+use crate::{Fault, FaultKind};
 
 /// Which words count as scalars.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -80,6 +81,17 @@ impl ScalarMasks {
         let second_points = (points << 1).wrapping_add(digits) & points;
         let leading_zeros = block.equal(b'0') & (self.starts | signs << 1) & before_digit;
         self.bytes & (!(digits | signs | points) | second_points | leading_zeros)
+    }
+}
+
+/// The offset just past a scalar that stands outside any container.
+pub(super) fn scalar_end(text: &[u8], start: usize, dialect: Dialect) -> Result<usize, Fault> {
+    let in_word = |byte: &&u8| byte.is_ascii_alphanumeric() || b"+-.".contains(byte);
+    let end = start + text[start..].iter().take_while(in_word).count();
+    match fault_in(&text[start..end], dialect).map(|at| start + at) {
+        None => Ok(end),
+        Some(at) if at == text.len() => Err(Fault { kind: FaultKind::Truncated, at }),
+        Some(at) => Err(Fault { kind: FaultKind::Malformed, at }),
     }
 }
 

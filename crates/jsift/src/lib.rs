@@ -1,0 +1,19 @@
+//! Takes a language model's reply and returns the one JSON answer in it, or a precise reason why
+//! there is none.
+//!
+//! ```
+//! use jsift::{Policy, Reason};
+//!
+//! let policy = Policy::from_toml(r#"keys = ["ideas:array"]"#)?;
+//!
+//! let answer = policy.decide(r#"Sure! {"ideas": ["kite"]} Hope this helps."#)?;
+//! assert_eq!(answer.as_str(), r#"{"ideas": ["kite"]}"#);
+//!
+//! let rejection = policy.decide(r#"{"ideas": []} Or rather: {"ideas": ["kite"]}"#).unwrap_err();
+//! assert_eq!(rejection.reason(), Reason::Ambiguous);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+pub use jsift_lexer as lexer;
+pub use jsift_policy::*;
+pub use jsift_tree as tree;

@@ -1,0 +1,233 @@
+//! Reads a valid value in the prose around it. Not every one is an answer.
+
+use std::ops::Range;
+
+use jsift_lexer::line::{self, is_blank, is_break, is_space, is_word};
+use jsift_lexer::{Observer, Options, Tokens, Vectors, string_end, value_end};
+use memchr::{memchr3, memrchr2};
+
+/// What the prose around a value makes of it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Context {
+    Clear,
+    /// A citation, a checkbox or a subscript.
+    Prose,
+    /// A piece of something larger.
+    Fragment,
+    /// A rival to other values, and never the answer itself.
+    Doubtful,
+}
+
+/// The brackets that prose has left open. They are counted only when a value needs to know.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct ProseBrackets {
+    counted_to: usize,
+    open: usize,
+}
+
+impl ProseBrackets {
+    /// Forgets all before `at`.
+    #[inline]
+    pub fn restart(&mut self, at: usize) {
+        *self = Self { counted_to: at, open: 0 };
+    }
+
+    /// True if a bracket of the value's paragraph is open at its start.
+    fn enclose(&mut self, text: &[u8], value: &Range<usize>) -> bool {
+        let from = value.start.saturating_sub(line::REACH);
+        if self.counted_to < from {
+            self.restart(from);
+        }
+        let mut parentheses = 0;
+        for at in self.counted_to..value.start {
+            let before = &text[..at];
+            match text[at] {
+                b'[' | b'{' if is_quoted(before, text[at + 1]) || before.ends_with(br"\boxed") => {}
+                b'[' | b'{' => self.open += 1,
+                b'(' => parentheses += 1,
+                b')' if parentheses > 0 => parentheses -= 1,
+                // A lone parenthesis ends an interval.
+                b']' | b'}' | b')' => self.open = self.open.saturating_sub(1),
+                b'\n' if trim_end(before, |b| is_blank(b) || b == b'\r').ends_with(b"\n") => {
+                    self.open = 0;
+                }
+                _ => {}
+            }
+        }
+        self.counted_to = value.end;
+        self.open > 0
+    }
+}
+
+fn is_quoted(before: &[u8], next: u8) -> bool {
+    matches!(next, b'"' | b'\'' | b'`') && before.last() == Some(&next)
+}
+
+/// Reads the value at `range`. `free` is true if the policy asks for no shape at all.
+#[inline(always)]
+pub(crate) fn read(
+    text: &[u8],
+    range: Range<usize>,
+    free: bool,
+    open: &mut ProseBrackets,
+) -> Context {
+    let starts_line = range.start == 0 || text[range.start - 1] == b'\n';
+    let ends_line = text.get(range.end).is_none_or(|&byte| byte == b'\n');
+    if starts_line && ends_line {
+        let previous = trim_end(line::before(text, range.start), is_space).last();
+        let next = trim_start(line::after(text, range.end), is_space).first();
+        if !matches!(previous, Some(b':' | b',')) && !matches!(next, Some(b',' | b']' | b'}')) {
+            return Context::Clear;
+        }
+    }
+    read_closely(text, range, free, open)
+}
+
+fn read_closely(text: &[u8], range: Range<usize>, free: bool, open: &mut ProseBrackets) -> Context {
+    let value = &text[range.clone()];
+    let (before, after) = (line::before(text, range.start), line::after(text, range.end));
+    let inside = value[1..value.len() - 1].trim_ascii();
+    let is_array = value[0] == b'[';
+
+    let mut doubtful = false;
+    if is_array || inside.is_empty() {
+        let lead = lead(before);
+        let after_words = has_words(lead);
+        let after_colon = after_words && ends_in_colon(lead);
+        let is_citation = is_array && !inside.is_empty() && inside.iter().all(u8::is_ascii_digit);
+        let is_checkbox = value == b"[ ]";
+        let in_sentence = || after_words || has_words(trail(after));
+        if is_array && is_subscript(lead, inside)
+            || (is_citation || is_checkbox) && !after_colon && in_sentence()
+        {
+            return Context::Prose;
+        }
+        doubtful =
+            if after_colon { is_citation } else { free && after_words && !holds_object(value) };
+    }
+    if is_fragment(before, after, || open.enclose(text, &range)) {
+        Context::Fragment
+    } else if doubtful {
+        Context::Doubtful
+    } else {
+        Context::Clear
+    }
+}
+
+/// The text between the value and the edge of its line, which a tag or a fence also is.
+fn lead(before: &[u8]) -> &[u8] {
+    let line = &before[memrchr2(b'\n', b'\r', before).map_or(0, |at| at + 1)..];
+    let edge_end = |at: usize| {
+        let fence = line[at..].strip_prefix(b"```").or(line[at..].strip_prefix(b"~~~"));
+        let tagged = |rest| line.len() - trim_start(trim_start(rest, is_blank), is_word).len();
+        fence.map(tagged).or_else(|| Some(at + tag_len(&line[at..])?))
+    };
+    let edges = (0..line.len()).rev().filter(|&at| matches!(line[at], b'<' | b'[' | b'`' | b'~'));
+    &line[edges.filter_map(edge_end).next().unwrap_or(0)..]
+}
+
+/// The same after the value.
+fn trail(after: &[u8]) -> &[u8] {
+    let is_edge = |at: &usize| is_break(after[*at]) || tag_len(&after[*at..]).is_some();
+    &after[..(0..after.len()).find(is_edge).unwrap_or(after.len())]
+}
+
+/// The length of the `<answer>`, `<|token|>` or `[ANSWER]` that starts `text`.
+fn tag_len(text: &[u8]) -> Option<usize> {
+    let (name, closer) = match text {
+        [b'<', rest @ ..] => {
+            (rest.iter().take_while(|&&b| !is_space(b) && b != b'>' && b != b'<').count(), b'>')
+        }
+        [b'[', rest @ ..] => {
+            (rest.iter().take_while(|b| matches!(b, b'A'..=b'Z' | b'_' | b'/')).count(), b']')
+        }
+        _ => return None,
+    };
+    (name >= 2 && text.get(name + 1) == Some(&closer)).then_some(name + 2)
+}
+
+fn has_words(text: &[u8]) -> bool {
+    text.iter().any(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())
+}
+
+fn ends_in_colon(lead: &[u8]) -> bool {
+    let bare = trim_end(lead, |byte| is_blank(byte) || matches!(byte, b'*' | b'`'));
+    bare.ends_with(b":") || bare.ends_with("：".as_bytes())
+}
+
+/// `rows[0]`, `d["k"]`, `int[]`.
+fn is_subscript(lead: &[u8], inside: &[u8]) -> bool {
+    lead.last().is_some_and(|&byte| is_word(byte) || matches!(byte, b']' | b')'))
+        && match inside.first() {
+            Some(b'"') => string_end(inside, 0, Vectors::best()) == Ok(inside.len()),
+            _ => memchr3(b',', b'[', b'{', inside).is_none(),
+        }
+}
+
+fn holds_object(value: &[u8]) -> bool {
+    struct SeesObject(bool);
+    impl Observer for SeesObject {
+        fn begin(&mut self, _: &[u8], _: usize) {}
+        fn tokens(&mut self, text: &[u8], tokens: &Tokens) {
+            self.0 = self.0 || tokens.offsets(tokens.openers).any(|at| text[at] == b'{');
+        }
+    }
+    let mut sees = SeesObject(false);
+    let options = Options { max_depth: jsift_lexer::MAX_DEPTH, ..Options::default() };
+    value_end(value, 0, &options, &mut sees).is_ok() && sees.0
+}
+
+fn is_fragment(before: &[u8], after: &[u8], in_open_bracket: impl FnOnce() -> bool) -> bool {
+    let (previous, next) = (trim_end(before, is_space), trim_start(after, is_space));
+    let in_list = previous.ends_with(b",") || matches!(next.first(), Some(b',' | b']' | b'}'));
+    next.strip_prefix(b",").is_some_and(starts_with_key)
+        || previous.strip_suffix(b":").is_some_and(ends_with_key)
+        || was_ended_by_quote(after)
+        || (in_list && in_open_bracket())
+}
+
+/// `"key":`
+fn starts_with_key(text: &[u8]) -> bool {
+    let text = trim_start(text, is_space);
+    text.starts_with(b"\"")
+        && string_end(text, 0, Vectors::best())
+            .is_ok_and(|end| trim_start(&text[end..], is_space).starts_with(b":"))
+}
+
+/// `"key"`, at a line's start or after a comma.
+fn ends_with_key(text: &[u8]) -> bool {
+    let Some(name) = trim_end(text, is_blank).strip_suffix(b"\"") else { return false };
+    trim_end(name, |byte| byte != b'"' && !is_break(byte)).strip_suffix(b"\"").is_some_and(|lead| {
+        trim_end(lead, is_blank).last().is_none_or(|&byte| is_break(byte) || byte == b',')
+    })
+}
+
+/// True if the line goes on with a quote mark, and then a bracket that closes nothing in it.
+fn was_ended_by_quote(after: &[u8]) -> bool {
+    if memchr3(b'"', b'\n', b'\r', after).is_none_or(|at| after[at] != b'"') {
+        return false;
+    }
+    let (mut quoted, mut depth) = (false, 0);
+    for (at, byte) in after.iter().enumerate().take_while(|(_, byte)| !is_break(**byte)) {
+        match byte {
+            b'"' => quoted |= depth == 0,
+            // The next value starts here, and what follows is its context.
+            b'{' if !quoted && after[at + 1..].starts_with(b"\"") => return false,
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' if depth > 0 => depth -= 1,
+            b']' | b'}' if quoted => return true,
+            _ => {}
+        }
+    }
+    false
+}
+
+#[inline]
+pub(crate) fn trim_start(text: &[u8], unwanted: impl Fn(u8) -> bool) -> &[u8] {
+    &text[text.iter().take_while(|&&byte| unwanted(byte)).count()..]
+}
+
+#[inline]
+pub(crate) fn trim_end(text: &[u8], unwanted: impl Fn(u8) -> bool) -> &[u8] {
+    &text[..text.len() - text.iter().rev().take_while(|&&byte| unwanted(byte)).count()]
+}

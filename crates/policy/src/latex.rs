@@ -1,0 +1,113 @@
+//! LaTeX commands that happen to be valid JSON escapes: `\frac` decodes to a form feed and `rac`.
+
+use std::ops::{Range, RangeInclusive};
+
+use jsift_lexer::{Vectors, string_end};
+use memchr::{memchr_iter, memrchr_iter};
+
+/// How sure it is that an escape and the letters after it are LaTeX.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Command {
+    /// Never meant otherwise.
+    Certain,
+    /// LaTeX in a string that visibly is; elsewhere a tab or a line break before a short word.
+    Likely,
+}
+
+/// The command that the backslash at `at` starts, if it is also a valid escape.
+pub(crate) fn command_at(text: &[u8], at: usize) -> Option<Command> {
+    let rest = &text[at + 1..];
+    let letters = rest.iter().take(20).take_while(|byte| byte.is_ascii_alphabetic()).count();
+    let (word, after) = rest.split_at(letters);
+    let takes_argument = matches!(after, [b'{' | b'(' | b'^' | b'_', ..]);
+    match word {
+        b"backslash" | b"because" | b"beta" | b"big" | b"bigcap" | b"bigcup" | b"bigg"
+        | b"biggl" | b"biggr" | b"bigl" | b"bigoplus" | b"bigotimes" | b"bigr"
+        | b"bigtriangleup" | b"bigvee" | b"bigwedge" | b"binom" | b"blacksquare" | b"bmod"
+        | b"boldsymbol" | b"bowtie" | b"boxed" | b"bullet" | b"fbox" | b"flat" | b"footnote"
+        | b"forall" | b"frac" | b"frown" | b"rangle" | b"rbrace" | b"rbrack" | b"rceil"
+        | b"rfloor" | b"rho" | b"right" | b"rightarrow" | b"rightharpoonup"
+        | b"rightleftharpoons" | b"rVert" | b"rvert" | b"tbinom" | b"textbf" | b"textcolor"
+        | b"textit" | b"textnormal" | b"textrm" | b"textsf" | b"textstyle" | b"textsubscript"
+        | b"textsuperscript" | b"texttt" | b"tfrac" | b"therefore" | b"theta" | b"tilde"
+        | b"times" | b"triangle" | b"triangleq" | b"bar" | b"begin" => Some(Command::Certain),
+        b"text" | b"tan" | b"tanh" | b"tau" | b"tag" | b"bf" | b"bm" | b"rm" | b"ref"
+            if takes_argument =>
+        {
+            Some(Command::Certain)
+        }
+        b"text" | b"tan" | b"tanh" | b"tau" | b"to" | b"top" | b"bf" | b"bot" | b"rm"
+        | b"nabla" | b"neq" | b"newline" | b"nexists" | b"ngeq" | b"nleq" | b"nmid"
+        | b"noindent" | b"nonumber" | b"not" | b"notin" | b"nparallel" | b"nsubseteq" => {
+            Some(Command::Likely)
+        }
+        // A line of working often starts `e = …` or `u = …`, so these need LaTeX's company.
+        b"ne" | b"neg" | b"ni" | b"nu" => {
+            let is_assigned = after.trim_ascii_start().starts_with(b"=");
+            match text[..at].last() {
+                Some(b'$' | b'(' | b'{' | b'_' | b'^') => Some(Command::Likely),
+                Some(b' ') if !is_assigned => Some(Command::Likely),
+                _ => None,
+            }
+        }
+        _ => None,
+    }
+}
+
+/// The offsets of the backslashes in `text` that start an escape. `text` starts outside one.
+fn escapes(text: &[u8]) -> impl Iterator<Item = usize> {
+    let mut escaped = None;
+    memchr_iter(b'\\', text).filter(move |&at| {
+        let starts = escaped != Some(at);
+        escaped = starts.then_some(at + 1);
+        starts
+    })
+}
+
+/// True if the inside of a string, as written, is LaTeX with single backslashes: it has a certain
+/// command or one that is no escape, or it has `$…$` and no sign of proper escaping.
+pub(crate) fn is_visible(string: &[u8]) -> bool {
+    let mut doubles_backslashes = false;
+    let has_command = escapes(string).any(|at| match string[at + 1..] {
+        [b'\\', ..] => {
+            doubles_backslashes = true;
+            false
+        }
+        [b'b' | b'f' | b'n' | b'r' | b't', ..] => command_at(string, at) == Some(Command::Certain),
+        [b'u', next, ..] => !next.is_ascii_hexdigit(),
+        [next, ..] => next.is_ascii_alphabetic() || matches!(next, b'(' | b'['),
+        [] => false,
+    });
+    has_command || (!doubles_backslashes && memchr_iter(b'$', string).nth(1).is_some())
+}
+
+/// The first backslash in a valid `value` that decoding would rob of its command. `letters` runs
+/// from the first to the last escape letter that may be one.
+pub(crate) fn first_command(
+    text: &[u8],
+    value: Range<usize>,
+    letters: RangeInclusive<usize>,
+) -> Option<usize> {
+    let from = letters.start() - 1;
+    // Each string is judged once, however many likely commands it has.
+    let mut cleared_to = 0;
+    escapes(&text[from..*letters.end()]).map(|at| from + at).find(|&at| {
+        match command_at(text, at) {
+            Some(Command::Certain) => true,
+            Some(Command::Likely) if at >= cleared_to => {
+                let string = string_around(text, value.start, at);
+                cleared_to = string.end;
+                is_visible(&text[string])
+            }
+            _ => false,
+        }
+    })
+}
+
+/// The inside of the valid string that holds `at`, in a value that starts at `start`.
+fn string_around(text: &[u8], start: usize, at: usize) -> Range<usize> {
+    // Inside a string every quote follows a backslash, and the opening one does not.
+    let mut quotes = memrchr_iter(b'"', &text[start..at]).map(|quote| start + quote);
+    let quote = quotes.find(|&quote| text[quote - 1] != b'\\').unwrap_or(start);
+    quote + 1..string_end(text, quote, Vectors::best()).map_or(at, |end| end - 1)
+}

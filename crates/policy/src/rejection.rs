@@ -1,0 +1,207 @@
+//! Why a reply has no answer.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use jsift_lexer::FaultKind;
+
+use crate::Key;
+use crate::shape::Shape;
+
+/// The reason for a rejection. Its [code](Self::code) is public and stable.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Reason {
+    /// The reply is over the size limit.
+    TooLarge,
+    /// The reply holds only white space.
+    Empty,
+    /// The reply was cut off, in a value or in its reasoning.
+    Truncated,
+    /// What may have been the answer is nested past the limit.
+    TooDeep,
+    /// What may have been the answer is not valid JSON.
+    Malformed,
+    /// Two values have the shape.
+    Ambiguous,
+    /// There are values, but no acceptable one has the shape.
+    NoMatch,
+    /// There is no object or array.
+    NoJson,
+    /// The policy looks in fenced blocks, and there is none.
+    NoFence,
+    /// A required key stands twice in the answer.
+    DuplicateKey,
+    /// A required key has another type.
+    WrongType,
+    /// Decoding would turn a LaTeX command into a control character.
+    LatexEscape,
+    /// The answer breaks the schema.
+    Invalid,
+    /// The answer holds a value that is not on an allowlist, or among the references.
+    NotAllowed,
+    /// The provider refused, or filtered the reply.
+    Refused,
+    /// The provider reported an error in place of a reply.
+    ProviderError,
+    /// An archive's record is unreadable, or has no reply in it.
+    BadRecord,
+}
+
+impl Reason {
+    /// Every reason, in the order of the rules.
+    pub const ALL: [Self; 17] = [
+        Self::TooLarge,
+        Self::Empty,
+        Self::Truncated,
+        Self::TooDeep,
+        Self::Malformed,
+        Self::Ambiguous,
+        Self::NoMatch,
+        Self::NoJson,
+        Self::NoFence,
+        Self::DuplicateKey,
+        Self::WrongType,
+        Self::LatexEscape,
+        Self::Invalid,
+        Self::NotAllowed,
+        Self::Refused,
+        Self::ProviderError,
+        Self::BadRecord,
+    ];
+
+    /// The name in verdicts, such as `no_match`.
+    pub fn code(self) -> &'static str {
+        self.words().0
+    }
+
+    /// What it means, as a clause.
+    pub fn meaning(self) -> &'static str {
+        self.words().1
+    }
+
+    fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::TooLarge => ("too_large", "the reply is too long"),
+            Self::Empty => ("empty", "the reply is empty"),
+            Self::Truncated => ("truncated", "the reply was cut off"),
+            Self::TooDeep => ("too_deep", "the JSON is nested too deeply"),
+            Self::Malformed => ("malformed", "the JSON is not valid"),
+            Self::Ambiguous => ("ambiguous", "the reply holds more than one possible answer"),
+            Self::NoMatch => ("no_match", "no JSON value is clearly an answer of the wanted shape"),
+            Self::NoJson => ("no_json", "the reply holds no JSON object or array"),
+            Self::NoFence => ("no_fence", "the reply holds no fenced code block"),
+            Self::DuplicateKey => ("duplicate_key", "a key is given twice"),
+            Self::WrongType => ("wrong_type", "a key has the wrong type"),
+            Self::LatexEscape => ("latex_escape", "a LaTeX command has an unescaped backslash"),
+            Self::Invalid => ("invalid", "the answer breaks the schema"),
+            Self::NotAllowed => ("not_allowed", "the answer holds a value that is not allowed"),
+            Self::Refused => ("refused", "the provider refused or filtered the reply"),
+            Self::ProviderError => ("provider_error", "the provider reported an error"),
+            Self::BadRecord => ("bad_record", "the record cannot be read"),
+        }
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.code())
+    }
+}
+
+impl From<FaultKind> for Reason {
+    fn from(kind: FaultKind) -> Self {
+        match kind {
+            FaultKind::Truncated => Self::Truncated,
+            FaultKind::TooDeep => Self::TooDeep,
+            FaultKind::Malformed => Self::Malformed,
+        }
+    }
+}
+
+/// Why a reply has no answer, and where. It holds offsets and the policy's own words, never the
+/// reply's text, so it is safe to log.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub struct Rejection {
+    reason: Reason,
+    key: Option<u8>,
+    offset: Option<usize>,
+    span: Option<Range<usize>>,
+    shape: Option<Arc<Shape>>,
+}
+
+impl Rejection {
+    /// A rejection with nothing but its reason.
+    #[inline]
+    pub fn new(reason: Reason) -> Self {
+        Self { reason, key: None, offset: None, span: None, shape: None }
+    }
+
+    /// Sets the [offset](Self::offset).
+    #[inline]
+    #[must_use]
+    pub fn at(mut self, offset: usize) -> Self {
+        self.offset = Some(offset);
+        self
+    }
+
+    /// Sets the [span](Self::span).
+    #[inline]
+    #[must_use]
+    pub fn within(mut self, span: Range<usize>) -> Self {
+        self.span = Some(span);
+        self
+    }
+
+    #[inline]
+    pub(crate) fn wanting(mut self, shape: Arc<Shape>) -> Self {
+        self.shape = Some(shape);
+        self
+    }
+
+    pub(crate) fn about_key(mut self, index: u8) -> Self {
+        self.key = Some(index);
+        self
+    }
+
+    /// The reason.
+    #[inline]
+    pub fn reason(&self) -> Reason {
+        self.reason
+    }
+
+    /// The byte of the reply at which the trouble is: the fault, the second answer, the key.
+    #[inline]
+    pub fn offset(&self) -> Option<usize> {
+        self.offset
+    }
+
+    /// The span that the rejection is about. For `ambiguous` it is the first of the two answers.
+    #[inline]
+    pub fn span(&self) -> Option<Range<usize>> {
+        self.span.clone()
+    }
+
+    /// The policy's key that stands twice or has the wrong type.
+    pub fn key(&self) -> Option<&Key> {
+        self.shape.as_ref()?.keys.get(usize::from(self.key?))
+    }
+}
+
+impl fmt::Display for Rejection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.reason, self.reason.meaning())?;
+        if let Some(key) = self.key() {
+            write!(f, " (`{key}`)")?;
+        }
+        match (self.reason, &self.span, self.offset) {
+            (Reason::Ambiguous, Some(first), Some(second)) => {
+                write!(f, ", at bytes {} and {second}", first.start)
+            }
+            (Reason::TooLarge, _, Some(limit)) => write!(f, ": `max_bytes` is {limit}"),
+            (_, _, Some(offset)) => write!(f, ", at byte {offset}"),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Builds the list of a text's tokens.
+
+use jsift_lexer::{Dialect, Fault, FaultKind, MAX_DEPTH, Observer, Options, Tokens, line};
+
+use crate::Node;
+
+/// A key, a value or a closing bracket.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Entry {
+    pub offset: u32,
+    /// How many entries the value takes, a container's closing bracket included.
+    pub width: u32,
+}
+
+/// Room for the tokens of one text at a time. Reused, it stops allocating.
+#[derive(Debug, Clone, Default)]
+pub struct Index {
+    entries: Vec<Entry>,
+    /// The entries of the containers that have not closed yet.
+    open: Vec<u32>,
+}
+
+impl Index {
+    /// Indexes a text that is one JSON value of any type, with or without white space around it.
+    ///
+    /// # Errors
+    /// The text's first fault. Past 4 GiB a text counts as cut off.
+    pub fn parse<'a>(&'a mut self, text: &'a str) -> Result<Node<'a>, Fault> {
+        self.parse_as::<false>(text)
+    }
+
+    /// Like [`Self::parse`], but `NaN`, `Infinity` and `-Infinity` are numbers.
+    ///
+    /// # Errors
+    /// The text's first fault.
+    pub fn parse_python<'a>(&'a mut self, text: &'a str) -> Result<Node<'a>, Fault> {
+        self.parse_as::<true>(text)
+    }
+
+    fn parse_as<'a, const PYTHON: bool>(&'a mut self, text: &'a str) -> Result<Node<'a>, Fault> {
+        let bytes = &text.as_bytes()[..text.len().min(u32::MAX as usize)];
+        let past_space =
+            |from: usize| from + bytes[from..].iter().take_while(|&&b| line::is_space(b)).count();
+        let options = Options { max_depth: MAX_DEPTH, ..Options::default() };
+        let end =
+            jsift_lexer::value_end(bytes, past_space(0), &options, &mut Builder::<PYTHON>(self))?;
+        match past_space(end) {
+            at if at < text.len() => Err(Fault { kind: FaultKind::Malformed, at }),
+            _ => Ok(Node::new(text, &self.entries)),
+        }
+    }
+}
+
+struct Builder<'a, const PYTHON: bool>(&'a mut Index);
+
+impl<const PYTHON: bool> Observer for Builder<'_, PYTHON> {
+    const DIALECT: Dialect = if PYTHON { Dialect::Python } else { Dialect::Strict };
+
+    #[inline(always)]
+    fn begin(&mut self, _: &[u8], start: usize) {
+        let Index { entries, open } = self.0;
+        entries.clear();
+        entries.push(Entry { offset: start as u32, width: 1 });
+        open.clear();
+        open.push(0);
+    }
+
+    #[inline(always)]
+    fn tokens(&mut self, _: &[u8], tokens: &Tokens) {
+        let Index { entries, open } = self.0;
+        let listed = tokens.items | tokens.closers;
+        let first = entries.len() as u32;
+        let mut rest = listed;
+        // A counted range lets `extend` reserve once and skip its checks.
+        entries.extend((0..listed.count_ones()).map(|_| {
+            let offset = tokens.base as u32 + rest.trailing_zeros();
+            rest &= rest - 1;
+            Entry { offset, width: 1 }
+        }));
+        for offset in tokens.offsets(tokens.openers | tokens.closers) {
+            let bit = 1 << (offset - tokens.base);
+            let entry = first + (listed & (bit - 1)).count_ones();
+            if tokens.openers & bit != 0 {
+                open.push(entry);
+            } else if let Some(opener) = open.pop() {
+                entries[opener as usize].width = entry + 1 - opener;
+            }
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! One value in an indexed text.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::Range;
+
+use jsift_lexer::line::is_space;
+
+use crate::index::Entry;
+use crate::string;
+
+/// The type of a JSON value.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Type {
+    /// `{…}`
+    Object,
+    /// `[…]`
+    Array,
+    /// `"…"`
+    String,
+    /// `-1.5e3`
+    Number,
+    /// `true` or `false`
+    Boolean,
+    /// `null`
+    Null,
+}
+
+impl Type {
+    /// Every type.
+    pub const ALL: [Self; 6] =
+        [Self::Object, Self::Array, Self::String, Self::Number, Self::Boolean, Self::Null];
+
+    /// The type of the valid value that starts with this byte.
+    #[inline]
+    pub fn of(first_byte: u8) -> Self {
+        match first_byte {
+            b'{' => Self::Object,
+            b'[' => Self::Array,
+            b'"' => Self::String,
+            b't' | b'f' => Self::Boolean,
+            b'n' => Self::Null,
+            _ => Self::Number,
+        }
+    }
+
+    /// Its name in JSON Schema, in small letters.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Object => "object",
+            Self::Array => "array",
+            Self::String => "string",
+            Self::Number => "number",
+            Self::Boolean => "boolean",
+            Self::Null => "null",
+        }
+    }
+}
+
+/// A value or a key. `==` ignores white space, escapes and member order; numbers compare as text.
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    text: &'a str,
+    /// From this node's entry to the last of the text.
+    entries: &'a [Entry],
+}
+
+impl<'a> Node<'a> {
+    pub(crate) fn new(text: &'a str, entries: &'a [Entry]) -> Self {
+        Self { text, entries }
+    }
+
+    #[inline]
+    fn start(self) -> usize {
+        self.entries[0].offset as usize
+    }
+
+    #[inline]
+    fn first_byte(self) -> u8 {
+        self.text.as_bytes()[self.start()]
+    }
+
+    #[inline]
+    fn skip(self, entries: usize) -> Self {
+        Self { text: self.text, entries: &self.entries[entries..] }
+    }
+
+    /// Its type.
+    #[inline]
+    pub fn kind(self) -> Type {
+        Type::of(self.first_byte())
+    }
+
+    /// Its bytes in the indexed text.
+    #[inline]
+    pub fn range(self) -> Range<usize> {
+        let end = match self.entries[0].width as usize {
+            1 => {
+                let next = self.entries.get(1).map_or(self.text.len(), |next| next.offset as usize);
+                let separates = |&&byte: &&u8| is_space(byte) || matches!(byte, b',' | b':');
+                next - self.text.as_bytes()[..next].iter().rev().take_while(separates).count()
+            }
+            width => self.entries[width - 1].offset as usize + 1,
+        };
+        self.start()..end
+    }
+
+    /// Its text as written.
+    #[inline]
+    pub fn json(self) -> &'a str {
+        &self.text[self.range()]
+    }
+
+    /// For a string, the text between its quotes, with its escapes as written.
+    #[inline]
+    pub fn escaped(self) -> Option<&'a str> {
+        let json = (self.first_byte() == b'"').then(|| self.json())?;
+        Some(&json[1..json.len() - 1])
+    }
+
+    /// For a string, its decoded text. A lone surrogate becomes U+FFFD.
+    #[inline]
+    pub fn as_str(self) -> Option<Cow<'a, str>> {
+        self.escaped().map(string::unescape)
+    }
+
+    /// True for a string that decodes to `text`.
+    #[inline]
+    pub fn is(self, text: &str) -> bool {
+        self.first_byte() == b'"' && string::spells(&self.text.as_bytes()[self.start() + 1..], text)
+    }
+
+    /// The elements of an array; none for any other type.
+    #[inline]
+    pub fn elements(self) -> impl Iterator<Item = Node<'a>> + Clone {
+        self.children(b'[', 0)
+    }
+
+    /// The keys and values of an object, in order and with repeats; none for any other type.
+    #[inline]
+    pub fn members(self) -> impl Iterator<Item = (Node<'a>, Node<'a>)> + Clone {
+        self.children(b'{', 1).map(|key| (key, key.skip(1)))
+    }
+
+    /// The first entry of each child, where `lead` entries come before a child's value.
+    #[inline]
+    fn children(self, opener: u8, lead: usize) -> impl Iterator<Item = Node<'a>> + Clone {
+        let closer =
+            if self.first_byte() == opener { self.entries[0].width as usize - 1 } else { 0 };
+        let mut next = 1;
+        std::iter::from_fn(move || {
+            let child = (next < closer).then(|| self.skip(next))?;
+            next += lead + child.entries[lead].width as usize;
+            Some(child)
+        })
+    }
+
+    /// The value of an object's first member with this key.
+    #[inline]
+    pub fn get(self, key: &str) -> Option<Node<'a>> {
+        self.members().find(|(name, _)| name.is(key)).map(|(_, value)| value)
+    }
+
+    /// An array's element.
+    #[inline]
+    pub fn at(self, index: usize) -> Option<Node<'a>> {
+        self.elements().nth(index)
+    }
+}
+
+/// Shows where the node is, and never its text.
+impl fmt::Debug for Node<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} at {:?}", self.kind(), self.range())
+    }
+}

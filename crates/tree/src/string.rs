@@ -1,0 +1,96 @@
+//! Decodes the inside of JSON strings that the lexer has validated.
+
+use std::borrow::Cow;
+
+use memchr::memchr;
+
+/// The code point of the escape that starts `bytes`, and the escape's length.
+#[inline]
+fn decode_escape(bytes: &[u8]) -> (u32, usize) {
+    let unit = |at: usize| {
+        let digits = bytes.get(at..at + 6)?.strip_prefix(b"\\u")?;
+        digits.iter().try_fold(0, |unit, &digit| Some(unit << 4 | char::from(digit).to_digit(16)?))
+    };
+    match unit(0) {
+        Some(high @ 0xD800..0xDC00) => match unit(6) {
+            Some(low @ 0xDC00..0xE000) => (0x10000 + ((high - 0xD800) << 10) + (low - 0xDC00), 12),
+            _ => (high, 6),
+        },
+        Some(unit) => (unit, 6),
+        None => match bytes.get(1) {
+            Some(b'b') => (8, 2),
+            Some(b'f') => (12, 2),
+            Some(b'n') => (10, 2),
+            Some(b'r') => (13, 2),
+            Some(b't') => (9, 2),
+            Some(&itself @ (b'"' | b'\\' | b'/')) => (itself.into(), 2),
+            _ => (b'\\'.into(), 1),
+        },
+    }
+}
+
+/// The code points that `escaped` spells, lone surrogates included.
+pub fn code_points(mut escaped: &str) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let (point, len) = match escaped.chars().next()? {
+            '\\' => decode_escape(escaped.as_bytes()),
+            plain => (plain.into(), plain.len_utf8()),
+        };
+        escaped = &escaped[len..];
+        Some(point)
+    })
+}
+
+/// The text that `escaped` spells. A lone surrogate becomes U+FFFD.
+pub fn unescape(escaped: &str) -> Cow<'_, str> {
+    if memchr(b'\\', escaped.as_bytes()).is_none() {
+        return Cow::Borrowed(escaped);
+    }
+    let mut text = String::with_capacity(escaped.len());
+    unescape_into(escaped, &mut text);
+    Cow::Owned(text)
+}
+
+/// Appends the text that `escaped` spells. A lone surrogate becomes U+FFFD.
+pub fn unescape_into(mut escaped: &str, text: &mut String) {
+    while let Some(at) = memchr(b'\\', escaped.as_bytes()) {
+        let (point, len) = decode_escape(&escaped.as_bytes()[at..]);
+        text.push_str(&escaped[..at]);
+        text.push(char::from_u32(point).unwrap_or(char::REPLACEMENT_CHARACTER));
+        escaped = &escaped[at + len..];
+    }
+    text.push_str(escaped);
+}
+
+/// True if the string that runs from the start of `bytes` to its closing quote decodes to `text`.
+#[inline]
+pub fn spells(bytes: &[u8], text: &str) -> bool {
+    let mut wanted = text.bytes();
+    for (at, &byte) in bytes.iter().enumerate() {
+        match byte {
+            b'"' => return at == text.len(),
+            b'\\' => return text.get(at..).is_some_and(|rest| spells_escaped(&bytes[at..], rest)),
+            _ if wanted.next() != Some(byte) => return false,
+            _ => {}
+        }
+    }
+    false
+}
+
+#[cold]
+fn spells_escaped(mut bytes: &[u8], text: &str) -> bool {
+    for wanted in text.chars() {
+        let len = match bytes.first() {
+            Some(b'\\') => match decode_escape(bytes) {
+                (point, len) if point == u32::from(wanted) => len,
+                _ => return false,
+            },
+            _ if wanted != '"' && bytes.starts_with(wanted.encode_utf8(&mut [0; 4]).as_bytes()) => {
+                wanted.len_utf8()
+            }
+            _ => return false,
+        };
+        bytes = &bytes[len..];
+    }
+    bytes.first() == Some(&b'"')
+}

@@ -1,0 +1,47 @@
+//! Writes JSON.
+
+use jsift_lexer::line::is_space;
+use memchr::memchr2;
+
+/// Appends `text` as a JSON string.
+pub fn write_string(text: &str, out: &mut String) {
+    out.push('"');
+    let mut rest = text;
+    while let Some(at) = rest.bytes().position(|byte| matches!(byte, ..b' ' | b'"' | b'\\')) {
+        out.push_str(&rest[..at]);
+        write_escape(rest.as_bytes()[at], out);
+        rest = &rest[at + 1..];
+    }
+    out.push_str(rest);
+    out.push('"');
+}
+
+/// Appends the escape for a quote, a backslash or a control character.
+#[inline]
+pub fn write_escape(byte: u8, out: &mut String) {
+    match byte {
+        b'"' => out.push_str("\\\""),
+        b'\\' => out.push_str("\\\\"),
+        b'\n' => out.push_str("\\n"),
+        b'\r' => out.push_str("\\r"),
+        b'\t' => out.push_str("\\t"),
+        _ => {
+            out.push_str("\\u00");
+            out.extend(
+                [byte >> 4, byte & 15]
+                    .map(|digit| char::from(b"0123456789abcdef"[usize::from(digit)])),
+            );
+        }
+    }
+}
+
+/// Appends valid JSON without its line breaks and the indentation after them. No string holds a
+/// raw line break, so strings and numbers keep every byte.
+pub fn write_one_line(mut json: &str, out: &mut String) {
+    while let Some(at) = memchr2(b'\n', b'\r', json.as_bytes()) {
+        out.push_str(&json[..at]);
+        let space = json.as_bytes()[at..].iter().take_while(|&&byte| is_space(byte)).count();
+        json = &json[at + space..];
+    }
+    out.push_str(json);
+}
