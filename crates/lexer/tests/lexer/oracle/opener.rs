@@ -1,0 +1,79 @@
+//! Whether an opener that starts no valid value is broken or prose.
+
+use jsift_lexer::{Fault, FaultKind};
+
+use super::text::{Text, is_blank, is_space, is_word};
+
+const QUOTES: [&str; 6] = ["\"", "'", "\\\"", "“", "”", "‘"];
+
+pub enum Opener {
+    Prose { resume: usize },
+    Broken { plainly: bool },
+}
+
+pub fn judge(text: Text, at: usize, fault: Fault) -> Opener {
+    if is_quoted_alone(text, at) || (text.follows(at, r"\boxed") && text.has(at, "{{")) {
+        return Opener::Prose { resume: at + 1 };
+    }
+    if is_plainly_json(text, at) {
+        return Opener::Broken { plainly: true };
+    }
+    let is_array = text.has(at, "[");
+    if is_array && (text.follows(at, "\\") || is_interval(text, at)) {
+        return Opener::Prose { resume: at + 1 };
+    }
+    let next = text.skip(at, |byte| byte == text.0[at] || is_space(byte));
+    let nearly_json = fault.kind != FaultKind::Malformed
+        || text.has_any(next, &["//", "/*", "# "])
+        || if is_array {
+            text.has(next, "{")
+                || text.has_any(next, &QUOTES)
+                || text.0[at..fault.at].contains(&b',')
+                || (text.starts_line(at) && text.has_any(next, &["True,", "False,", "None,"]))
+        } else {
+            next == text.len() || text.has(next, "...") || is_key(text, next)
+        };
+    if nearly_json { Opener::Broken { plainly: false } } else { Opener::Prose { resume: next } }
+}
+
+/// The opener in `"{\"`, also with more openers and escaped white space before the `\"`.
+pub fn is_escaped_json(text: Text, mut at: usize) -> bool {
+    if !text.follows(at, "\"") || text.follows(at, "\\\"") {
+        return false;
+    }
+    let lead = ["{", "[", " ", r"\n", r"\r", r"\t"];
+    while let Some(word) = lead.iter().find(|word| text.has(at, word)) {
+        at += word.len();
+    }
+    text.has(at, "\\\"")
+}
+
+/// `"["`, but not the `"{"` of `"{"key": …`.
+fn is_quoted_alone(text: Text, at: usize) -> bool {
+    ["\"", "'", "`"].iter().any(|quote| text.follows(at, quote) && text.has(at + 1, quote))
+        && !text.get(at + 2).is_some_and(is_word)
+}
+
+fn is_plainly_json(text: Text, at: usize) -> bool {
+    let brace = text.skip(at, |byte| byte == b'[' || is_space(byte));
+    text.has(brace, "{") && matches!(text.get(text.skip(brace + 1, is_space)), Some(b'"') | None)
+}
+
+fn is_interval(text: Text, at: usize) -> bool {
+    let sign = text.skip_near(at + 1, is_blank);
+    let number = sign + usize::from(text.has(sign, "-"));
+    let number_end = text.skip_near(number, |byte| byte.is_ascii_digit() || byte == b'.');
+    let comma = text.skip_near(number_end, is_blank);
+    number_end > number
+        && text.has(comma, ",")
+        && text.has(text.skip_near(comma + 1, |byte| !b"()[]{}\"'".contains(&byte)), ")")
+}
+
+/// `name:`, `name":` or `'name':`, but not the `'a'` of the set `{'a', 'b'}`.
+fn is_key(text: Text, at: usize) -> bool {
+    if let Some(quote) = QUOTES.iter().find(|quote| text.has(at, quote)) {
+        return !text.has(text.skip_near(at + quote.len(), |byte| !b":}".contains(&byte)), "}");
+    }
+    let end = text.skip_near(at, |byte| is_word(byte) || b"-$".contains(&byte) || !byte.is_ascii());
+    end > at && text.has(text.skip_near(end, |byte| b" \t\"'".contains(&byte)), ":")
+}
