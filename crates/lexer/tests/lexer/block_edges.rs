@@ -58,7 +58,6 @@ fn escapes_and_control_characters() {
         // The inside of a long string is skipped in a loop of its own.
         slide_json("[\"", "a", &format!("{escape}{}\"]", "z".repeat(2 * BLOCK)));
     }
-    slide("[", " ", r#"] "\t""#);
 }
 
 #[test]

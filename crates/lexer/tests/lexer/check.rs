@@ -77,7 +77,7 @@ pub fn agrees_in_chunks(text: impl AsRef<[u8]>, options: Options, sizes: &[usize
 /// True if the text, but for white space around it, is one value.
 pub fn is_one_value(text: &[u8], spans: &[Span]) -> bool {
     let is_space = |bytes: &[u8]| bytes.iter().all(|byte| b" \t\n\r".contains(byte));
-    matches!(*spans, [Span { start, end, kind: Kind::Value { .. } }]
+    matches!(*spans, [Span { start, end, kind: Kind::Value }]
         if is_space(&text[..start]) && is_space(&text[end..]))
 }
 

@@ -6,8 +6,7 @@ use crate::check::{agrees, with_fences};
 
 fn describe(kind: Kind) -> String {
     match kind {
-        Kind::Value { control_escapes: false } => "value".into(),
-        Kind::Value { control_escapes: true } => "value with control escapes".into(),
+        Kind::Value => "value".into(),
         Kind::Broken(Broken { fault, plainly, closed }) => {
             let certainty = if plainly { "plainly" } else { "nearly" };
             let ending = if closed { "" } else { ", open" };
@@ -47,8 +46,6 @@ fn check_fences(reply: &str, expected: &[&str]) {
 fn values_are_top_level_objects_and_arrays() {
     check(r#"Use {"a": [1]} or [2], not 3 or "x"."#, &[r#"value: {"a": [1]}"#, "value: [2]"]);
     check(r#"["</think>", "{}"]"#, &[r#"value: ["</think>", "{}"]"#]);
-    check(r#"["\frac"]"#, &[r#"value with control escapes: ["\frac"]"#]);
-    check(r#"["\\frac\n"]"#, &[r#"value: ["\\frac\n"]"#]);
 }
 
 #[test]

@@ -45,7 +45,6 @@ fn a_value_is_reported_as_soon_as_it_closes() {
     let mut lexer = Lexer::new(Options::default());
     let mut grow_to = |len: usize| drain(&mut lexer, &text[..len], Input::Growing, &mut ());
     assert_eq!(grow_to(13), []);
-    let kind = Kind::Value { control_escapes: false };
-    assert_eq!(grow_to(14), [Span { start: 4, end: 14, kind }]);
+    assert_eq!(grow_to(14), [Span { start: 4, end: 14, kind: Kind::Value }]);
     assert_eq!(grow_to(text.len()), []);
 }

@@ -79,6 +79,44 @@ fn deep_members_are_never_top_level() {
     }
 }
 
+/// The letter of each `\b`, `\f`, `\n`, `\r` and `\t` in a valid value.
+fn control_escapes(text: &[u8]) -> impl Iterator<Item = usize> {
+    let is_escaped = |at| text[..at].iter().rev().take_while(|&&b| b == b'\\').count() % 2 == 1;
+    (0..text.len()).filter(move |&at| b"bfnrt".contains(&text[at]) && is_escaped(at))
+}
+
+/// Asserts that no escape before a small letter is missed, and that others show only at an edge.
+fn word_escapes_agree(text: &str, sizes: &[usize]) {
+    let bytes = text.as_bytes();
+    for options in each_vectors(Options::default()) {
+        let mut chunked = Recorder::default();
+        lex_in_chunks(bytes, options, sizes, &mut chunked);
+        for Recorder(blocks) in [Recorder::of(text, options), chunked] {
+            let found: Vec<_> =
+                blocks.iter().flat_map(|tokens| tokens.offsets(tokens.word_escapes)).collect();
+            // Blocks that hold only the inside of a string are not shown, so the next may be missing.
+            let at_edge = |at| blocks.iter().any(|b| b.base == at + 1 || b.base + BLOCK == at + 1);
+            let expected: Vec<_> = control_escapes(bytes)
+                .filter(|&at| {
+                    bytes[at + 1].is_ascii_lowercase() || (at_edge(at) && found.contains(&at))
+                })
+                .collect();
+            assert_eq!(found, expected, "{text} by {sizes:?}");
+        }
+    }
+}
+
+#[test]
+fn word_escapes_are_the_control_escapes_before_a_small_letter() {
+    for_all(500, value(), |text| word_escapes_agree(&text, &[1]));
+    for word in [r"\frac", r"\neq", r"\beta", r"\rho", r"\tau", r"\\neq", r"\nA", r"\t{", r"\r`"] {
+        for count in 0..3 * BLOCK {
+            let text = format!(r#"["{}{word}{}"]"#, ".".repeat(count), ".".repeat(2 * BLOCK));
+            word_escapes_agree(&text, &[7]);
+        }
+    }
+}
+
 /// The picture at the top of `src/value/mod.rs`, and the masks that it leaves out.
 #[test]
 fn the_picture_of_the_grammar_is_true() {

@@ -14,7 +14,7 @@ fn token_soup_agrees_with_the_oracle() {
             // Slicing a `str` also checks that the span ends between characters.
             let content = &text[span.range()];
             assert!(!content.is_empty());
-            if let Kind::Value { .. } = span.kind {
+            if span.kind == Kind::Value {
                 assert!(serde_accepts(content.as_bytes()), "{content}");
             }
         }

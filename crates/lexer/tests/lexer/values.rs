@@ -45,9 +45,17 @@ fn a_value_ends_where_it_does_whatever_follows() {
 }
 
 #[test]
-fn value_end_wants_an_opener() {
-    for at in [0, 2, 3, 4] {
-        let found = value_end(b"1[]", at, &Options::default(), &mut ());
-        assert_eq!(found, Err(Fault { kind: FaultKind::Malformed, at }));
+fn value_end_reads_a_value_of_any_type() {
+    let end = |text: &str| value_end(text.as_bytes(), 1, &Options::default(), &mut ());
+    for value in ["0", "-1.5e+3", "true", "false", "null", r#""a\"""#, "[]", "{}"] {
+        for rest in ["", " ", ",1", "]", "}"] {
+            assert_eq!(end(&format!(":{value}{rest}")), Ok(1 + value.len()), "{value}{rest}");
+        }
+    }
+    for text in [":", ":-", ":1.", ":1e+", ":tru", ":\"a"] {
+        assert_eq!(end(text), Err(Fault { kind: FaultKind::Truncated, at: text.len() }), "{text}");
+    }
+    for (text, at) in [(":]", 1), (": 1", 1), (":NaN", 1), (":01", 2), (":1.,", 3), (":truex", 5)] {
+        assert_eq!(end(text), Err(Fault { kind: FaultKind::Malformed, at }), "{text}");
     }
 }

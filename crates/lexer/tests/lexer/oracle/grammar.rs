@@ -5,11 +5,10 @@ use jsift_lexer::{Dialect, Fault, FaultKind, MAX_DEPTH};
 use super::text::is_space;
 
 /// The facts about a valid object or array.
-#[derive(Debug, Default)]
 pub struct Value {
     pub end: usize,
-    pub control_escapes: bool,
     /// Where the key and the value of each top-level member start.
+    #[allow(dead_code, reason = "not every includer reads it")]
     pub members: Vec<(usize, usize)>,
 }
 
@@ -20,7 +19,7 @@ pub fn value(
     max_depth: usize,
     dialect: Dialect,
 ) -> Result<Value, Fault> {
-    let mut reader = Reader { text, at: start, control_escapes: false };
+    let mut reader = Reader { text, at: start };
     let mut members = Vec::new();
     let mut closers = Vec::new();
     loop {
@@ -47,8 +46,7 @@ pub fn value(
         }
         while closers.pop_if(|closer| reader.eat(&[*closer])).is_some() {
             if closers.is_empty() {
-                let Reader { at: end, control_escapes, .. } = reader;
-                return Ok(Value { end, control_escapes, members });
+                return Ok(Value { end: reader.at, members });
             }
             reader.skip_space();
         }
@@ -59,7 +57,7 @@ pub fn value(
 
 /// The offset just past the string whose opening quote is at `start`.
 pub fn string_end(text: &[u8], start: usize) -> Result<usize, Fault> {
-    let mut reader = Reader { text, at: start, control_escapes: false };
+    let mut reader = Reader { text, at: start };
     reader.string()?;
     Ok(reader.at)
 }
@@ -69,7 +67,6 @@ const DIGITS: &[u8] = b"0123456789";
 struct Reader<'a> {
     text: &'a [u8],
     at: usize,
-    control_escapes: bool,
 }
 
 impl Reader<'_> {
@@ -111,11 +108,8 @@ impl Reader<'_> {
     fn escape(&mut self) -> Result<(), Fault> {
         if self.eat(b"u") {
             (0..4).try_for_each(|_| self.expect(b"0123456789abcdefABCDEF"))
-        } else if self.eat(b"bfrt") {
-            self.control_escapes = true;
-            Ok(())
         } else {
-            self.expect(b"\"\\/n")
+            self.expect(b"\"\\/bfnrt")
         }
     }
 

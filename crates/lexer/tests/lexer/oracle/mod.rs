@@ -88,9 +88,7 @@ impl Oracle<'_> {
             return None;
         }
         let fault = match grammar::value(self.text.0, at, self.options.max_depth, Dialect::Strict) {
-            Ok(grammar::Value { end, control_escapes, .. }) => {
-                return Some(self.report(at, end, Kind::Value { control_escapes }));
-            }
+            Ok(value) => return Some(self.report(at, value.end, Kind::Value)),
             Err(fault) => fault,
         };
         if at > self.string_end
