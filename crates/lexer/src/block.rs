@@ -26,6 +26,10 @@ impl<S: Simd> Block<S> {
     #[inline(always)]
     pub fn tail(simd: S, text: &[u8], at: usize) -> Self {
         let len = text.len() - at;
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx512) = simd.level().as_avx512() {
+            return Self { bytes: u8x64::from_slice(simd, &masked_load(avx512, &text[at..])), len };
+        }
         let Some(last_lane) = text.len().checked_sub(16) else {
             let mut padded = [b' '; WIDTH];
             padded[..len].copy_from_slice(&text[at..]);
@@ -122,6 +126,20 @@ fearless_simd::kernel!(
     }
 );
 
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    #[inline(always)]
+    #[expect(unsafe_code, reason = "a tenth faster on replies of 30 bytes than the shuffle")]
+    fn masked_load(avx512: Avx512, bytes: &[u8]) -> [u8; WIDTH] {
+        use core::arch::x86_64::*;
+        let present = _bzhi_u64(u64::MAX, bytes.len().min(WIDTH) as u32);
+        let spaces = _mm512_set1_epi8(b' ' as i8);
+        // SAFETY: the load touches only the bytes whose bits are set, and all those are in `bytes`.
+        let loaded = unsafe { _mm512_mask_loadu_epi8(spaces, present, bytes.as_ptr().cast()) };
+        u8x64::simd_from(avx512, loaded).into()
+    }
+);
+
 const PLACES: [u8; WIDTH] = {
     let mut places = [0; WIDTH];
     let mut place = 0;
@@ -146,7 +164,8 @@ impl ByteSet {
             let mut index = 0;
             while index < members.len() {
                 if members[index] % 16 == slot as u8 % 16 {
-                    assert!(table[slot] == vacant, "two members share their low four bits");
+                    let is_free = table[slot] == vacant || table[slot] == members[index];
+assert!(is_free, "two members share their low four bits");
                     table[slot] = members[index];
                 }
                 index += 1;
@@ -159,16 +178,15 @@ impl ByteSet {
 
 /// Adds `marks` and a carry to `run`, so that each mark ripples to the first byte past its run.
 #[inline(always)]
-pub(crate) fn ripple(marks: u64, run: u64, carry: &mut bool) -> u64 {
-    let (sum, first) = marks.overflowing_add(run);
-    let (sum, second) = sum.overflowing_add(u64::from(*carry));
-    *carry = first | second;
-    sum
+pub(crate) fn ripple(marks: u64, run: u64, carry: &mut u64) -> u64 {
+    let sum = u128::from(marks) + u128::from(run) + u128::from(*carry);
+    *carry = (sum >> 64) as u64;
+    sum as u64
 }
 
 /// For each of `tokens`, the next byte that is not `blank`. `carry` is one still on its way.
 #[inline(always)]
-pub(crate) fn next_after(tokens: u64, blank: u64, carry: &mut bool) -> u64 {
+pub(crate) fn next_after(tokens: u64, blank: u64, carry: &mut u64) -> u64 {
     // Adding a token to itself moves it one byte on.
     ripple(tokens, tokens | blank, carry) & !blank
 }

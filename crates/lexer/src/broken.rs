@@ -2,11 +2,15 @@
 
 use fearless_simd::{Simd, dispatch};
 
-use crate::block::{Bits, Block};
+use crate::block::{Bits, Block, ByteSet, WIDTH};
 use crate::cursor::Cursor;
 use crate::strings::Strings;
 use crate::value::Failure;
 use crate::{Input, Options, fence, marker};
+
+/// The first two bytes of what can end a broken container early: a closer or a fence.
+const FIRST_BYTES: ByteSet = marker::closer_bytes(0, *b"`~");
+const SECOND_BYTES: ByteSet = marker::closer_bytes(1, *b"`~");
 
 /// Counts brackets outside strings, from a container's fault on. It can pause after any byte.
 #[derive(Debug, Clone, Copy)]
@@ -23,7 +27,12 @@ pub(crate) struct Ending {
 }
 
 impl Skimmer {
-    pub fn new(failure: Failure) -> Self {
+    pub fn new(text: &[u8], mut failure: Failure) -> Self {
+        // The `[` of a `[/THINK]` is valid where a value is due, so the fault is one byte late.
+        if failure.depth > 1 && !failure.in_string && text[failure.fault.at - 1..].starts_with(b"[/") {
+            failure.fault.at -= 1;
+            failure.depth -= 1;
+        }
         Self {
             at: failure.fault.at,
             depth: failure.depth,
@@ -50,11 +59,7 @@ impl Skimmer {
         reasoning: bool,
     ) -> Option<Ending> {
         while let Some(block) = Block::load(simd, text, self.at) {
-            let mut boundaries = fence::possible_starts(block);
-            if reasoning {
-                boundaries |= marker::possible_starts(block)
-                    | (block.equal(b'[') & block.maybe_before(block.equal(b'/')));
-            }
+            let boundaries = block.among(&FIRST_BYTES) & block.maybe_before(block.among(&SECOND_BYTES));
             let (base, before) = (self.at, *self);
             let balanced = self.count_brackets(block);
             for at in Bits(boundaries).map(|index| base + index) {
@@ -74,8 +79,27 @@ impl Skimmer {
             if let Some(end) = balanced {
                 return Some(Ending { end, closed: true });
             }
+            if self.strings.is_open() {
+                self.skip_interior(simd, text);
+            }
         }
         (input == Input::Complete).then_some(Ending { end: text.len(), closed: false })
+    }
+
+    /// In a string, goes to the next quote or possible boundary.
+    #[inline(always)]
+    fn skip_interior<S: Simd>(&mut self, simd: S, text: &[u8]) {
+        let mut at = self.at;
+        while let (Some(block), Some(next)) = (Block::full(simd, text, at), Block::full(simd, text, at + 1)) {
+            let stops = block.equal(b'"') | (block.among(&FIRST_BYTES) & next.among(&SECOND_BYTES));
+            if stops != 0 {
+                at += stops.trailing_zeros() as usize;
+                break;
+            }
+            at += WIDTH;
+        }
+        self.strings.pass_over(&text[self.at..at]);
+        self.at = at;
     }
 
     /// Passes over a block, and returns the offset just past the bracket that balances, if any.
@@ -103,6 +127,5 @@ impl Skimmer {
 fn is_boundary(cursor: &mut Cursor, reasoning: bool) -> bool {
     fence::starts_line(cursor)
         || (reasoning
-            && marker::may_start(cursor.text, cursor.at)
             && marker::lone_closer(cursor).is_some_and(|closer| closer.at_line_edge))
 }

@@ -1,5 +1,7 @@
 //! Looking ahead in a text that may still grow.
 
+use memchr::arch::all::is_prefix;
+
 use crate::line::{REACH, is_blank, is_break};
 
 /// Reads ahead, and remembers whether it met the end of the text. If it did and more text may
@@ -15,21 +17,25 @@ impl<'a> Cursor<'a> {
         Self { text, at, met_end: false }
     }
 
+    #[inline(always)]
     pub fn peek(&mut self) -> Option<u8> {
         let byte = self.text.get(self.at).copied();
         self.met_end |= byte.is_none();
         byte
     }
 
+    #[inline(always)]
     pub fn sees(&mut self, expected: &[u8]) -> bool {
         let rest = &self.text[self.at..];
-        // These are short and mostly differ at once, which a call to `memcmp` would be slow to see.
-        let agree = rest.iter().zip(expected).all(|(a, b)| a == b);
-        let cut_short = rest.len() < expected.len();
-        self.met_end |= agree && cut_short;
-        agree && !cut_short
+        if rest.len() < expected.len() {
+            self.met_end |= rest.iter().zip(expected).all(|(a, b)| a == b);
+            return false;
+        }
+// Unlike `starts_with`, this is inlined whatever the length.
+        is_prefix(rest, expected)
     }
 
+    #[inline(always)]
     pub fn eat(&mut self, expected: &[u8]) -> bool {
         let seen = self.sees(expected);
         self.at += if seen { expected.len() } else { 0 };
@@ -46,6 +52,7 @@ impl<'a> Cursor<'a> {
         self.eat_at_most(REACH, wanted)
     }
 
+    #[inline(always)]
     fn eat_at_most(&mut self, limit: usize, wanted: impl Fn(u8) -> bool) -> usize {
         let count = self.text[self.at..].iter().take(limit).take_while(|&&b| wanted(b)).count();
         self.at += count;

@@ -4,12 +4,12 @@ use fearless_simd::{Simd, dispatch};
 
 use crate::broken::Skimmer;
 use crate::cursor::Cursor;
-use crate::fence::Fence;
-use crate::line::{self, is_blank};
-use crate::marker::{self, Pair};
+use crate::landmark::{Found, Past};
+use crate::marker::Pair;
 use crate::opener::{self, Opener};
+use crate::sink::{First, Sink, Then};
 use crate::value::{Failure, Outcome, Spill, Validator};
-use crate::{Broken, Fault, FaultKind, Kind, Observer, Span, Vectors, prose, string_end};
+use crate::{Broken, Fault, FaultKind, Kind, Observer, Span, Vectors, line, prose};
 
 /// What the lexer looks for.
 #[derive(Debug, Clone, Copy)]
@@ -53,38 +53,29 @@ pub struct Lexer {
     /// Where prose goes on, or where the span in progress starts.
     at: usize,
     state: State,
-    fence: Option<Fence>,
+    past: Past,
     /// A growing text is not looked at again until it is this long.
     awaited_len: usize,
-    /// Where the latest reasoning closer ends.
-    closer_end: Option<usize>,
-    /// Where the latest skipped string ends: its closing quote opens no other.
-    string_end: usize,
     spill: Spill,
 }
 
 #[derive(Debug, Clone, Copy)]
 enum State {
     Prose,
-    /// At a byte that may start a marker, a fence or a string.
-    Landmark,
+    /// At a landmark that cannot be read until the text has grown.
+    Undecided,
     Value(Validator),
     /// The opener starts no value, and may be broken or prose.
     Failed(Failure),
-    Broken {
-        fault: Fault,
-        plainly: bool,
-        skimmer: Skimmer,
-    },
-    Reasoning {
-        pair: &'static Pair,
-        search_from: usize,
-    },
+    Broken { fault: Fault, plainly: bool, skimmer: Skimmer },
+    Reasoning { pair: &'static Pair, search_from: usize },
 }
 
 enum Step {
     Report(Span),
     Continue,
+    /// A value may start where the lexer stands.
+    Validate,
     /// Nothing more can be said of the text at hand.
     Pause,
 }
@@ -97,206 +88,172 @@ impl Lexer {
             options,
             at: 0,
             state: State::Prose,
-            fence: None,
+            past: Past::default(),
             awaited_len: 0,
-            closer_end: None,
-            string_end: 0,
             spill: Spill::default(),
         }
     }
 
-    /// The next span, or `None` if `text` has no more to report. `text` must start with the text
-    /// of the previous call.
+    /// Gives `sink` each span that `text` has to report, until the sink stops. `text` must start
+    /// with the text of the previous call.
     #[inline(always)]
-    pub fn next<O: Observer>(
-        &mut self,
-        text: &[u8],
-        input: Input,
-        observer: &mut O,
-    ) -> Option<Span> {
+    pub fn run<K: Sink>(&mut self, text: &[u8], input: Input, sink: &mut K) {
+        dispatch!(self.options.vectors.0, simd => self.run_on(simd, text, input, sink));
+    }
+
+    /// The next span, or `None` if `text` has no more to report. See [`Self::run`].
+    pub fn next<O: Observer>(&mut self, text: &[u8], input: Input, observer: &mut O) -> Option<Span> {
+        let mut first = First { observer, span: None };
+        self.run(text, input, &mut first);
+        first.span
+    }
+
+    /// The common path, over prose to an opener and through its value, with all else out of line.
+    #[inline(always)]
+    fn run_on<S: Simd, K: Sink>(&mut self, simd: S, text: &[u8], input: Input, sink: &mut K) {
+        if !matches!(self.state, State::Prose) && self.detour(text, input, sink).is_none() {
+            return;
+        }
+        while let Some(start) = prose::next_landmark(simd, text, self.at, &self.options) {
+            self.at = start;
+            let starts_line = start == 0 || text[start - 1] == b'\n';
+            if !starts_line || !opener::is_only_a_bracket(text, start) {
+                match self.visit_landmark(text, input, sink) {
+                    Some(true) => {}
+                    Some(false) => continue,
+                    None => return,
+                }
+            }
+            sink.begin(text, start);
+            let mut validator = Validator::new(text, start, self.options.max_depth);
+            let goes_on = match validator.run(simd, text, &mut self.spill, sink) {
+                Outcome::Closed { end } => self.deliver(Span { start, end, kind: Kind::Value }, text, sink),
+                unfinished => {
+                    self.state = match unfinished {
+                        Outcome::Failed(failure) => State::Failed(failure),
+                        _ => State::Value(validator),
+                    };
+                    self.detour(text, input, sink).is_some()
+                }
+            };
+            if !goes_on {
+                return;
+            }
+        }
+        self.at = self.at.max(text.len());
+    }
+
+    /// Returns whether a value may start at the landmark, or `None` if the run must end.
+    #[inline(never)]
+    fn visit_landmark<K: Sink>(&mut self, text: &[u8], input: Input, sink: &mut K) -> Option<bool> {
+        match self.read_landmark(text, input) {
+            Step::Validate => Some(true),
+            Step::Report(span) => self.deliver(span, text, sink).then_some(false),
+            Step::Continue => Some(false),
+            Step::Pause => None,
+        }
+    }
+
+    /// Takes any other state back to prose. `None` if the run must end first.
+    #[inline(never)]
+    fn detour<K: Sink>(&mut self, text: &[u8], input: Input, sink: &mut K) -> Option<()> {
+        if input == Input::Growing && text.len() < self.awaited_len {
+            return None;
+        }
         loop {
             let step = match self.state {
-                State::Prose if self.at >= text.len() => return None,
-                State::Prose | State::Value(_) => dispatch!(
-                    self.options.vectors.0,
-                    simd => self.scan(simd, text, input, observer)
-                ),
-                _ => self.detour(text, input),
+                State::Prose | State::Undecided => {
+                    self.state = State::Prose;
+                    return Some(());
+                }
+                State::Value(_) => self.resume_value(text, input, sink),
+                State::Failed(failure) => self.judge_opener(text, input, failure),
+                State::Broken { fault, plainly, skimmer } => {
+                    self.end_broken(text, input, fault, plainly, skimmer)
+                }
+                State::Reasoning { pair, search_from } => {
+                    self.end_reasoning(text, input, pair, search_from)
+                }
             };
             match step {
-                Step::Report(span) => return Some(span),
-                Step::Continue => {}
+                Step::Report(span) => return self.deliver(span, text, sink).then_some(()),
+                Step::Continue | Step::Validate => {}
                 Step::Pause => return None,
             }
         }
     }
 
-    /// Goes on in prose at `at`, for a caller that has read the text up to there in its own way.
-    pub fn resume_at(&mut self, at: usize) {
-        (self.at, self.state, self.awaited_len) = (at, State::Prose, 0);
+    /// Hands over a span, and returns whether the run goes on.
+    #[inline(always)]
+    fn deliver<K: Sink>(&mut self, span: Span, text: &[u8], sink: &mut K) -> bool {
+        let then = sink.span(text, span);
+        self.at = match then {
+            Then::ResumeAt(at) => at,
+            Then::Continue | Then::Stop => span.end,
+        };
+        self.past.judged_to = self.at;
+        then != Then::Stop
     }
 
-    /// The common path: over prose to an opener, and through its value.
-    #[inline(always)]
-    fn scan<S: Simd, O: Observer>(
-        &mut self,
-        simd: S,
-        text: &[u8],
-        input: Input,
-        observer: &mut O,
-    ) -> Step {
-        let mut validator = match self.state {
-            State::Value(paused) => paused,
-            _ => {
-                let Some(at) = prose::next_landmark(simd, text, self.at, &self.options) else {
-                    self.at = text.len();
-                    return Step::Pause;
-                };
-                self.at = at;
-                if text[at] != b'{' && (text[at] != b'[' || marker::may_start(text, at)) {
-                    self.state = State::Landmark;
-                    match self.landmark(text, input) {
-                        Some(step) => return step,
-                        None => self.state = State::Prose,
-                    }
-                }
-                if opener::fails_at_once(text, at) {
-                    let fault = Fault { kind: FaultKind::Malformed, at: at + 1 };
-                    return self.enter(State::Failed(Failure {
-                        fault,
-                        depth: 1,
-                        in_string: false,
-                    }));
-                }
-                observer.begin(text, at);
-                Validator::new(text, at, self.options.max_depth)
-            }
-        };
-        match (validator.run(simd, text, &mut self.spill, observer), input) {
+    fn resume_value<O: Observer>(&mut self, text: &[u8], input: Input, observer: &mut O) -> Step {
+        let State::Value(validator) = &mut self.state else { return Step::Continue };
+        let spill = &mut self.spill;
+        match (dispatch!(self.options.vectors.0, simd => validator.run(simd, text, spill, observer)), input) {
             (Outcome::Closed { end }, _) => self.report(end, Kind::Value),
             (Outcome::Failed(failure), _) => self.enter(State::Failed(failure)),
             (Outcome::Open, Input::Complete) => {
-                self.enter(State::Failed(validator.give_up(text, O::DIALECT)))
+                let failure = validator.give_up(text, O::DIALECT);
+                self.enter(State::Failed(failure))
             }
-            (Outcome::Open, Input::Growing) => {
-                self.state = State::Value(validator);
-                Step::Pause
-            }
+            (Outcome::Open, Input::Growing) => Step::Pause,
         }
     }
 
-    /// Every state but prose and values.
-    fn detour(&mut self, text: &[u8], input: Input) -> Step {
-        if input == Input::Growing && text.len() < self.awaited_len {
-            return Step::Pause;
-        }
-        match self.state {
-            State::Failed(failure) => self.judge_opener(text, input, failure),
-            State::Broken { fault, plainly, skimmer } => {
-                self.end_broken(text, input, fault, plainly, skimmer)
-            }
-            State::Reasoning { pair, search_from } => {
-                self.end_reasoning(text, input, pair, search_from)
-            }
-            State::Landmark | State::Prose | State::Value(_) => self.enter(State::Prose),
-        }
-    }
-
-    /// Reads the marker, fence or string at hand. `None` for a `[` that is no marker.
-    #[inline(never)]
-    fn landmark(&mut self, text: &[u8], input: Input) -> Option<Step> {
-        let start = self.at;
-        let mut cursor = Cursor::new(text, start);
-        let found = match text[start] {
-            b'"' => self.read_line_long_string(&mut cursor),
-            b'`' | b'~' => self.read_fence(&mut cursor),
-            _ => self.read_marker(&mut cursor),
-        };
+    #[inline]
+    fn read_landmark(&mut self, text: &[u8], input: Input) -> Step {
+        let mut cursor = Cursor::new(text, self.at);
+        let found = self.past.read(&mut cursor, &self.options);
         if cursor.met_end && input == Input::Growing {
-            return Some(self.wait(text));
+            self.state = State::Undecided;
+            return self.wait(text);
         }
-        Some(match found {
-            Found::Prose { .. } if text[start] == b'[' => return None,
+        self.past.judged_to = self.at + 1;
+        match found {
+            Found::Bracket if opener::fails_at_once(text, self.at) => {
+                let fault = Fault { kind: FaultKind::Malformed, at: self.at + 1 };
+                let failure = Failure { fault, depth: 1, in_string: false };
+                self.state = State::Failed(failure);
+                self.judge_opener(text, input, failure)
+            }
+            Found::Bracket => Step::Validate,
             Found::Prose { end } => self.skip_to(end),
-            Found::String { end } => self.skip_string(text, end),
+            Found::String { start, end } if text[start + 1] | 0x20 == b'{' && !line::is_word(text[start + 2]) => {
+                self.at = start;
+                self.report(end, Kind::Quoted)
+            }
+            Found::String { end, .. } => {
+                self.past.judged_to = end;
+                self.skip_to(end)
+            }
             Found::Opener { pair, end } => self.end_reasoning(text, input, pair, end),
             Found::Closer { end, ends_prompted } => {
-                self.closer_end = Some(end);
+                self.past.closer_end = Some(end);
                 self.report(end, Kind::Closer { ends_prompted })
             }
             Found::Fence { end, opened } => {
-                self.fence = opened;
+                self.past.fence = opened;
                 self.report(end, Kind::Fence { opens: opened.is_some() })
             }
-        })
-    }
-
-    fn read_line_long_string(&self, cursor: &mut Cursor) -> Found {
-        let start = cursor.at;
-        let alone = line::indent(cursor.text, start).and_then(|_| self.eat_string(cursor, start));
-        match alone {
-            Some(end) if cursor.eat_to_line_end() => Found::String { end },
-            _ => Found::Prose { end: start + 1 },
         }
-    }
-
-    fn eat_string(&self, cursor: &mut Cursor, quote: usize) -> Option<usize> {
-        let end = string_end(cursor.text, quote, self.options.vectors);
-        cursor.met_end |= end.is_err_and(|fault| fault.kind == FaultKind::Truncated);
-        cursor.at = end.ok()?;
-        end.ok()
-    }
-
-    fn read_fence(&self, cursor: &mut Cursor) -> Found {
-        let last_before = line::before(cursor.text, cursor.at).iter().rfind(|&&b| !is_blank(b));
-        let follows_container = matches!(last_before, Some(b'}' | b']'));
-        let run = Fence::eat_run(cursor);
-        let end = cursor.at;
-        match self.fence {
-            None if run.opens(cursor) => Found::Fence { end: cursor.at, opened: Some(run) },
-            Some(opener) if run.closes(opener, follows_container, cursor) => {
-                Found::Fence { end, opened: None }
-            }
-            _ => Found::Prose { end },
-        }
-    }
-
-    fn read_marker(&self, cursor: &mut Cursor) -> Found {
-        let (text, start) = (cursor.text, cursor.at);
-        if self.options.reasoning && marker::may_start(text, start) {
-            let follows_closer = self.closer_end.is_some_and(|end| {
-                start - end <= line::REACH && text[end..start].iter().all(|&byte| is_blank(byte))
-            });
-            if let Some(pair) = marker::eat_opener(cursor, follows_closer) {
-                return Found::Opener { pair, end: cursor.at };
-            }
-            if let Some(closer) = marker::lone_closer(cursor) {
-                let ends_prompted = closer.at_line_edge && closer.prompted;
-                return Found::Closer { end: closer.end, ends_prompted };
-            }
-        }
-        Found::Prose { end: start + 1 }
     }
 
     fn judge_opener(&mut self, text: &[u8], input: Input, failure: Failure) -> Step {
-        let start = self.at;
-        let mut cursor = Cursor::new(text, start);
-        let string_end = (start > self.string_end && opener::is_escaped_json(&mut cursor))
-            .then(|| self.eat_string(&mut cursor, start - 1))
-            .flatten();
-        cursor.at = start;
-        let opener = opener::judge(&mut cursor, failure.fault);
-        if cursor.met_end && input == Input::Growing {
-            return self.wait(text);
-        }
-        match (string_end, opener) {
-            (Some(end), _) => {
-                self.at -= 1;
-                self.skip_string(text, end)
-            }
-            (None, Opener::Prose { resume }) => self.skip_to(resume),
-            (None, Opener::Broken { plainly }) => {
-                self.end_broken(text, input, failure.fault, plainly, Skimmer::new(failure))
+        let mut cursor = Cursor::new(text, self.at);
+        match opener::judge(&mut cursor, failure.fault) {
+            _ if cursor.met_end && input == Input::Growing => self.wait(text),
+            Opener::Prose { resume } => self.skip_to(resume),
+            Opener::Broken { plainly } => {
+                self.end_broken(text, input, failure.fault, plainly, Skimmer::new(text, failure))
             }
         }
     }
@@ -329,7 +286,7 @@ impl Lexer {
     ) -> Step {
         match (pair.closer_end(text, from), input) {
             (Ok(end), _) => {
-                self.closer_end = Some(end);
+                self.past.closer_end = Some(end);
                 self.report(end, Kind::Reasoning { closed: true })
             }
             (Err(_), Input::Complete) => self.report(text.len(), Kind::Reasoning { closed: false }),
@@ -340,21 +297,12 @@ impl Lexer {
         }
     }
 
-    fn skip_string(&mut self, text: &[u8], end: usize) -> Step {
-        self.string_end = end;
-        match text[self.at + 1] {
-            b'{' | b'[' => self.report(end, Kind::Quoted),
-            _ => self.skip_to(end),
-        }
-    }
-
     /// Puts off a look ahead that met the end. The wait grows with the look, to keep time linear.
     fn wait(&mut self, text: &[u8]) -> Step {
-        self.awaited_len = text.len() + 1 + (text.len() - self.at) / 4;
+        self.awaited_len = text.len() + 1 + (text.len() - self.at.min(self.past.judged_to)) / 4;
         Step::Pause
     }
 
-    #[inline(always)]
     fn enter(&mut self, state: State) -> Step {
         self.state = state;
         Step::Continue
@@ -365,19 +313,8 @@ impl Lexer {
         self.enter(State::Prose)
     }
 
-    #[inline(always)]
     fn report(&mut self, end: usize, kind: Kind) -> Step {
-        let span = Span { start: self.at, end, kind };
-        (self.at, self.state) = (end, State::Prose);
-        Step::Report(span)
+        self.state = State::Prose;
+        Step::Report(Span { start: self.at, end, kind })
     }
-}
-
-/// What stands at a landmark that is no opener, and where it ends.
-enum Found {
-    Prose { end: usize },
-    String { end: usize },
-    Opener { pair: &'static Pair, end: usize },
-    Closer { end: usize, ends_prompted: bool },
-    Fence { end: usize, opened: Option<Fence> },
 }

@@ -33,8 +33,8 @@ pub fn is_word(byte: u8) -> bool {
 /// The text before `at`, as far as a rule may look.
 #[inline]
 pub fn before(text: &[u8], at: usize) -> &[u8] {
-    let window = &text[at.saturating_sub(REACH)..at];
-    window.strip_prefix(BOM).unwrap_or(window)
+    let before = text[..at].strip_prefix(BOM).unwrap_or(&text[..at]);
+    &before[before.len().saturating_sub(REACH)..]
 }
 
 /// The text from `at` on, as far as a rule may look.

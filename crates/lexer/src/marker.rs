@@ -3,7 +3,7 @@
 use fearless_simd::Simd;
 use memchr::memchr_iter;
 
-use crate::block::Block;
+use crate::block::{Bits, Block, ByteSet};
 use crate::cursor::Cursor;
 use crate::line;
 
@@ -30,7 +30,7 @@ const fn pair(opener: &'static str, closer: &'static str, alone: Alone) -> Pair 
     Pair { opener: opener.as_bytes(), closer: closer.as_bytes(), alone }
 }
 
-static PAIRS: [Pair; 12] = [
+const PAIRS: &[Pair; 12] = &[
     pair("<think>", "</think>", Alone::Prompted),
     pair("<thinking>", "</thinking>", Alone::Stray),
     pair("<reasoning>", "</reasoning>", Alone::Stray),
@@ -48,34 +48,61 @@ static PAIRS: [Pair; 12] = [
 const SPECIAL_TOKEN: &[u8] = b"<|";
 const TRIANGLE: &[u8] = "◁".as_bytes();
 
-/// The bytes that stand second in some marker.
-static SECOND_BYTES: [bool; 256] = {
-    let mut seconds = [false; 256];
-    let mut index = 0;
-    while index < PAIRS.len() {
-        seconds[PAIRS[index].opener[1] as usize] = true;
-        seconds[PAIRS[index].closer[1] as usize] = true;
-        index += 1;
+/// For the three places after a marker's first byte, and each byte, the markers that have it
+/// there. Bit `i` is the opener of pair `i`, and bit `CLOSERS + i` its closer.
+static MARKERS_WITH: [[u32; 256]; 3] = {
+    let mut table = [[0; 256]; 3];
+    let mut cell = 0;
+    while cell < PAIRS.len() * 3 {
+        let (index, place) = (cell / 3, cell % 3);
+        table[place][PAIRS[index].opener[place + 1] as usize] |= 1 << index;
+        table[place][PAIRS[index].closer[place + 1] as usize] |= 1 << (CLOSERS + index);
+        cell += 1;
     }
-    seconds
+    table
 };
+const CLOSERS: usize = 16;
 
-/// False if no marker can start at `at`, whatever text may still come.
+/// The markers that may start at `at`, whatever text may still come.
+#[inline(always)]
+fn candidates(text: &[u8], at: usize) -> u32 {
+    let with = |place: usize| text.get(at + 1 + place).map_or(u32::MAX, |&byte| MARKERS_WITH[place][usize::from(byte)]);
+    with(0) & with(1) & with(2)
+}
+
+#[inline(always)]
+fn pairs(candidates: u32) -> impl Iterator<Item = &'static Pair> {
+    Bits(u64::from(candidates) & ((1 << PAIRS.len()) - 1)).map(|index| &PAIRS[index])
+}
+
 #[inline(always)]
 pub(crate) fn may_start(text: &[u8], at: usize) -> bool {
-    text.get(at + 1).is_none_or(|&second| SECOND_BYTES[usize::from(second)])
+    candidates(text, at) != 0
 }
 
 /// The bytes of a block at which a marker may start, but for those that start with `[`.
 #[inline(always)]
 pub(crate) fn possible_starts<S: Simd>(block: Block<S>) -> u64 {
-    block.equal(b'<') | (block.equal(TRIANGLE[0]) & block.maybe_before(block.equal(TRIANGLE[1])))
+    block.equal(b'<') | block.equal(TRIANGLE[0])
+}
+
+/// Byte `place` of each closer, then `others`.
+pub(crate) const fn closer_bytes(place: usize, others: [u8; 2]) -> ByteSet {
+    let mut bytes = [others[0]; PAIRS.len() + 2];
+    bytes[PAIRS.len()] = others[1];
+    let mut index = 0;
+    while index < PAIRS.len() {
+        bytes[index] = PAIRS[index].closer[place];
+        index += 1;
+    }
+    ByteSet::of(&bytes)
 }
 
 /// Eats an opener if one counts here. `follows_closer` is true right after a closer.
+#[inline]
 pub(crate) fn eat_opener(cursor: &mut Cursor, follows_closer: bool) -> Option<&'static Pair> {
     let start = cursor.at;
-    let pair = PAIRS.iter().find(|pair| cursor.sees(pair.opener))?;
+    let pair = pairs(candidates(cursor.text, start)).find(|pair| cursor.sees(pair.opener))?;
     let counts = follows_closer
         || pair.opener.starts_with(SPECIAL_TOKEN)
         || line::indent(cursor.text, start).is_some();
@@ -83,6 +110,15 @@ pub(crate) fn eat_opener(cursor: &mut Cursor, follows_closer: bool) -> Option<&'
         cursor.at += pair.opener.len();
         pair
     })
+}
+
+/// True if a marker is spelled at `at`, whether or not it counts there.
+pub(crate) fn starts_at(cursor: &mut Cursor, at: usize) -> bool {
+    let (resume, candidates) = (core::mem::replace(&mut cursor.at, at), candidates(cursor.text, at));
+    let found = pairs(candidates).any(|pair| cursor.sees(pair.opener))
+        || pairs(candidates >> CLOSERS).any(|pair| cursor.sees(pair.closer));
+    cursor.at = resume;
+    found
 }
 
 /// A closer that has no opener.
@@ -94,7 +130,7 @@ pub(crate) struct LoneCloser {
 
 pub(crate) fn lone_closer(cursor: &mut Cursor) -> Option<LoneCloser> {
     let start = cursor.at;
-    let pair = PAIRS.iter().find(|pair| pair.alone != Alone::Prose && cursor.eat(pair.closer))?;
+    let pair = pairs(candidates(cursor.text, start) >> CLOSERS).find(|pair| pair.alone != Alone::Prose && cursor.eat(pair.closer))?;
     let end = cursor.at;
     let at_line_edge = line::indent(cursor.text, start).is_some()
         || cursor.eat_to_line_end()

@@ -1,10 +1,8 @@
 //! Tells a broken container from a bracket in prose.
 
-use memchr::memchr;
-
 use crate::cursor::Cursor;
 use crate::line::{self, is_blank, is_space, is_word};
-use crate::{Fault, FaultKind};
+use crate::{Fault, FaultKind, marker};
 
 /// What an opener that starts no valid value is.
 pub(crate) enum Opener {
@@ -18,9 +16,31 @@ pub(crate) enum Opener {
 pub(crate) fn fails_at_once(text: &[u8], start: usize) -> bool {
     match text[start..] {
         [b'{', next, ..] => next > b' ' && !matches!(next, b'"' | b'}'),
-        [_, next, ..] => next.is_ascii_alphabetic() && !matches!(next, b't' | b'f' | b'n'),
         _ => false,
     }
+}
+
+/// True for the `[` of `[word]` or `rows[i]`, which is prose by every rule.
+#[inline(always)]
+pub(crate) fn is_before_word(text: &[u8], start: usize) -> bool {
+    // These letters may start a literal, also Python's, or a marker.
+text.get(start + 1).is_some_and(|next| next.is_ascii_alphabetic() && !matches!(next, b't' | b'f' | b'n' | b'T' | b'F' | b'N' | b'I'))
+}
+
+/// True for the `{` of `{name}` or `\frac{\pi}`, which is prose by every rule if it has no colon.
+#[inline(always)]
+pub(crate) fn is_before_argument(text: &[u8], start: usize) -> bool {
+    match text[start..] {
+        [_, b'\\', next, ..] => next.is_ascii_alphabetic() && !text[..start].ends_with(b"\""),
+        [_, next, ..] => is_word(next),
+        _ => false,
+    }
+}
+
+/// True for a `{` or `[` that starts no marker.
+#[inline(always)]
+pub(crate) fn is_only_a_bracket(text: &[u8], start: usize) -> bool {
+    text[start] == b'{' || (text[start] == b'[' && !marker::may_start(text, start))
 }
 
 /// Judges the opener under the cursor, whose value has `fault`. The first rule that fits decides.
@@ -44,13 +64,16 @@ pub(crate) fn judge(cursor: &mut Cursor, fault: Fault) -> Opener {
     // The run is judged once: to come back to each of its openers would take quadratic time.
     cursor.at = start;
     cursor.eat_run(|byte| byte == opener || is_space(byte));
+    if opener == b'[' && cursor.at > start + 1 && marker::starts_at(cursor, cursor.at - 1) {
+        return Opener::Prose { resume: cursor.at - 1 };
+    }
     let resume = cursor.at;
     let nearly_json = fault.kind != FaultKind::Malformed
         || sees_comment(cursor)
         || match opener {
             b'{' => cursor.peek().is_none() || cursor.sees(b"...") || eat_key(cursor),
             _ => {
-                memchr(b',', &text[start..fault.at]).is_some()
+                text[start..fault.at].contains(&b',')
                     || cursor.sees(b"{")
                     || eat_quote(cursor)
                     || (eat_python_literal(cursor) && line::indent(text, start).is_some())
@@ -111,7 +134,12 @@ fn sees_comment(cursor: &mut Cursor) -> bool {
 }
 
 fn eat_quote(cursor: &mut Cursor) -> bool {
-    ["\"", "'", "\\\"", "“", "”", "‘"].iter().any(|quote| cursor.eat(quote.as_bytes()))
+    match cursor.peek() {
+        Some(quote @ (b'"' | b'\'')) => cursor.eat(&[quote]),
+        Some(b'\\') => cursor.eat(b"\\\""),
+        Some(0x80..) => ["“", "”", "‘"].iter().any(|quote| cursor.eat(quote.as_bytes())),
+        _ => false,
+    }
 }
 
 /// `name:`, `name":` or `'name':`, but not the `'a'` of the set `{'a', 'b'}`.
@@ -128,5 +156,5 @@ fn eat_key(cursor: &mut Cursor) -> bool {
 }
 
 fn eat_python_literal(cursor: &mut Cursor) -> bool {
-    ["True,", "False,", "None,"].iter().any(|literal| cursor.eat(literal.as_bytes()))
+    cursor.eat(b"True,") || cursor.eat(b"False,") || cursor.eat(b"None,")
 }

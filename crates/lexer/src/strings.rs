@@ -27,11 +27,7 @@ pub(crate) struct StringMasks {
     pub quotes: u64,
     /// From each opening quote up to, and without, its closing quote.
     pub inside: u64,
-    escaped: u64,
-}
-
-/// What is notable in a block's strings.
-pub(crate) struct StringFindings {
+    /// Outside strings, a backslash is a fault before any that it causes here.
     pub faults: u64,
     /// See [`Tokens::word_escapes`](crate::Tokens::word_escapes).
     pub word_escapes: u64,
@@ -42,23 +38,40 @@ impl Strings {
         Self { open: u64::from(open).wrapping_neg(), ..Self::default() }
     }
 
-    /// Passes over the whole blocks at `at` that hold nothing but the plain inside of a string.
+    /// If a string is open, passes over its plain inside, and returns where to go on.
     #[inline(always)]
     pub fn skip_interior<S: Simd>(&mut self, simd: S, text: &[u8], mut at: usize) -> usize {
         if self.open & !self.hex_due != u64::MAX {
             return at;
         }
         while let Some(block) = Block::full(simd, text, at) {
-            let mut ahead = *self;
-            let escaped = ahead.find_escaped(block);
-            let plain = plain_escapes(block);
-            if (block.equal(b'"') & !escaped) | (escaped & !plain) | block.below(0x20) != 0 {
-                break;
+            let mut stops = block.equal(b'"') | block.below(0x20);
+            if block.equal(b'\\') | self.escaped != 0 {
+                let escaped = self.find_escaped(block);
+                stops = (stops & !escaped) | (escaped & !plain_escapes(block));
+                if stops != 0 {
+                    self.escaped = (escaped >> stops.trailing_zeros()) & 1;
+                }
             }
-            *self = ahead;
+            if stops != 0 {
+                return at + stops.trailing_zeros() as usize;
+            }
             at += WIDTH;
         }
         at
+    }
+
+    #[inline(always)]
+    pub fn is_open(self) -> bool {
+        self.open != 0
+    }
+
+    /// Passes over text that lies in a string, valid or not, and has no quote.
+    #[inline(always)]
+    pub fn pass_over(&mut self, inside: &[u8]) {
+        let backslashes = inside.iter().rev().take_while(|&&byte| byte == b'\\').count();
+        let carried = if backslashes == inside.len() { self.escaped } else { 0 };
+        self.escaped = (backslashes as u64 + carried) % 2;
     }
 
     /// The bytes that a backslash escapes. In a run of backslashes every other one escapes,
@@ -82,32 +95,28 @@ impl Strings {
         escaped
     }
 
-    /// Finds the block's strings.
+    /// Finds the block's strings, and checks them for raw control characters and bad escapes.
     #[inline(always)]
     pub fn scan<S: Simd>(&mut self, block: Block<S>) -> StringMasks {
-        let escaped = self.find_escaped(block);
-        let quotes = block.equal(b'"') & !escaped;
+        let (mut quotes, mut faults, mut word_escapes) = (block.equal(b'"'), 0, 0);
+        if block.equal(b'\\') | self.escaped | self.hex_due != 0 {
+            let escaped = self.find_escaped(block);
+            quotes &= !escaped;
+            let rare = escaped & block.live() & !plain_escapes(block);
+            if rare | self.hex_due != 0 {
+                let controls = rare & (block.among(&CONTROL_ESCAPES_BUT_R) | block.equal(b'r'));
+                let unicode = rare & block.equal(b'u');
+                let due = (u128::from(unicode) * 0b11110) | u128::from(self.hex_due);
+                let hex = block.within(b'0', b'9') | block.folded().within(b'a', b'f');
+                faults = (rare & !controls & !unicode) | (due as u64 & !hex & block.live());
+                word_escapes = controls & before_small_letter(block);
+                self.hex_due = (due >> block.len) as u64;
+            }
+        }
         let inside = block.prefix_xor(quotes) ^ self.open;
         self.open = (inside.cast_signed() >> 63).cast_unsigned();
-        StringMasks { quotes, inside, escaped }
-    }
-
-    /// Checks the strings that [`Self::scan`] found for raw control characters and bad escapes.
-    #[inline(always)]
-    pub fn check<S: Simd>(&mut self, block: Block<S>, masks: StringMasks) -> StringFindings {
-        let mut faults = block.below(0x20) & masks.inside;
-        let mut word_escapes = 0;
-        let rare = masks.escaped & masks.inside & block.live() & !plain_escapes(block);
-        if rare | self.hex_due != 0 {
-            let control_escapes = rare & (block.among(&CONTROL_ESCAPES_BUT_R) | block.equal(b'r'));
-            word_escapes = control_escapes & before_small_letter(block);
-            let unicode = rare & block.equal(b'u');
-            let due = (u128::from(unicode) * 0b11110) | u128::from(self.hex_due);
-            let hex = block.within(b'0', b'9') | block.folded().within(b'a', b'f');
-            faults |= (rare & !control_escapes & !unicode) | (due as u64 & !hex & block.live());
-            self.hex_due = (due >> block.len) as u64;
-        }
-        StringFindings { faults, word_escapes }
+        faults |= block.below(0x20) & inside;
+        StringMasks { quotes, inside, faults, word_escapes }
     }
 }
 
@@ -135,7 +144,7 @@ fn close_string<S: Simd>(simd: S, text: &[u8], mut at: usize) -> Result<usize, F
     let mut strings = Strings::new(true);
     while let Some(block) = Block::load(simd, text, at) {
         let masks = strings.scan(block);
-        let faults = strings.check(block, masks).faults & through_first(masks.quotes);
+        let faults = masks.faults & through_first(masks.quotes);
         if faults != 0 {
             return Err(Fault {
                 kind: FaultKind::Malformed,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use jsift_lexer::line::{self, is_blank, is_break, is_space, is_word};
 use jsift_lexer::{Observer, Options, Tokens, Vectors, string_end, value_end};
-use memchr::{memchr3, memrchr2};
+use memchr::memchr3;
 
 /// What the prose around a value makes of it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -71,16 +71,21 @@ pub(crate) fn read(
     free: bool,
     open: &mut ProseBrackets,
 ) -> Context {
-    let starts_line = range.start == 0 || text[range.start - 1] == b'\n';
-    let ends_line = text.get(range.end).is_none_or(|&byte| byte == b'\n');
-    if starts_line && ends_line {
-        let previous = trim_end(line::before(text, range.start), is_space).last();
-        let next = trim_start(line::after(text, range.end), is_space).first();
-        if !matches!(previous, Some(b':' | b',')) && !matches!(next, Some(b',' | b']' | b'}')) {
-            return Context::Clear;
-        }
-    }
-    read_closely(text, range, free, open)
+    // Most answers have their lines to themselves, and neighbours that no rule cares about.
+    let is_set_off_before = match &text[..range.start] {
+        [] | [b' ' | b'\n'] => true,
+        [.., b'\n', b'\n'] => !matches!(trim_end(line::before(text, range.start), is_space), [.., b',' | b':']),
+        [.., previous, b'\n'] => *previous > b' ' && !matches!(previous, b',' | b':'),
+        _ => false,
+    };
+    let is_set_off_after = match &text[range.end..] {
+        [] | [b'\n', b'`', ..] => true,
+        [first, ..] => match trim_start(line::after(text, range.end), is_space) {
+            [] => true,
+            [next, ..] => is_break(*first) && !matches!(next, b',' | b']' | b'}'),
+        },
+    };
+    if is_set_off_before && is_set_off_after { Context::Clear } else { read_closely(text, range, free, open) }
 }
 
 fn read_closely(text: &[u8], range: Range<usize>, free: bool, open: &mut ProseBrackets) -> Context {
@@ -89,6 +94,9 @@ fn read_closely(text: &[u8], range: Range<usize>, free: bool, open: &mut ProseBr
     let inside = value[1..value.len() - 1].trim_ascii();
     let is_array = value[0] == b'[';
 
+    if is_array && is_subscript(before, inside) {
+        return Context::Prose;
+    }
     let mut doubtful = false;
     if is_array || inside.is_empty() {
         let lead = lead(before);
@@ -97,8 +105,7 @@ fn read_closely(text: &[u8], range: Range<usize>, free: bool, open: &mut ProseBr
         let is_citation = is_array && !inside.is_empty() && inside.iter().all(u8::is_ascii_digit);
         let is_checkbox = value == b"[ ]";
         let in_sentence = || after_words || has_words(trail(after));
-        if is_array && is_subscript(lead, inside)
-            || (is_citation || is_checkbox) && !after_colon && in_sentence()
+        if (is_citation || is_checkbox) && !after_colon && in_sentence()
         {
             return Context::Prose;
         }
@@ -116,14 +123,13 @@ fn read_closely(text: &[u8], range: Range<usize>, free: bool, open: &mut ProseBr
 
 /// The text between the value and the edge of its line, which a tag or a fence also is.
 fn lead(before: &[u8]) -> &[u8] {
-    let line = &before[memrchr2(b'\n', b'\r', before).map_or(0, |at| at + 1)..];
-    let edge_end = |at: usize| {
-        let fence = line[at..].strip_prefix(b"```").or(line[at..].strip_prefix(b"~~~"));
-        let tagged = |rest| line.len() - trim_start(trim_start(rest, is_blank), is_word).len();
-        fence.map(tagged).or_else(|| Some(at + tag_len(&line[at..])?))
+    let after_edge = |at: usize| match &before[at..] {
+        [b'\n' | b'\r', rest @ ..] => Some(rest),
+        [b'`', b'`', b'`', rest @ ..] | [b'~', b'~', b'~', rest @ ..] => Some(trim_start(trim_start(rest, is_blank), is_word)),
+        tagged @ [b'<' | b'[', ..] => Some(&tagged[tag_len(tagged)?..]),
+        _ => None,
     };
-    let edges = (0..line.len()).rev().filter(|&at| matches!(line[at], b'<' | b'[' | b'`' | b'~'));
-    &line[edges.filter_map(edge_end).next().unwrap_or(0)..]
+    (0..before.len()).rev().find_map(after_edge).unwrap_or(before)
 }
 
 /// The same after the value.
@@ -156,11 +162,16 @@ fn ends_in_colon(lead: &[u8]) -> bool {
 }
 
 /// `rows[0]`, `d["k"]`, `int[]`.
-fn is_subscript(lead: &[u8], inside: &[u8]) -> bool {
-    lead.last().is_some_and(|&byte| is_word(byte) || matches!(byte, b']' | b')'))
-        && match inside.first() {
+fn is_subscript(before: &[u8], inside: &[u8]) -> bool {
+    let follows_operand = match before.last() {
+        Some(b')') => true,
+        Some(b']') => !lead(before).is_empty(),
+        Some(&byte) => is_word(byte) && !matches!(trim_end(trim_end(before, is_word), is_blank), [.., b'`', b'`', b'`'] | [.., b'~', b'~', b'~']),
+        None => false,
+    };
+    follows_operand && match inside.first() {
             Some(b'"') => string_end(inside, 0, Vectors::best()) == Ok(inside.len()),
-            _ => memchr3(b',', b'[', b'{', inside).is_none(),
+            _ => !inside.iter().any(|byte| matches!(byte, b',' | b'[' | b'{')),
         }
 }
 

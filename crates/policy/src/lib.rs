@@ -10,6 +10,7 @@ mod context;
 mod deserialize;
 mod inspector;
 mod latex;
+mod pass;
 mod policy;
 mod reader;
 mod rejection;

@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use jsift_lexer::{Input, Lexer, Options};
 
-use crate::inspector::Inspector;
-use crate::reader::{Candidate, Reader};
+use crate::pass::Pass;
 use crate::shape::Shape;
-use crate::tally::Tally;
+use crate::tally::Candidate;
 use crate::{Answer, Builder, PolicyError, Reason, Reasoning, Rejection, latex};
 
 /// The rules by which a reply's answer is chosen. Build it once, and share it between threads.
@@ -56,29 +55,25 @@ impl Policy {
             return Err(self.reject(Reason::TooLarge).at(self.settings.max_bytes));
         }
         let mut lexer = Lexer::new(self.lexing);
-        let mut inspector = Inspector::new(&self.shape);
-        let mut reader = Reader::default();
-        let mut tally = Tally::default();
-        while let Some(span) = lexer.next(reply.as_bytes(), Input::Complete, &mut inspector) {
-            tally.add(self, reply, &reader.read(self, reply, span, inspector.facts));
-        }
-        self.accept(reply, tally.choose(self, reply)?)
+        let mut pass = Pass::new(self, reply);
+        lexer.run(reply.as_bytes(), Input::Complete, &mut pass);
+        self.accept(reply, pass.tally.choose(self, reply)?)
     }
 
     /// The checks on the chosen value.
     #[inline(always)]
     fn accept<'a>(&self, reply: &'a str, chosen: &Candidate) -> Result<Answer<'a>, Rejection> {
-        let reject = |reason, at| self.reject(reason).at(at).within(chosen.range());
-        if let Some(flaw) = chosen.facts.flaw {
+        let reject = |reason, at| self.reject(reason).at(at).within(chosen.span.clone());
+        if let Some(flaw) = chosen.notes.flaw {
             return Err(reject(flaw.reason, flaw.at).about_key(flaw.key));
         }
         if self.settings.latex_check
-            && let Some(escapes) = chosen.facts.word_escapes()
-            && let Some(at) = latex::first_command(reply.as_bytes(), chosen.range(), escapes)
+            && let Some(escapes) = chosen.notes.word_escapes()
+            && let Some(at) = latex::first_command(reply.as_bytes(), chosen.span.clone(), escapes)
         {
             return Err(reject(Reason::LatexEscape, at));
         }
-        Ok(Answer::new(reply, chosen.range()))
+        Ok(Answer::new(reply, chosen.span.clone()))
     }
 
     pub(crate) fn reject(&self, reason: Reason) -> Rejection {

@@ -1,34 +1,12 @@
 //! Gives each of the lexer's spans its role under a policy.
 
-use std::ops::Range;
-
 use jsift_lexer::line::{is_space, is_word};
 use jsift_lexer::{Broken, Fault, FaultKind, Kind, Span};
 use memchr::memchr_iter;
 
 use crate::context::{self, Context, ProseBrackets, trim_end};
-use crate::inspector::Facts;
 use crate::shape::Shape;
 use crate::{Policy, Reasoning};
-
-/// A span and what the policy makes of it.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Finding {
-    pub start: usize,
-    pub end: usize,
-    pub role: Role,
-    pub facts: Facts,
-}
-
-/// A value with the shape.
-pub(crate) type Candidate = Finding;
-
-impl Finding {
-    #[inline]
-    pub fn range(&self) -> Range<usize> {
-        self.start..self.end
-    }
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -59,14 +37,14 @@ pub(crate) struct Reader {
 }
 
 impl Reader {
-    /// `facts` are those of the latest value that the lexer validated.
+    /// `keys` are those found in the latest value that the lexer validated.
     #[inline(always)]
-    pub fn read(&mut self, policy: &Policy, reply: &str, span: Span, facts: Facts) -> Finding {
-        let (text, shape) = (reply.as_bytes(), &*policy.shape);
-        let role = match span.kind {
+    pub fn read(&mut self, policy: &Policy, text: &[u8], span: Span, keys: u64) -> Role {
+        let shape = &*policy.shape;
+match span.kind {
             Kind::Value => {
                 let has_shape = shape.container.admits(text[span.start])
-                    && facts.keys & shape.required == shape.required;
+                    && keys & shape.required == shape.required;
                 match context::read(text, span.range(), shape.is_free(), &mut self.brackets) {
                     Context::Prose => Role::Prose,
                     Context::Fragment => {
@@ -97,8 +75,7 @@ impl Reader {
             }
             Kind::Closer { .. } => Role::StrayCloser,
             Kind::Quoted | Kind::Fence { .. } => Role::Prose,
-        };
-        Finding { start: span.start, end: span.end, role, facts }
+        }
     }
 
     fn end_reasoning(&mut self, span: Span) {

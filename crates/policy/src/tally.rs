@@ -5,13 +5,13 @@ use std::ops::Range;
 use jsift_lexer::Fault;
 use jsift_tree::Index;
 
-use crate::reader::{Candidate, Finding, Role};
+use crate::inspector::Notes;
+use crate::reader::Role;
 use crate::{Policy, Reason, Rejection, Repeats};
 
 /// A summary of the findings so far, of a fixed size however many they are.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Tally {
-    /// The value with the shape. Its role says whether it is doubtful.
     candidate: Option<Candidate>,
     /// Where the first rival to the candidate starts.
     rival: Option<usize>,
@@ -23,42 +23,51 @@ pub(crate) struct Tally {
     endless_reasoning: Option<usize>,
 }
 
+/// A value with the shape.
+#[derive(Debug, Clone)]
+pub(crate) struct Candidate {
+    pub span: Range<usize>,
+    doubtful: bool,
+    pub notes: Notes,
+}
+
 impl Tally {
     #[inline(always)]
-    pub fn add(&mut self, policy: &Policy, reply: &str, finding: &Finding) {
-        match finding.role {
-            Role::Candidate | Role::Doubtful if self.candidate.is_none() => {
-                self.candidate = Some(*finding);
+    pub fn add(&mut self, policy: &Policy, reply: &str, span: Range<usize>, role: Role, notes: &Notes) {
+        match role {
+            Role::Candidate | Role::Doubtful => {
+                let doubtful = role == Role::Doubtful;
+                // Reading back notes that were only just cleared would stall the processor.
+                let notes = if notes.is_empty() { Notes::default() } else { *notes };
+                match self.candidate {
+                    None => self.candidate = Some(Candidate { span, doubtful, notes }),
+                    Some(_) => self.add_rival(policy, reply, Candidate { span, doubtful, notes }),
+                }
             }
-            Role::Candidate | Role::Doubtful => self.add_rival(policy, reply, finding),
-            Role::Other => _ = self.first_value.get_or_insert(finding.range()),
+            Role::Other => _ = self.first_value.get_or_insert(span),
             Role::Broken { fault, fatal } => {
                 let slot = if fatal { &mut self.fatal } else { &mut self.first_broken };
-                slot.get_or_insert((finding.range(), fault));
+                slot.get_or_insert((span, fault));
             }
-            Role::Reasoning { closed: false } => self.endless_reasoning = Some(finding.start),
+            Role::Reasoning { closed: false } => self.endless_reasoning = Some(span.start),
             Role::VoidingCloser => *self = Self::default(),
             Role::StrayCloser => {
                 if let Some(candidate) = &mut self.candidate {
-                    candidate.role = Role::Doubtful;
+                    candidate.doubtful = true;
                 }
             }
             Role::Reasoning { closed: true } | Role::Prose => {}
         }
     }
 
-    fn add_rival(&mut self, policy: &Policy, reply: &str, rival: &Candidate) {
+    fn add_rival(&mut self, policy: &Policy, reply: &str, rival: Candidate) {
         let (Some(held), None) = (&mut self.candidate, self.rival) else { return };
         if policy.settings.repeats == Repeats::Accept
-            && equal(&reply[held.range()], &reply[rival.range()])
+            && equal(&reply[held.span.clone()], &reply[rival.span.clone()])
         {
-            let either_is_clear = held.role == Role::Candidate || rival.role == Role::Candidate;
-            *held = Finding {
-                role: if either_is_clear { Role::Candidate } else { Role::Doubtful },
-                ..*rival
-            };
+            *held = Candidate { doubtful: held.doubtful && rival.doubtful, ..rival };
         } else {
-            self.rival = Some(rival.start);
+            self.rival = Some(rival.span.start);
         }
     }
 
@@ -70,7 +79,7 @@ impl Tally {
                 endless_reasoning: None,
                 fatal: None,
                 rival: None,
-                candidate: Some(candidate @ Finding { role: Role::Candidate, .. }),
+                candidate: Some(candidate @ Candidate { doubtful: false, .. }),
                 ..
             } => Ok(candidate),
             _ => Err(self.rejection(policy, reply)),
@@ -81,7 +90,7 @@ impl Tally {
         let broken = |(range, fault): &(Range<usize>, Fault)| {
             policy.reject(fault.kind.into()).at(fault.at).within(range.clone())
         };
-        let candidate = self.candidate.as_ref().map(Finding::range);
+        let candidate = self.candidate.as_ref().map(|candidate| candidate.span.clone());
         if let Some(start) = self.endless_reasoning {
             policy.reject(Reason::Truncated).at(reply.len()).within(start..reply.len())
         } else if let Some(fatal) = &self.fatal {

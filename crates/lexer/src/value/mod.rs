@@ -38,11 +38,11 @@ pub(crate) struct Validator {
     strings: Strings,
     scalars: Scalars,
     nesting: Nesting,
-    // Each is set while the token that follows such a token has not come yet.
-    after_opener: bool,
-    after_comma: bool,
-    after_colon: bool,
-    after_key: bool,
+    // Each is one while the token that follows such a token has not come yet.
+    after_opener: u64,
+    after_comma: u64,
+    after_colon: u64,
+    after_key: u64,
 }
 
 /// Where validation ended.
@@ -72,10 +72,10 @@ impl Validator {
             strings: Strings::default(),
             scalars: Scalars::default(),
             nesting: Nesting::new(text[start] == b'{', max_depth),
-            after_opener: true,
-            after_comma: false,
-            after_colon: false,
-            after_key: false,
+            after_opener: 1,
+            after_comma: 0,
+            after_colon: 0,
+            after_key: 0,
         }
     }
 
@@ -122,7 +122,6 @@ impl Validator {
     ) -> Outcome {
         let base = self.at;
         let strings = self.strings.scan(block);
-        let in_strings = self.strings.check(block, strings);
         let quoted = strings.inside | strings.quotes;
 
         let blank = block.among(&WHITE_SPACE);
@@ -132,30 +131,25 @@ impl Validator {
         let colons = block.equal(b':') & !quoted;
         let braces = !block.below(b'{');
         let scalar = !(quoted | blank | openers | closers | commas | colons);
-        let scalars = self.scalars.scan(block, scalar, base);
+        let scalar_starts = self.scalars.starts(scalar);
         let string_starts = strings.inside & strings.quotes;
 
-        let outer = self.nesting;
-        let levels = self.nesting.walk(openers, closers, braces, spill);
-
+        let items = string_starts | scalar_starts | openers;
         let firsts = next_after(openers, blank, &mut self.after_opener) & !closers;
         let entries = firsts | next_after(commas, blank, &mut self.after_comma);
         let member_values = next_after(colons, blank, &mut self.after_colon);
-        let keys = entries & levels.in_object;
+        let mut misplaced = strings.faults | (items ^ (entries | member_values));
         let key_and_blank = quoted | blank;
+
+        let levels = self.nesting.walk(openers, closers, braces, spill);
+        let keys = entries & levels.in_object;
         let after_keys = ripple(keys, key_and_blank, &mut self.after_key) & !key_and_blank;
-        let items = string_starts | scalars.starts | openers;
+        misplaced |= (keys & !string_starts) | (after_keys ^ colons) | (closers & (braces ^ levels.in_object));
 
-        let misplaced = in_strings.faults
-            | (items ^ (entries | member_values))
-            | (keys & !string_starts)
-            | (after_keys ^ colons)
-            | (closers & (braces ^ levels.in_object));
-        let stops = misplaced | levels.closed | levels.too_deep;
+        let stops = misplaced | levels.stop;
         let read = through_first(stops);
-        let bad_scalar = scalars.first_fault(block, read, text, O::DIALECT);
-
-        let faults = (misplaced | levels.too_deep) & read;
+        let bad_scalar = self.scalars.check(block, scalar, read, text, base, O::DIALECT);
+        let faults = (misplaced | (levels.stop & openers)) & read;
         if faults == 0 && bad_scalar.is_none() {
             observer.tokens(
                 text,
@@ -168,7 +162,7 @@ impl Validator {
                     closers: closers & read,
                     commas: commas & read,
                     top_level: levels.top_level,
-                    word_escapes: in_strings.word_escapes & read,
+                    word_escapes: strings.word_escapes & read,
                 },
             );
             self.at += block.len;
@@ -183,10 +177,11 @@ impl Validator {
         let kind = if malformed { FaultKind::Malformed } else { FaultKind::TooDeep };
         // A bad scalar may have begun in an earlier block; no bracket or quote lies between.
         let fault_bit = 1 << at.saturating_sub(base);
-        let count = |brackets: u64| (brackets & before_first(fault_bit)).count_ones() as usize;
+        let walked_past = through_first(levels.stop) & !before_first(fault_bit);
+        let count = |brackets: u64| (brackets & walked_past).count_ones() as usize;
         Outcome::Failed(Failure {
             fault: Fault { kind, at },
-            depth: outer.depth() + count(openers) - count(closers),
+            depth: self.nesting.depth() + count(closers) - count(openers),
             in_string: (strings.inside ^ strings.quotes) & fault_bit != 0,
         })
     }

@@ -15,9 +15,9 @@ pub(crate) struct Spill(Option<[u32; MAX_DEPTH / MOVED]>);
 pub(super) struct Nesting {
     /// A one, then a bit for each level, innermost last: one for an object, zero for an array.
     stack: u64,
-    /// Below the floor or from the ceiling up, `stack` needs attention.
+    /// `stack` needs attention when it leaves `floor..floor + room`.
     floor: u64,
-    ceiling: u64,
+    room: u64,
     /// The number of levels in the [`Spill`].
     spilled: u16,
     max_depth: u16,
@@ -28,10 +28,8 @@ pub(super) struct Levels {
     pub in_object: u64,
     /// Directly inside the outermost container.
     pub top_level: u64,
-    /// The bracket that ends the value, if it is in this block.
-    pub closed: u64,
-    /// The bracket that passes the limit, if it is in this block.
-    pub too_deep: u64,
+    /// The closer that ends the value or the opener that passes the limit, if either is here.
+    pub stop: u64,
 }
 
 impl Nesting {
@@ -46,7 +44,7 @@ impl Nesting {
         // While levels are spilled two stay held, so that one held level means the top level.
         let floor = if spilled == 0 { 0b10 } else { 0b100 };
         let ceiling = 2 << HELD.min(usize::from(max_depth - spilled));
-        Self { stack, floor, ceiling, spilled, max_depth }
+        Self { stack, floor, room: ceiling - floor, spilled, max_depth }
     }
 
     #[inline(always)]
@@ -61,36 +59,34 @@ impl Nesting {
 
         let brackets = openers | closers;
         let (began_in_object, began_at_top) = (self.stack & 1, u64::from(self.stack < 0b100));
-        let (mut into_object, mut into_top, mut closed, mut too_deep) = (0, 0, 0, 0);
-        let mut rest = brackets;
-        while rest != 0 {
+        let (mut into_object, mut into_top, mut rest) = (0, 0, brackets);
+        let stop = loop {
+            if rest == 0 {
+                break 0;
+            }
             let bit = rest & rest.wrapping_neg();
-            rest ^= bit;
             let pushed = self.stack * 2 + u64::from(braces & bit != 0);
             self.stack = select(openers & bit != 0, pushed, self.stack >> 1);
-            if self.stack < self.floor || self.stack >= self.ceiling {
+            if self.stack.wrapping_sub(self.floor) >= self.room {
                 if self.stack == 1 {
-                    closed = bit;
-                    break;
+                    break bit;
                 }
-                let Some(shifted) = Self::shift(self.stack, self.spilled, self.max_depth, spill)
-                else {
-                    too_deep = bit;
-                    break;
-                };
-                *self = Self::with(shifted.0, shifted.1, self.max_depth);
+                match Self::shift(self.stack, self.spilled, self.max_depth, spill) {
+                    Some((stack, spilled)) => *self = Self::with(stack, spilled, self.max_depth),
+                    None => break bit,
+                }
             }
-            into_object |= bit & (self.stack & 1).wrapping_neg();
-            into_top |= select(self.stack < 0b100, bit, 0);
-        }
+            into_object = select(self.stack & 1 != 0, into_object | bit, into_object);
+            into_top = select(self.stack < 0b100, into_top | bit, into_top);
+            rest &= rest - 1;
+        };
         // The carry runs from each marked bracket through the next one.
         let spread =
             |marks: u64, began: u64| (marks << 1 | began).wrapping_add(!brackets) ^ !brackets;
         Levels {
             in_object: spread(into_object, began_in_object),
             top_level: spread(into_top, began_at_top),
-            closed,
-            too_deep,
+            stop,
         }
     }
 

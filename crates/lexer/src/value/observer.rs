@@ -65,15 +65,13 @@ pub struct Members {
 }
 
 impl Members {
-    /// Calls `visit` with the offsets of the key's opening quote and of the value's first byte,
-    /// for each top-level member whose value starts among `tokens`.
+    /// The offsets of the key's opening quote and of the value's first byte, for each top-level
+    /// member whose value starts among `tokens`.
     #[inline(always)]
-    pub fn visit(&mut self, tokens: &Tokens, mut visit: impl FnMut(usize, usize)) {
-        let keys = tokens.keys & tokens.top_level;
-        for value in Bits(tokens.member_values & tokens.top_level) {
-            let key = last_or(keys & ((1 << value) - 1), tokens.base, self.latest_key);
-            visit(key, tokens.base + value);
-        }
-        self.latest_key = last_or(keys, tokens.base, self.latest_key);
+    pub fn among(&mut self, tokens: &Tokens) -> impl Iterator<Item = (usize, usize)> + use<> {
+        let (keys, base, earlier) = (tokens.keys & tokens.top_level, tokens.base, self.latest_key);
+        self.latest_key = last_or(keys, base, earlier);
+        Bits(tokens.member_values & tokens.top_level)
+            .map(move |value| (last_or(keys & ((1 << value) - 1), base, earlier), base + value))
     }
 }

@@ -23,22 +23,38 @@ pub(super) struct Scalars {
     start: usize,
 }
 
-/// The runs of bytes in one block that are no other token, and so must be scalars.
-#[derive(Clone, Copy)]
-pub(super) struct ScalarMasks {
-    pub starts: u64,
-    bytes: u64,
-    base: usize,
-    carried: Scalars,
-}
-
 impl Scalars {
+    /// The first bytes of the scalars. `bytes` are all that belong to no other token.
     #[inline(always)]
-    pub fn scan<S: Simd>(&mut self, block: Block<S>, bytes: u64, base: usize) -> ScalarMasks {
-        let starts = bytes & !(bytes << 1 | self.open);
-        let masks = ScalarMasks { starts, bytes, base, carried: *self };
+    pub fn starts(self, bytes: u64) -> u64 {
+        bytes & !(bytes << 1 | self.open)
+    }
+
+    /// Passes over a block at `base`, and returns the first fault of the scalars whose end, the
+    /// byte after them, is in `read`.
+    #[inline(always)]
+    pub fn check<S: Simd>(
+        &mut self,
+        block: Block<S>,
+        bytes: u64,
+        read: u64,
+        text: &[u8],
+        base: usize,
+        dialect: Dialect,
+    ) -> Option<usize> {
+        if (bytes & read) | self.open == 0 {
+            return None;
+        }
+        let starts = self.starts(bytes);
+        let to_check = bytes.wrapping_add(unusual(block, bytes, starts)).wrapping_add(self.open);
+        for end in Bits(to_check & !bytes & block.live() & read) {
+            let start = last_or(starts & ((1 << end) - 1), base, self.start);
+            if let Some(at) = fault_in(&text[start..base + end], dialect) {
+                return Some(start + at);
+            }
+        }
         *self = Self { open: block.last(bytes), start: last_or(starts, base, self.start) };
-        masks
+        None
     }
 
     /// The fault of a scalar that the end of the text cuts off, if no ending could make it valid.
@@ -48,40 +64,16 @@ impl Scalars {
     }
 }
 
-impl ScalarMasks {
-    /// The first fault in the scalars whose end, the byte after them, is in `read`.
-    #[inline(always)]
-    pub fn first_fault<S: Simd>(
-        self,
-        block: Block<S>,
-        read: u64,
-        text: &[u8],
-        dialect: Dialect,
-    ) -> Option<usize> {
-        if (self.bytes & read) | self.carried.open == 0 {
-            return None;
-        }
-        let to_check = self.bytes.wrapping_add(self.unusual(block)).wrapping_add(self.carried.open);
-        for end in Bits(to_check & !self.bytes & block.live() & read) {
-            let start = last_or(self.starts & ((1 << end) - 1), self.base, self.carried.start);
-            if let Some(at) = fault_in(&text[start..self.base + end], dialect) {
-                return Some(start + at);
-            }
-        }
-        None
-    }
-
-    /// At least one byte of each scalar that is not a plain decimal such as `-12.5`.
-    #[inline(always)]
-    fn unusual<S: Simd>(self, block: Block<S>) -> u64 {
-        let digits = block.within(b'0', b'9') & self.bytes;
-        let (before_digit, after_digit) = (digits >> 1, digits << 1);
-        let signs = block.equal(b'-') & self.starts & before_digit;
-        let points = block.equal(b'.') & after_digit & before_digit;
-        let second_points = (points << 1).wrapping_add(digits) & points;
-        let leading_zeros = block.equal(b'0') & (self.starts | signs << 1) & before_digit;
-        self.bytes & (!(digits | signs | points) | second_points | leading_zeros)
-    }
+/// At least one byte of each scalar that is not a plain decimal such as `-12.5`.
+#[inline(always)]
+fn unusual<S: Simd>(block: Block<S>, bytes: u64, starts: u64) -> u64 {
+    let digits = block.within(b'0', b'9') & bytes;
+    let (before_digit, after_digit) = (digits >> 1, digits << 1);
+    let signs = block.equal(b'-') & starts & before_digit;
+    let points = block.equal(b'.') & after_digit & before_digit;
+    let second_points = (points << 1).wrapping_add(digits) & points;
+    let leading_zeros = block.equal(b'0') & (starts | signs << 1) & before_digit;
+    bytes & (!(digits | signs | points) | second_points | leading_zeros)
 }
 
 /// The offset just past a scalar that stands outside any container.

@@ -31,7 +31,7 @@ impl Recorder {
     fn members(&self) -> Vec<(usize, usize)> {
         let (mut members, mut found) = (Members::default(), Vec::new());
         for tokens in &self.0 {
-            members.visit(tokens, |key, value| found.push((key, value)));
+            found.extend(members.among(tokens));
         }
         found
     }

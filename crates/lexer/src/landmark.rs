@@ -1,0 +1,115 @@
+//! Reads what stands at a landmark that is not simply an opener: a marker, a fence or a string.
+
+use memchr::memrchr2;
+
+use crate::cursor::Cursor;
+use crate::fence::Fence;
+use crate::line::{self, is_blank};
+use crate::marker::{self, Pair};
+use crate::{FaultKind, Options, opener, string_end};
+
+/// What stands at a landmark, and where it ends.
+pub(crate) enum Found {
+    /// A `{` or `[` that may start a value.
+    Bracket,
+    Prose { end: usize },
+    /// A string that is skipped whole. It starts before the landmark.
+    String { start: usize, end: usize },
+    Opener { pair: &'static Pair, end: usize },
+    Closer { end: usize, ends_prompted: bool },
+    Fence { end: usize, opened: Option<Fence> },
+}
+
+/// What the text so far means for later landmarks.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Past {
+    /// The fence of the block that is open.
+    pub fence: Option<Fence>,
+    /// Where the latest reasoning closer ends.
+    pub closer_end: Option<usize>,
+    /// No string that starts before here is skipped.
+    pub judged_to: usize,
+}
+
+impl Past {
+    /// Reads the landmark under the cursor.
+    #[inline]
+    pub fn read(&self, cursor: &mut Cursor, options: &Options) -> Found {
+        let (text, at) = (cursor.text, cursor.at);
+        if at > self.judged_to
+            && text[at - 1] != b'\n'
+            && let Some(string) = self.enclosing_string(cursor, options)
+        {
+            return string;
+        }
+        cursor.at = at;
+        match text[at] {
+            b'{' => Found::Bracket,
+            b'`' | b'~' => self.read_fence(cursor),
+            byte => match options.reasoning.then(|| self.read_marker(cursor)).flatten() {
+                Some(marker) => marker,
+                None if byte == b'[' => Found::Bracket,
+                None => Found::Prose { end: at + 1 },
+            },
+        }
+    }
+
+    /// The string around the landmark, if it is alone on its line or opens with escaped JSON.
+    /// To look back from the few landmarks costs less than to stop at every quote.
+    fn enclosing_string(&self, cursor: &mut Cursor, options: &Options) -> Option<Found> {
+        let (text, at) = (cursor.text, cursor.at);
+        let unjudged = &text[self.judged_to..at];
+        let line_start = match memrchr2(b'\n', b'\r', unjudged) {
+            Some(line_break) => Some(self.judged_to + line_break + 1),
+            None if self.judged_to > 0 => None,
+            None => Some(if text.starts_with(line::BOM) { line::BOM.len() } else { 0 }),
+        };
+        let first = line_start.and_then(|start| Some(start + text[start..at].iter().position(|&b| !is_blank(b))?));
+        if let Some(start) = first.filter(|&first| text[first] == b'"')
+            && let Some(end) = eat_string(cursor, start, options)
+            && cursor.eat_to_line_end()
+        {
+            return Some(Found::String { start, end });
+        }
+        cursor.at = at;
+        let end = opener::is_escaped_json(cursor).then(|| eat_string(cursor, at - 1, options))??;
+        Some(Found::String { start: at - 1, end })
+    }
+
+    fn read_fence(&self, cursor: &mut Cursor) -> Found {
+        let last_before = line::before(cursor.text, cursor.at).iter().rfind(|&&b| !is_blank(b));
+        let follows_container = matches!(last_before, Some(b'}' | b']'));
+        let run = Fence::eat_run(cursor);
+        let end = cursor.at;
+        match self.fence {
+            None if run.opens(cursor) => Found::Fence { end: cursor.at, opened: Some(run) },
+            Some(opener) if run.closes(opener, follows_container, cursor) => {
+                Found::Fence { end, opened: None }
+            }
+            _ => Found::Prose { end },
+        }
+    }
+
+    #[inline]
+    fn read_marker(&self, cursor: &mut Cursor) -> Option<Found> {
+        let (text, start) = (cursor.text, cursor.at);
+        if !marker::may_start(text, start) {
+            return None;
+        }
+        let follows_closer = self.closer_end.is_some_and(|end| {
+            start - end <= line::REACH && text[end..start].iter().all(|&byte| is_blank(byte))
+        });
+        if let Some(pair) = marker::eat_opener(cursor, follows_closer) {
+            return Some(Found::Opener { pair, end: cursor.at });
+        }
+        let closer = marker::lone_closer(cursor)?;
+        Some(Found::Closer { end: closer.end, ends_prompted: closer.at_line_edge && closer.prompted })
+    }
+}
+
+fn eat_string(cursor: &mut Cursor, quote: usize, options: &Options) -> Option<usize> {
+    let end = string_end(cursor.text, quote, options.vectors);
+    cursor.met_end |= end.is_err_and(|fault| fault.kind == FaultKind::Truncated);
+    cursor.at = end.ok()?;
+    end.ok()
+}

@@ -1,0 +1,48 @@
+//! Where spans go.
+
+use crate::{Dialect, Observer, Span, Tokens};
+
+/// Takes spans from [`Lexer::run`](crate::Lexer::run), and sees the tokens of each value first.
+pub trait Sink: Observer {
+    /// Takes the next span of `text`.
+    fn span(&mut self, text: &[u8], span: Span) -> Then;
+}
+
+/// What the lexer does after a span.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Then {
+    /// Goes on behind it.
+    Continue,
+    /// Ends this run. The next one goes on behind the span.
+    Stop,
+    /// Goes on in prose at this offset, past the span's start: the sink has read up to there.
+    ResumeAt(usize),
+}
+
+/// Stops at the first span.
+pub(crate) struct First<'a, O> {
+    pub observer: &'a mut O,
+    pub span: Option<Span>,
+}
+
+impl<O: Observer> Observer for First<'_, O> {
+    const DIALECT: Dialect = O::DIALECT;
+
+    #[inline(always)]
+    fn begin(&mut self, text: &[u8], start: usize) {
+        self.observer.begin(text, start);
+    }
+
+    #[inline(always)]
+    fn tokens(&mut self, text: &[u8], tokens: &Tokens) {
+        self.observer.tokens(text, tokens);
+    }
+}
+
+impl<O: Observer> Sink for First<'_, O> {
+    #[inline(always)]
+    fn span(&mut self, _: &[u8], span: Span) -> Then {
+        self.span = Some(span);
+        Then::Stop
+    }
+}
