@@ -15,11 +15,15 @@ pub(crate) struct Block<S: Simd> {
 }
 
 impl<S: Simd> Block<S> {
+    #[inline(always)]
+    pub fn whole(simd: S, bytes: &[u8; WIDTH]) -> Self {
+        Self { bytes: u8x64::from_slice(simd, bytes), len: WIDTH }
+    }
+
     /// The block at `at`, if the text has a whole one there.
     #[inline(always)]
     pub fn full(simd: S, text: &[u8], at: usize) -> Option<Self> {
-        let bytes = text.get(at..at.wrapping_add(WIDTH))?;
-        Some(Self { bytes: u8x64::from_slice(simd, bytes), len: WIDTH })
+        Some(Self::whole(simd, text.get(at..)?.first_chunk()?))
     }
 
     /// The text from `at` to its end, which is between 1 and 63 bytes away.
@@ -104,15 +108,12 @@ impl<S: Simd> Block<S> {
 
     /// Sets each bit that has an odd number of `mask`'s bits at or below it.
     #[inline(always)]
-    pub fn prefix_xor(self, mut mask: u64) -> u64 {
+    pub fn prefix_xor(self, mask: u64) -> u64 {
         #[cfg(target_arch = "x86_64")]
         if let Some(avx512) = self.bytes.token().level().as_avx512() {
             return carryless_prefix_xor(avx512, mask);
         }
-        for shift in [1, 2, 4, 8, 16, 32] {
-            mask ^= mask << shift;
-        }
-        mask
+        [1, 2, 4, 8, 16, 32].into_iter().fold(mask, |mask, shift| mask ^ mask << shift)
     }
 }
 
@@ -165,7 +166,7 @@ impl ByteSet {
             while index < members.len() {
                 if members[index] % 16 == slot as u8 % 16 {
                     let is_free = table[slot] == vacant || table[slot] == members[index];
-assert!(is_free, "two members share their low four bits");
+                    assert!(is_free, "two members share their low four bits");
                     table[slot] = members[index];
                 }
                 index += 1;
@@ -223,3 +224,8 @@ impl Iterator for Bits {
         Some(index)
     }
 }
+
+/// Tells the compiler that a path is rare, so that it keeps its registers for the others.
+#[cold]
+#[inline(always)]
+pub(crate) fn unlikely() {}

@@ -29,7 +29,10 @@ pub(crate) struct Ending {
 impl Skimmer {
     pub fn new(text: &[u8], mut failure: Failure) -> Self {
         // The `[` of a `[/THINK]` is valid where a value is due, so the fault is one byte late.
-        if failure.depth > 1 && !failure.in_string && text[failure.fault.at - 1..].starts_with(b"[/") {
+        if failure.depth > 1
+            && !failure.in_string
+            && text[failure.fault.at - 1..].starts_with(b"[/")
+        {
             failure.fault.at -= 1;
             failure.depth -= 1;
         }
@@ -59,7 +62,8 @@ impl Skimmer {
         reasoning: bool,
     ) -> Option<Ending> {
         while let Some(block) = Block::load(simd, text, self.at) {
-            let boundaries = block.among(&FIRST_BYTES) & block.maybe_before(block.among(&SECOND_BYTES));
+            let boundaries =
+                block.among(&FIRST_BYTES) & block.maybe_before(block.among(&SECOND_BYTES));
             let (base, before) = (self.at, *self);
             let balanced = self.count_brackets(block);
             for at in Bits(boundaries).map(|index| base + index) {
@@ -90,7 +94,9 @@ impl Skimmer {
     #[inline(always)]
     fn skip_interior<S: Simd>(&mut self, simd: S, text: &[u8]) {
         let mut at = self.at;
-        while let (Some(block), Some(next)) = (Block::full(simd, text, at), Block::full(simd, text, at + 1)) {
+        while let (Some(block), Some(next)) =
+            (Block::full(simd, text, at), Block::full(simd, text, at + 1))
+        {
             let stops = block.equal(b'"') | (block.among(&FIRST_BYTES) & next.among(&SECOND_BYTES));
             if stops != 0 {
                 at += stops.trailing_zeros() as usize;
@@ -126,6 +132,5 @@ impl Skimmer {
 /// A fence at a line's start, or a reasoning closer at a line's start or end.
 fn is_boundary(cursor: &mut Cursor, reasoning: bool) -> bool {
     fence::starts_line(cursor)
-        || (reasoning
-            && marker::lone_closer(cursor).is_some_and(|closer| closer.at_line_edge))
+        || (reasoning && marker::lone_closer(cursor).is_some_and(|closer| closer.at_line_edge))
 }

@@ -31,7 +31,7 @@ impl<'a> Cursor<'a> {
             self.met_end |= rest.iter().zip(expected).all(|(a, b)| a == b);
             return false;
         }
-// Unlike `starts_with`, this is inlined whatever the length.
+        // Unlike `starts_with`, this is inlined whatever the length.
         is_prefix(rest, expected)
     }
 

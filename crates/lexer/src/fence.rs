@@ -1,12 +1,7 @@
 //! Markdown code fences: CommonMark's, and the looser ones that models write.
 
-use fearless_simd::Simd;
-
-use crate::block::{Block, ByteSet};
 use crate::cursor::Cursor;
 use crate::line::{self, is_blank, is_break, is_word};
-
-const FENCE_BYTES: ByteSet = ByteSet::of(b"`~");
 
 /// The opening delimiter of a block that has not closed yet.
 #[derive(Debug, Clone, Copy)]
@@ -17,11 +12,10 @@ pub(crate) struct Fence {
     indent: Option<usize>,
 }
 
-/// The bytes of a block at which a delimiter may start.
+/// False if no delimiter starts at `at`, whatever text may still come.
 #[inline(always)]
-pub(crate) fn possible_starts<S: Simd>(block: Block<S>) -> u64 {
-    let marks = block.among(&FENCE_BYTES);
-    marks & block.maybe_before(marks & block.maybe_before(marks))
+pub(crate) fn may_start(text: &[u8], at: usize) -> bool {
+    matches!(text[at], b'`' | b'~') && text.get(at + 1).is_none_or(|&next| next == text[at])
 }
 
 /// True if a line starts with a delimiter under the cursor.

@@ -1,6 +1,6 @@
 //! Reads what stands at a landmark that is not simply an opener: a marker, a fence or a string.
 
-use memchr::memrchr2;
+use memchr::{memrchr2, memrchr3};
 
 use crate::cursor::Cursor;
 use crate::fence::Fence;
@@ -12,12 +12,26 @@ use crate::{FaultKind, Options, opener, string_end};
 pub(crate) enum Found {
     /// A `{` or `[` that may start a value.
     Bracket,
-    Prose { end: usize },
+    Prose {
+        end: usize,
+    },
     /// A string that is skipped whole. It starts before the landmark.
-    String { start: usize, end: usize },
-    Opener { pair: &'static Pair, end: usize },
-    Closer { end: usize, ends_prompted: bool },
-    Fence { end: usize, opened: Option<Fence> },
+    String {
+        start: usize,
+        end: usize,
+    },
+    Opener {
+        pair: &'static Pair,
+        end: usize,
+    },
+    Closer {
+        end: usize,
+        ends_prompted: bool,
+    },
+    Fence {
+        end: usize,
+        opened: Option<Fence>,
+    },
 }
 
 /// What the text so far means for later landmarks.
@@ -33,7 +47,7 @@ pub(crate) struct Past {
 
 impl Past {
     /// Reads the landmark under the cursor.
-    #[inline]
+    #[inline(always)]
     pub fn read(&self, cursor: &mut Cursor, options: &Options) -> Found {
         let (text, at) = (cursor.text, cursor.at);
         if at > self.judged_to
@@ -56,15 +70,18 @@ impl Past {
 
     /// The string around the landmark, if it is alone on its line or opens with escaped JSON.
     /// To look back from the few landmarks costs less than to stop at every quote.
+    #[inline(never)]
     fn enclosing_string(&self, cursor: &mut Cursor, options: &Options) -> Option<Found> {
         let (text, at) = (cursor.text, cursor.at);
         let unjudged = &text[self.judged_to..at];
+        memrchr3(b'"', b'\n', b'\r', unjudged).filter(|&last| unjudged[last] == b'"')?;
         let line_start = match memrchr2(b'\n', b'\r', unjudged) {
             Some(line_break) => Some(self.judged_to + line_break + 1),
             None if self.judged_to > 0 => None,
             None => Some(if text.starts_with(line::BOM) { line::BOM.len() } else { 0 }),
         };
-        let first = line_start.and_then(|start| Some(start + text[start..at].iter().position(|&b| !is_blank(b))?));
+        let first = line_start
+            .and_then(|start| Some(start + text[start..at].iter().position(|&b| !is_blank(b))?));
         if let Some(start) = first.filter(|&first| text[first] == b'"')
             && let Some(end) = eat_string(cursor, start, options)
             && cursor.eat_to_line_end()
@@ -72,10 +89,12 @@ impl Past {
             return Some(Found::String { start, end });
         }
         cursor.at = at;
-        let end = opener::is_escaped_json(cursor).then(|| eat_string(cursor, at - 1, options))??;
+        let end =
+            opener::is_escaped_json(cursor).then(|| eat_string(cursor, at - 1, options))??;
         Some(Found::String { start: at - 1, end })
     }
 
+    #[inline(never)]
     fn read_fence(&self, cursor: &mut Cursor) -> Found {
         let last_before = line::before(cursor.text, cursor.at).iter().rfind(|&&b| !is_blank(b));
         let follows_container = matches!(last_before, Some(b'}' | b']'));
@@ -90,7 +109,7 @@ impl Past {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn read_marker(&self, cursor: &mut Cursor) -> Option<Found> {
         let (text, start) = (cursor.text, cursor.at);
         if !marker::may_start(text, start) {
@@ -103,7 +122,10 @@ impl Past {
             return Some(Found::Opener { pair, end: cursor.at });
         }
         let closer = marker::lone_closer(cursor)?;
-        Some(Found::Closer { end: closer.end, ends_prompted: closer.at_line_edge && closer.prompted })
+        Some(Found::Closer {
+            end: closer.end,
+            ends_prompted: closer.at_line_edge && closer.prompted,
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use fearless_simd::{Simd, dispatch};
 use crate::broken::Skimmer;
 use crate::cursor::Cursor;
 use crate::landmark::{Found, Past};
-use crate::marker::Pair;
+use crate::marker::{self, Pair};
 use crate::opener::{self, Opener};
 use crate::sink::{First, Sink, Then};
 use crate::value::{Failure, Outcome, Spill, Validator};
@@ -46,6 +46,22 @@ pub fn spans(reply: &str, options: Options) -> impl Iterator<Item = Span> {
     core::iter::from_fn(move || lexer.next(reply.as_bytes(), Input::Complete, &mut ()))
 }
 
+/// Runs a new lexer over a whole reply, into the sink that `start` makes, and lets `finish` read
+/// the sink. The same as [`Lexer::run`], but all is compiled as one piece, which short replies feel.
+#[inline(always)]
+pub fn scan<K: Sink, R>(
+    text: &[u8],
+    options: &Options,
+    start: impl FnOnce() -> K,
+    finish: impl FnOnce(&mut K) -> R,
+) -> R {
+    dispatch!(options.vectors.0, simd => {
+        let mut sink = start();
+        Lexer::new(*options).run_on(simd, text, Input::Complete, &mut sink);
+        finish(&mut sink)
+    })
+}
+
 /// A position in one reply. It holds no text: each call is given the reply from its start.
 #[derive(Debug, Clone)]
 pub struct Lexer {
@@ -67,8 +83,15 @@ enum State {
     Value(Validator),
     /// The opener starts no value, and may be broken or prose.
     Failed(Failure),
-    Broken { fault: Fault, plainly: bool, skimmer: Skimmer },
-    Reasoning { pair: &'static Pair, search_from: usize },
+    Broken {
+        fault: Fault,
+        plainly: bool,
+        skimmer: Skimmer,
+    },
+    Reasoning {
+        pair: &'static Pair,
+        search_from: usize,
+    },
 }
 
 enum Step {
@@ -102,7 +125,12 @@ impl Lexer {
     }
 
     /// The next span, or `None` if `text` has no more to report. See [`Self::run`].
-    pub fn next<O: Observer>(&mut self, text: &[u8], input: Input, observer: &mut O) -> Option<Span> {
+    pub fn next<O: Observer>(
+        &mut self,
+        text: &[u8],
+        input: Input,
+        observer: &mut O,
+    ) -> Option<Span> {
         let mut first = First { observer, span: None };
         self.run(text, input, &mut first);
         first.span
@@ -118,6 +146,17 @@ impl Lexer {
             self.at = start;
             let starts_line = start == 0 || text[start - 1] == b'\n';
             if !starts_line || !opener::is_only_a_bracket(text, start) {
+                if starts_line
+                    && self.options.reasoning
+                    && let Some(end) = marker::think_block_end(text, start)
+                {
+                    self.past.closer_end = Some(end);
+                    let span = Span { start, end, kind: Kind::Reasoning { closed: true } };
+                    if self.deliver(span, text, sink) {
+                        continue;
+                    }
+                    return;
+                }
                 match self.visit_landmark(text, input, sink) {
                     Some(true) => {}
                     Some(false) => continue,
@@ -127,7 +166,9 @@ impl Lexer {
             sink.begin(text, start);
             let mut validator = Validator::new(text, start, self.options.max_depth);
             let goes_on = match validator.run(simd, text, &mut self.spill, sink) {
-                Outcome::Closed { end } => self.deliver(Span { start, end, kind: Kind::Value }, text, sink),
+                Outcome::Closed { end } => {
+                    self.deliver(Span { start, end, kind: Kind::Value }, text, sink)
+                }
                 unfinished => {
                     self.state = match unfinished {
                         Outcome::Failed(failure) => State::Failed(failure),
@@ -144,6 +185,7 @@ impl Lexer {
     }
 
     /// Returns whether a value may start at the landmark, or `None` if the run must end.
+    #[cold]
     #[inline(never)]
     fn visit_landmark<K: Sink>(&mut self, text: &[u8], input: Input, sink: &mut K) -> Option<bool> {
         match self.read_landmark(text, input) {
@@ -155,6 +197,7 @@ impl Lexer {
     }
 
     /// Takes any other state back to prose. `None` if the run must end first.
+    #[cold]
     #[inline(never)]
     fn detour<K: Sink>(&mut self, text: &[u8], input: Input, sink: &mut K) -> Option<()> {
         if input == Input::Growing && text.len() < self.awaited_len {
@@ -167,7 +210,9 @@ impl Lexer {
                     return Some(());
                 }
                 State::Value(_) => self.resume_value(text, input, sink),
-                State::Failed(failure) => self.judge_opener(text, input, failure),
+                State::Failed(failure) => {
+                    self.judge_opener(text, input, failure, sink.gives_up_when_broken())
+                }
                 State::Broken { fault, plainly, skimmer } => {
                     self.end_broken(text, input, fault, plainly, skimmer)
                 }
@@ -198,7 +243,10 @@ impl Lexer {
     fn resume_value<O: Observer>(&mut self, text: &[u8], input: Input, observer: &mut O) -> Step {
         let State::Value(validator) = &mut self.state else { return Step::Continue };
         let spill = &mut self.spill;
-        match (dispatch!(self.options.vectors.0, simd => validator.run(simd, text, spill, observer)), input) {
+        match (
+            dispatch!(self.options.vectors.0, simd => validator.run(simd, text, spill, observer)),
+            input,
+        ) {
             (Outcome::Closed { end }, _) => self.report(end, Kind::Value),
             (Outcome::Failed(failure), _) => self.enter(State::Failed(failure)),
             (Outcome::Open, Input::Complete) => {
@@ -223,11 +271,11 @@ impl Lexer {
                 let fault = Fault { kind: FaultKind::Malformed, at: self.at + 1 };
                 let failure = Failure { fault, depth: 1, in_string: false };
                 self.state = State::Failed(failure);
-                self.judge_opener(text, input, failure)
+                self.judge_opener(text, input, failure, false)
             }
             Found::Bracket => Step::Validate,
             Found::Prose { end } => self.skip_to(end),
-            Found::String { start, end } if text[start + 1] | 0x20 == b'{' && !line::is_word(text[start + 2]) => {
+            Found::String { start, end } if opener::may_be_encoded(text, start + 1) => {
                 self.at = start;
                 self.report(end, Kind::Quoted)
             }
@@ -247,11 +295,28 @@ impl Lexer {
         }
     }
 
-    fn judge_opener(&mut self, text: &[u8], input: Input, failure: Failure) -> Step {
+    fn judge_opener(
+        &mut self,
+        text: &[u8],
+        input: Input,
+        failure: Failure,
+        gives_up: bool,
+    ) -> Step {
         let mut cursor = Cursor::new(text, self.at);
         match opener::judge(&mut cursor, failure.fault) {
             _ if cursor.met_end && input == Input::Growing => self.wait(text),
             Opener::Prose { resume } => self.skip_to(resume),
+            Opener::Broken { plainly: true }
+                if gives_up
+                    && input == Input::Complete
+                    && marker::next_possible_marker(text, failure.fault.at - 1).is_none() =>
+            {
+                self.report_broken(
+                    text,
+                    text.len(),
+                    Broken { fault: failure.fault, plainly: true, closed: false },
+                )
+            }
             Opener::Broken { plainly } => {
                 self.end_broken(text, input, failure.fault, plainly, Skimmer::new(text, failure))
             }
@@ -262,7 +327,7 @@ impl Lexer {
         &mut self,
         text: &[u8],
         input: Input,
-        mut fault: Fault,
+        fault: Fault,
         plainly: bool,
         mut skimmer: Skimmer,
     ) -> Step {
@@ -270,11 +335,15 @@ impl Lexer {
             self.state = State::Broken { fault, plainly, skimmer };
             return Step::Pause;
         };
+        self.report_broken(text, ending.end, Broken { fault, plainly, closed: ending.closed })
+    }
+
+    fn report_broken(&mut self, text: &[u8], end: usize, mut broken: Broken) -> Step {
         // The line break that ends a saved file is no fault of the string that was cut off there.
-        if ending.end == text.len() && text[fault.at..].iter().all(|&byte| line::is_space(byte)) {
-            fault = Fault { kind: FaultKind::Truncated, at: text.len() };
+        if end == text.len() && text[broken.fault.at..].iter().all(|&byte| line::is_space(byte)) {
+            broken.fault = Fault { kind: FaultKind::Truncated, at: end };
         }
-        self.report(ending.end, Kind::Broken(Broken { fault, plainly, closed: ending.closed }))
+        self.report(end, Kind::Broken(broken))
     }
 
     fn end_reasoning(

@@ -4,7 +4,7 @@
 //! nothing back. Which span is the answer is for `jsift-policy` to decide.
 //!
 //! ```
-//! use jsift_lexer::{Kind, Options, spans};
+//! use jsift_lexer::{Kind, Options, scan, spans};
 //!
 //! let reply = "<think>{\"n\": 1}</think> So: {\"n\": 2}";
 //! let found: Vec<_> = spans(reply, Options::default()).collect();
@@ -32,7 +32,8 @@ mod strings;
 mod value;
 mod vectors;
 
-pub use lexer::{Input, Lexer, Options, spans};
+pub use lexer::{Input, Lexer, Options, scan, spans};
+pub use marker::next_possible_marker;
 pub use sink::{Sink, Then};
 pub use span::{Broken, Fault, FaultKind, Kind, Span};
 pub use strings::string_end;

@@ -1,9 +1,8 @@
 //! The markers that models put around their reasoning.
 
-use fearless_simd::Simd;
-use memchr::memchr_iter;
+use memchr::{memchr, memchr3_iter};
 
-use crate::block::{Bits, Block, ByteSet};
+use crate::block::{Bits, ByteSet};
 use crate::cursor::Cursor;
 use crate::line;
 
@@ -66,7 +65,9 @@ const CLOSERS: usize = 16;
 /// The markers that may start at `at`, whatever text may still come.
 #[inline(always)]
 fn candidates(text: &[u8], at: usize) -> u32 {
-    let with = |place: usize| text.get(at + 1 + place).map_or(u32::MAX, |&byte| MARKERS_WITH[place][usize::from(byte)]);
+    let with = |place: usize| {
+        text.get(at + 1 + place).map_or(u32::MAX, |&byte| MARKERS_WITH[place][usize::from(byte)])
+    };
     with(0) & with(1) & with(2)
 }
 
@@ -78,12 +79,6 @@ fn pairs(candidates: u32) -> impl Iterator<Item = &'static Pair> {
 #[inline(always)]
 pub(crate) fn may_start(text: &[u8], at: usize) -> bool {
     candidates(text, at) != 0
-}
-
-/// The bytes of a block at which a marker may start, but for those that start with `[`.
-#[inline(always)]
-pub(crate) fn possible_starts<S: Simd>(block: Block<S>) -> u64 {
-    block.equal(b'<') | block.equal(TRIANGLE[0])
 }
 
 /// Byte `place` of each closer, then `others`.
@@ -114,7 +109,8 @@ pub(crate) fn eat_opener(cursor: &mut Cursor, follows_closer: bool) -> Option<&'
 
 /// True if a marker is spelled at `at`, whether or not it counts there.
 pub(crate) fn starts_at(cursor: &mut Cursor, at: usize) -> bool {
-    let (resume, candidates) = (core::mem::replace(&mut cursor.at, at), candidates(cursor.text, at));
+    let (resume, candidates) =
+        (core::mem::replace(&mut cursor.at, at), candidates(cursor.text, at));
     let found = pairs(candidates).any(|pair| cursor.sees(pair.opener))
         || pairs(candidates >> CLOSERS).any(|pair| cursor.sees(pair.closer));
     cursor.at = resume;
@@ -130,7 +126,8 @@ pub(crate) struct LoneCloser {
 
 pub(crate) fn lone_closer(cursor: &mut Cursor) -> Option<LoneCloser> {
     let start = cursor.at;
-    let pair = pairs(candidates(cursor.text, start) >> CLOSERS).find(|pair| pair.alone != Alone::Prose && cursor.eat(pair.closer))?;
+    let pair = pairs(candidates(cursor.text, start) >> CLOSERS)
+        .find(|pair| pair.alone != Alone::Prose && cursor.eat(pair.closer))?;
     let end = cursor.at;
     let at_line_edge = line::indent(cursor.text, start).is_some()
         || cursor.eat_to_line_end()
@@ -138,15 +135,46 @@ pub(crate) fn lone_closer(cursor: &mut Cursor) -> Option<LoneCloser> {
     Some(LoneCloser { end, at_line_edge, prompted: pair.alone == Alone::Prompted })
 }
 
+/// The end of the `<think>…</think>` at `start`: nearly all reasoning, so it has a short path.
+#[inline(always)]
+pub(crate) fn think_block_end(text: &[u8], start: usize) -> Option<usize> {
+    let think = &PAIRS[0];
+    text[start..]
+        .starts_with(think.opener)
+        .then(|| think.closer_end(text, start + think.opener.len()).ok())?
+}
+
+/// The first offset from `from` on at which a reasoning marker may start. There is none before it.
+#[inline]
+pub fn next_possible_marker(text: &[u8], from: usize) -> Option<usize> {
+    // A rare byte of each marker: LaTeX and code are full of `[`, and many signs start like `◁`.
+    let rest = &text[from..];
+    memchr3_iter(b'<', b'K', TRIANGLE[1], rest).find_map(|at| {
+        let start = match rest[at] {
+            b'<' => at,
+            b'K' => rest[..at]
+                .strip_suffix(b"THIN")
+                .map(|lead| lead.len() - usize::from(lead.ends_with(b"/")))?
+                .checked_sub(1)?,
+            _ => at.checked_sub(1)?,
+        };
+        may_start(rest, start).then_some(from + start)
+    })
+}
+
 impl Pair {
     /// The offset just past the first closer from `from` on, or else where to search on from once
     /// the text has grown.
-    #[inline]
+    #[inline(always)]
     pub fn closer_end(&self, text: &[u8], from: usize) -> Result<usize, usize> {
-        memchr_iter(self.closer[0], &text[from..])
-            .map(|offset| from + offset)
-            .find(|&at| Cursor::new(text, at).sees(self.closer))
-            .map(|at| at + self.closer.len())
-            .ok_or_else(|| from.max(text.len().saturating_sub(self.closer.len() - 1)))
+        let mut at = from;
+        while let Some(distance) = memchr(self.closer[0], &text[at..]) {
+            at += distance;
+            if text[at..].starts_with(self.closer) {
+                return Ok(at + self.closer.len());
+            }
+            at += 1;
+        }
+        Err(from.max(text.len().saturating_sub(self.closer.len() - 1)))
     }
 }

@@ -20,11 +20,29 @@ pub(crate) fn fails_at_once(text: &[u8], start: usize) -> bool {
     }
 }
 
-/// True for the `[` of `[word]` or `rows[i]`, which is prose by every rule.
+/// True for the `[` of `[word]`, `rows[i]` or `[(1, 2)]`, which is prose by every rule.
 #[inline(always)]
-pub(crate) fn is_before_word(text: &[u8], start: usize) -> bool {
-    // These letters may start a literal, also Python's, or a marker.
-text.get(start + 1).is_some_and(|next| next.is_ascii_alphabetic() && !matches!(next, b't' | b'f' | b'n' | b'T' | b'F' | b'N' | b'I'))
+pub(crate) fn is_before_prose(text: &[u8], start: usize) -> bool {
+    match text[start + 1..] {
+        // The first two letters of each literal, Python's too, and of the one marker.
+        [first @ (b'A'..=b'Z' | b'a'..=b'z'), second, ..] => !matches!(
+            &[first, second],
+            b"tr" | b"fa" | b"nu" | b"Tr" | b"Fa" | b"No" | b"Na" | b"In" | b"TH"
+        ),
+        // A closing tag, unless a comment or the one marker.
+        [b'/', second, ..] => !matches!(second, b'/' | b'*' | b'T'),
+        [b'(' | b':' | b'*' | b'^' | b'_' | b'$', ..] => true,
+        _ => false,
+    }
+}
+
+/// True if a string's inside, from `start` on, may be JSON that was encoded once more.
+pub(crate) fn may_be_encoded(text: &[u8], start: usize) -> bool {
+    match text[start..] {
+        [b'{', next, ..] => !is_word(next),
+        [b'[', next, ..] => next.is_ascii_digit() || b"\\{[ '-".contains(&next),
+        _ => false,
+    }
 }
 
 /// True for the `{` of `{name}` or `\frac{\pi}`, which is prose by every rule if it has no colon.

@@ -4,6 +4,12 @@ use crate::{Dialect, Observer, Span, Tokens};
 
 /// Takes spans from [`Lexer::run`](crate::Lexer::run), and sees the tokens of each value first.
 pub trait Sink: Observer {
+    /// True if nothing but reasoning matters after a plainly broken container. Where no marker
+    /// follows one, it is then reported as running to the end of the text, which is quicker.
+    fn gives_up_when_broken(&self) -> bool {
+        false
+    }
+
     /// Takes the next span of `text`.
     fn span(&mut self, text: &[u8], span: Span) -> Then;
 }

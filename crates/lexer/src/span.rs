@@ -27,7 +27,7 @@ pub enum Kind {
     Value,
     /// A container that was meant as JSON and is not valid: `{"a": oops}`, `[1, 2`.
     Broken(Broken),
-    /// A valid JSON string that is skipped whole and opens with a bracket before no word: `"{\"a\": 1}"`.
+    /// A valid JSON string that is skipped whole and opens like a container: `"{\"a\": 1}"`.
     Quoted,
     /// A model's thinking, markers included: `<think>…</think>`.
     Reasoning {

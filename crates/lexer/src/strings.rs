@@ -2,7 +2,7 @@
 
 use fearless_simd::{Simd, dispatch};
 
-use crate::block::{Block, ByteSet, WIDTH, through_first};
+use crate::block::{Block, ByteSet, WIDTH, through_first, unlikely};
 use crate::{Fault, FaultKind, Vectors};
 
 const EVEN: u64 = 0x5555_5555_5555_5555;
@@ -27,7 +27,7 @@ pub(crate) struct StringMasks {
     pub quotes: u64,
     /// From each opening quote up to, and without, its closing quote.
     pub inside: u64,
-    /// Outside strings, a backslash is a fault before any that it causes here.
+    /// Raw control characters and bad escapes.
     pub faults: u64,
     /// See [`Tokens::word_escapes`](crate::Tokens::word_escapes).
     pub word_escapes: u64,
@@ -44,17 +44,16 @@ impl Strings {
         if self.open & !self.hex_due != u64::MAX {
             return at;
         }
-        while let Some(block) = Block::full(simd, text, at) {
+        for bytes in text[at..].as_chunks().0 {
+            let block = Block::whole(simd, bytes);
             let mut stops = block.equal(b'"') | block.below(0x20);
-            if block.equal(b'\\') | self.escaped != 0 {
+            if stops | block.equal(b'\\') | self.escaped != 0 {
                 let escaped = self.find_escaped(block);
                 stops = (stops & !escaped) | (escaped & !plain_escapes(block));
                 if stops != 0 {
                     self.escaped = (escaped >> stops.trailing_zeros()) & 1;
+                    return at + stops.trailing_zeros() as usize;
                 }
-            }
-            if stops != 0 {
-                return at + stops.trailing_zeros() as usize;
             }
             at += WIDTH;
         }
@@ -104,6 +103,7 @@ impl Strings {
             quotes &= !escaped;
             let rare = escaped & block.live() & !plain_escapes(block);
             if rare | self.hex_due != 0 {
+                unlikely();
                 let controls = rare & (block.among(&CONTROL_ESCAPES_BUT_R) | block.equal(b'r'));
                 let unicode = rare & block.equal(b'u');
                 let due = (u128::from(unicode) * 0b11110) | u128::from(self.hex_due);
@@ -115,7 +115,8 @@ impl Strings {
         }
         let inside = block.prefix_xor(quotes) ^ self.open;
         self.open = (inside.cast_signed() >> 63).cast_unsigned();
-        faults |= block.below(0x20) & inside;
+        // A quote can stand where a hexadecimal digit is due.
+        faults = (faults | block.below(0x20)) & (inside | quotes);
         StringMasks { quotes, inside, faults, word_escapes }
     }
 }

@@ -74,8 +74,9 @@ pub(crate) fn read(
     // Most answers have their lines to themselves, and neighbours that no rule cares about.
     let is_set_off_before = match &text[..range.start] {
         [] | [b' ' | b'\n'] => true,
-        [.., b'\n', b'\n'] => !matches!(trim_end(line::before(text, range.start), is_space), [.., b',' | b':']),
-        [.., previous, b'\n'] => *previous > b' ' && !matches!(previous, b',' | b':'),
+        [.., previous, b'\n', b'\n'] | [.., previous, b'\n'] => {
+            *previous > b' ' && !matches!(previous, b',' | b':')
+        }
         _ => false,
     };
     let is_set_off_after = match &text[range.end..] {
@@ -85,7 +86,11 @@ pub(crate) fn read(
             [next, ..] => is_break(*first) && !matches!(next, b',' | b']' | b'}'),
         },
     };
-    if is_set_off_before && is_set_off_after { Context::Clear } else { read_closely(text, range, free, open) }
+    if is_set_off_before && is_set_off_after {
+        Context::Clear
+    } else {
+        read_closely(text, range, free, open)
+    }
 }
 
 fn read_closely(text: &[u8], range: Range<usize>, free: bool, open: &mut ProseBrackets) -> Context {
@@ -99,18 +104,19 @@ fn read_closely(text: &[u8], range: Range<usize>, free: bool, open: &mut ProseBr
     }
     let mut doubtful = false;
     if is_array || inside.is_empty() {
-        let lead = lead(before);
-        let after_words = has_words(lead);
-        let after_colon = after_words && ends_in_colon(lead);
+        let after_words = follows_words(before);
+        let after_colon = after_words && ends_in_colon(before);
         let is_citation = is_array && !inside.is_empty() && inside.iter().all(u8::is_ascii_digit);
         let is_checkbox = value == b"[ ]";
-        let in_sentence = || after_words || has_words(trail(after));
-        if (is_citation || is_checkbox) && !after_colon && in_sentence()
-        {
+        let in_sentence = || after_words || precedes_words(after);
+        if (is_citation || is_checkbox) && !after_colon && in_sentence() {
             return Context::Prose;
         }
-        doubtful =
-            if after_colon { is_citation } else { free && after_words && !holds_object(value) };
+        doubtful = if after_colon {
+            is_citation
+        } else {
+            free && after_words && !(value.contains(&b'{') && holds_object(value))
+        };
     }
     if is_fragment(before, after, || open.enclose(text, &range)) {
         Context::Fragment
@@ -121,39 +127,56 @@ fn read_closely(text: &[u8], range: Range<usize>, free: bool, open: &mut ProseBr
     }
 }
 
-/// The text between the value and the edge of its line, which a tag or a fence also is.
-fn lead(before: &[u8]) -> &[u8] {
-    let after_edge = |at: usize| match &before[at..] {
-        [b'\n' | b'\r', rest @ ..] => Some(rest),
-        [b'`', b'`', b'`', rest @ ..] | [b'~', b'~', b'~', rest @ ..] => Some(trim_start(trim_start(rest, is_blank), is_word)),
-        tagged @ [b'<' | b'[', ..] => Some(&tagged[tag_len(tagged)?..]),
-        _ => None,
-    };
-    (0..before.len()).rev().find_map(after_edge).unwrap_or(before)
+/// True if words stand between the value and the edge of its line, which a tag or a fence also is.
+fn follows_words(before: &[u8]) -> bool {
+    for at in (0..before.len()).rev() {
+        let lead = &before[..=at];
+        match before[at] {
+            b'\n' | b'\r' => break,
+            b'>' | b']' if ends_with_tag(lead) => break,
+            byte if is_letter(byte) => return !ends_with_fence(lead),
+            _ => {}
+        }
+    }
+    false
 }
 
 /// The same after the value.
-fn trail(after: &[u8]) -> &[u8] {
-    let is_edge = |at: &usize| is_break(after[*at]) || tag_len(&after[*at..]).is_some();
-    &after[..(0..after.len()).find(is_edge).unwrap_or(after.len())]
+fn precedes_words(after: &[u8]) -> bool {
+    let is_edge = |at: usize| is_break(after[at]) || tag_len(&after[at..]).is_some();
+    (0..after.len())
+        .find(|&at| is_letter(after[at]) || is_edge(at))
+        .is_some_and(|at| is_letter(after[at]))
+}
+
+fn is_letter(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || !byte.is_ascii()
 }
 
 /// The length of the `<answer>`, `<|token|>` or `[ANSWER]` that starts `text`.
 fn tag_len(text: &[u8]) -> Option<usize> {
-    let (name, closer) = match text {
-        [b'<', rest @ ..] => {
-            (rest.iter().take_while(|&&b| !is_space(b) && b != b'>' && b != b'<').count(), b'>')
+    let (rest, closer) = match text {
+        [b'<', name @ ..] => {
+            (trim_start(name, |byte| !is_space(byte) && !b"<>".contains(&byte)), b'>')
         }
-        [b'[', rest @ ..] => {
-            (rest.iter().take_while(|b| matches!(b, b'A'..=b'Z' | b'_' | b'/')).count(), b']')
+        [b'[', name @ ..] => {
+            (trim_start(name, |byte| matches!(byte, b'A'..=b'Z' | b'_' | b'/')), b']')
         }
         _ => return None,
     };
-    (name >= 2 && text.get(name + 1) == Some(&closer)).then_some(name + 2)
+    let len = text.len() - rest.len() + 1;
+    (len >= 4 && rest.first() == Some(&closer)).then_some(len)
 }
 
-fn has_words(text: &[u8]) -> bool {
-    text.iter().any(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())
+fn ends_with_tag(text: &[u8]) -> bool {
+    let start = text.iter().rposition(|&byte| matches!(byte, b'<' | b'[' | b' '));
+    start.is_some_and(|start| tag_len(&text[start..]) == Some(text.len() - start))
+}
+
+/// A fence and its tag.
+fn ends_with_fence(text: &[u8]) -> bool {
+    let untagged = trim_end(trim_end(text, is_word), is_blank);
+    untagged.ends_with(b"```") || untagged.ends_with(b"~~~")
 }
 
 fn ends_in_colon(lead: &[u8]) -> bool {
@@ -165,11 +188,12 @@ fn ends_in_colon(lead: &[u8]) -> bool {
 fn is_subscript(before: &[u8], inside: &[u8]) -> bool {
     let follows_operand = match before.last() {
         Some(b')') => true,
-        Some(b']') => !lead(before).is_empty(),
-        Some(&byte) => is_word(byte) && !matches!(trim_end(trim_end(before, is_word), is_blank), [.., b'`', b'`', b'`'] | [.., b'~', b'~', b'~']),
+        Some(b']') => !ends_with_tag(before),
+        Some(&byte) => is_word(byte) && !ends_with_fence(before),
         None => false,
     };
-    follows_operand && match inside.first() {
+    follows_operand
+        && match inside.first() {
             Some(b'"') => string_end(inside, 0, Vectors::best()) == Ok(inside.len()),
             _ => !inside.iter().any(|byte| matches!(byte, b',' | b'[' | b'{')),
         }
@@ -215,7 +239,13 @@ fn ends_with_key(text: &[u8]) -> bool {
 
 /// True if the line goes on with a quote mark, and then a bracket that closes nothing in it.
 fn was_ended_by_quote(after: &[u8]) -> bool {
-    if memchr3(b'"', b'\n', b'\r', after).is_none_or(|at| after[at] != b'"') {
+    // Most lines have no quote, or no bracket behind it.
+    let on_line = |found: Option<usize>, text: &[u8]| found.filter(|&at| !is_break(text[at]));
+    if after.first().is_none_or(|&next| is_break(next)) {
+        return false;
+    }
+    let Some(quote) = on_line(memchr3(b'"', b'\n', b'\r', after), after) else { return false };
+    if on_line(memchr3(b']', b'}', b'\n', &after[quote..]), &after[quote..]).is_none() {
         return false;
     }
     let (mut quoted, mut depth) = (false, 0);

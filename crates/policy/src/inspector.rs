@@ -3,10 +3,10 @@
 use std::ops::RangeInclusive;
 
 use jsift_lexer::{Members, Tokens};
-use jsift_tree::{Type, string};
+use jsift_tree::Type;
 
-use crate::Reason;
 use crate::shape::Shape;
+use crate::{Reason, latex};
 
 /// What has been seen in the latest value.
 #[derive(Debug, Clone, Copy, Default)]
@@ -35,6 +35,27 @@ pub(crate) struct Flaw {
 }
 
 impl Notes {
+    #[cold]
+    fn add_word_escapes(&mut self, text: &[u8], letters: impl Iterator<Item = usize>) {
+        for letter in letters.filter(|letter| latex::may_be_command(text, letter - 1)) {
+            if self.last_word_escape == 0 {
+                self.first_word_escape = letter;
+            }
+            self.last_word_escape = letter;
+        }
+    }
+
+    /// Keeps the first key that stands twice, or else the first of another type.
+    #[cold]
+    fn add_flaw(&mut self, reason: Reason, key: usize, at: usize) {
+        if self
+            .flaw
+            .is_none_or(|earlier| reason == Reason::DuplicateKey && earlier.reason != reason)
+        {
+            self.flaw = Some(Flaw { reason, key: key as u8, at });
+        }
+    }
+
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.flaw.is_none() && self.last_word_escape == 0
@@ -52,36 +73,24 @@ impl Inspector {
         (self.keys, self.notes) = Default::default();
     }
 
+    /// Without `KEYED`, the lexer is spared finding the top level.
     #[inline(always)]
-    pub fn tokens(&mut self, shape: &Shape, text: &[u8], tokens: &Tokens) {
+    pub fn tokens<const KEYED: bool>(&mut self, shape: &Shape, text: &[u8], tokens: &Tokens) {
         if tokens.word_escapes != 0 {
-            let notes = &mut self.notes;
-            if notes.last_word_escape == 0 {
-                notes.first_word_escape = tokens.base + tokens.word_escapes.trailing_zeros() as usize;
-            }
-            notes.last_word_escape = tokens.base + tokens.word_escapes.ilog2() as usize;
+            self.notes.add_word_escapes(text, tokens.offsets(tokens.word_escapes));
         }
-        if !shape.keys.is_empty() {
+        if KEYED {
             for (key, value) in self.members.among(tokens) {
-                self.note_member(shape, text, key, value);
+                let Some(index) = shape.index_of(&text[key + 1..]) else { continue };
+                let is_mistyped =
+                    shape.keys[index].kind.is_some_and(|kind| kind != Type::of(text[value]));
+                if self.keys & 1 << index != 0 {
+                    self.notes.add_flaw(Reason::DuplicateKey, index, key);
+                } else if is_mistyped {
+                    self.notes.add_flaw(Reason::WrongType, index, value);
+                }
+                self.keys |= 1 << index;
             }
         }
-    }
-
-    #[inline(always)]
-    fn note_member(&mut self, shape: &Shape, text: &[u8], key_at: usize, value_at: usize) {
-        let written = &text[key_at + 1..];
-        let Some(index) = shape.keys.iter().position(|key| string::spells(written, &key.name)) else {
-            return;
-        };
-        let (flaw, earlier) = (|reason, at| Some(Flaw { reason, key: index as u8, at }), self.notes.flaw);
-        if self.keys & 1 << index != 0 {
-            if earlier.is_none_or(|earlier| earlier.reason != Reason::DuplicateKey) {
-                self.notes.flaw = flaw(Reason::DuplicateKey, key_at);
-            }
-        } else if shape.keys[index].kind.is_some_and(|kind| kind != Type::of(text[value_at])) {
-            self.notes.flaw = earlier.or(flaw(Reason::WrongType, value_at));
-        }
-        self.keys |= 1 << index;
     }
 }

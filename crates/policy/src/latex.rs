@@ -14,10 +14,19 @@ pub(crate) enum Command {
     Likely,
 }
 
+/// No command, with what decides about it, is longer.
+const LONGEST: usize = 20;
+
+/// False if the backslash at `at` starts no command, whatever text may still come.
+pub(crate) fn may_be_command(text: &[u8], at: usize) -> bool {
+    command_at(text, at).is_some()
+        || (text.len() - at <= LONGEST && text[at + 1..].iter().all(u8::is_ascii_alphabetic))
+}
+
 /// The command that the backslash at `at` starts, if it is also a valid escape.
 pub(crate) fn command_at(text: &[u8], at: usize) -> Option<Command> {
     let rest = &text[at + 1..];
-    let letters = rest.iter().take(20).take_while(|byte| byte.is_ascii_alphabetic()).count();
+    let letters = rest.iter().take(LONGEST).take_while(|byte| byte.is_ascii_alphabetic()).count();
     let (word, after) = rest.split_at(letters);
     let takes_argument = matches!(after, [b'{' | b'(' | b'^' | b'_', ..]);
     match word {

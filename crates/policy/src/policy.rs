@@ -1,11 +1,9 @@
 //! A policy, and the order of its rules.
 
-use std::sync::Arc;
-
-use jsift_lexer::{Input, Lexer, Options};
+use jsift_lexer::Options;
 
 use crate::pass::Pass;
-use crate::shape::Shape;
+use crate::shape::{Shape, Wanted};
 use crate::tally::Candidate;
 use crate::{Answer, Builder, PolicyError, Reason, Reasoning, Rejection, latex};
 
@@ -13,8 +11,7 @@ use crate::{Answer, Builder, PolicyError, Reason, Reasoning, Rejection, latex};
 #[derive(Debug, Clone)]
 pub struct Policy {
     pub(crate) settings: Builder,
-    /// Shared with each rejection, which can so name keys without allocating.
-    pub(crate) shape: Arc<Shape>,
+    pub(crate) shape: Shape,
     pub(crate) lexing: Options,
 }
 
@@ -25,7 +22,7 @@ impl Policy {
             reasoning: settings.reasoning != Reasoning::None,
             ..Options::default()
         };
-        Ok(Self { shape: Arc::new(Shape::new(&settings)?), settings, lexing })
+        Ok(Self { shape: Shape::new(&settings)?, settings, lexing })
     }
 
     /// Starts from the default policy, `unique`.
@@ -54,30 +51,51 @@ impl Policy {
         if reply.len() > self.settings.max_bytes {
             return Err(self.reject(Reason::TooLarge).at(self.settings.max_bytes));
         }
-        let mut lexer = Lexer::new(self.lexing);
-        let mut pass = Pass::new(self, reply);
-        lexer.run(reply.as_bytes(), Input::Complete, &mut pass);
-        self.accept(reply, pass.tally.choose(self, reply)?)
+        if self.shape.keys.is_empty() {
+            self.scan::<false>(reply)
+        } else {
+            self.scan::<true>(reply)
+        }
+    }
+
+    #[inline(always)]
+    fn scan<'a, const KEYED: bool>(&self, reply: &'a str) -> Result<Answer<'a>, Rejection> {
+        jsift_lexer::scan(
+            reply.as_bytes(),
+            &self.lexing,
+            #[inline(always)]
+            || Pass::<KEYED>::new(self, reply),
+            #[inline(always)]
+            |pass| self.accept(reply, pass.tally.choose(self, reply)?),
+        )
     }
 
     /// The checks on the chosen value.
     #[inline(always)]
     fn accept<'a>(&self, reply: &'a str, chosen: &Candidate) -> Result<Answer<'a>, Rejection> {
-        let reject = |reason, at| self.reject(reason).at(at).within(chosen.span.clone());
+        let start = Some(chosen.span.start);
         if let Some(flaw) = chosen.notes.flaw {
-            return Err(reject(flaw.reason, flaw.at).about_key(flaw.key));
+            let key = &self.shape.keys[usize::from(flaw.key)];
+            let wanted = Wanted::Key(key.name.clone(), key.kind);
+            return Err(Rejection::wanting(&wanted, flaw.reason, Some(flaw.at), start));
         }
         if self.settings.latex_check
             && let Some(escapes) = chosen.notes.word_escapes()
             && let Some(at) = latex::first_command(reply.as_bytes(), chosen.span.clone(), escapes)
         {
-            return Err(reject(Reason::LatexEscape, at));
+            return Err(Rejection::wanting(
+                &self.shape.wanted,
+                Reason::LatexEscape,
+                Some(at),
+                start,
+            ));
         }
         Ok(Answer::new(reply, chosen.span.clone()))
     }
 
+    #[inline(always)]
     pub(crate) fn reject(&self, reason: Reason) -> Rejection {
-        Rejection::new(reason).wanting(Arc::clone(&self.shape))
+        Rejection::wanting(&self.shape.wanted, reason, None, None)
     }
 }
 

@@ -40,8 +40,8 @@ impl Reader {
     /// `keys` are those found in the latest value that the lexer validated.
     #[inline(always)]
     pub fn read(&mut self, policy: &Policy, text: &[u8], span: Span, keys: u64) -> Role {
-        let shape = &*policy.shape;
-match span.kind {
+        let shape = &policy.shape;
+        match span.kind {
             Kind::Value => {
                 let has_shape = shape.container.admits(text[span.start])
                     && keys & shape.required == shape.required;

@@ -1,13 +1,10 @@
 //! Why a reply has no answer.
 
 use std::fmt;
-use std::ops::Range;
-use std::sync::Arc;
 
 use jsift_lexer::FaultKind;
 
-use crate::Key;
-use crate::shape::Shape;
+use crate::shape::Wanted;
 
 /// The reason for a rejection. Its [code](Self::code) is public and stable.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -125,17 +122,16 @@ impl From<FaultKind> for Reason {
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub struct Rejection {
     reason: Reason,
-    key: Option<u8>,
     offset: Option<usize>,
-    span: Option<Range<usize>>,
-    shape: Option<Arc<Shape>>,
+    start: Option<usize>,
+    wanted: Wanted,
 }
 
 impl Rejection {
     /// A rejection with nothing but its reason.
     #[inline]
     pub fn new(reason: Reason) -> Self {
-        Self { reason, key: None, offset: None, span: None, shape: None }
+        Self { reason, offset: None, start: None, wanted: Wanted::default() }
     }
 
     /// Sets the [offset](Self::offset).
@@ -146,23 +142,14 @@ impl Rejection {
         self
     }
 
-    /// Sets the [span](Self::span).
-    #[inline]
-    #[must_use]
-    pub fn within(mut self, span: Range<usize>) -> Self {
-        self.span = Some(span);
-        self
-    }
-
-    #[inline]
-    pub(crate) fn wanting(mut self, shape: Arc<Shape>) -> Self {
-        self.shape = Some(shape);
-        self
-    }
-
-    pub(crate) fn about_key(mut self, index: u8) -> Self {
-        self.key = Some(index);
-        self
+    #[inline(always)]
+    pub(crate) fn wanting(
+        wanted: &Wanted,
+        reason: Reason,
+        offset: Option<usize>,
+        start: Option<usize>,
+    ) -> Self {
+        Self { reason, offset, start, wanted: wanted.clone() }
     }
 
     /// The reason.
@@ -177,15 +164,18 @@ impl Rejection {
         self.offset
     }
 
-    /// The span that the rejection is about. For `ambiguous` it is the first of the two answers.
+    /// Where the span starts that the rejection is about. For `ambiguous` it is the first answer.
     #[inline]
-    pub fn span(&self) -> Option<Range<usize>> {
-        self.span.clone()
+    pub fn start(&self) -> Option<usize> {
+        self.start
     }
 
     /// The policy's key that stands twice or has the wrong type.
-    pub fn key(&self) -> Option<&Key> {
-        self.shape.as_ref()?.keys.get(usize::from(self.key?))
+    pub fn key(&self) -> Option<&str> {
+        match &self.wanted {
+            Wanted::Key(name, _) => Some(name),
+            _ => None,
+        }
     }
 }
 
@@ -195,9 +185,9 @@ impl fmt::Display for Rejection {
         if let Some(key) = self.key() {
             write!(f, " (`{key}`)")?;
         }
-        match (self.reason, &self.span, self.offset) {
+        match (self.reason, self.start, self.offset) {
             (Reason::Ambiguous, Some(first), Some(second)) => {
-                write!(f, ", at bytes {} and {second}", first.start)
+                write!(f, ", at bytes {first} and {second}")
             }
             (Reason::TooLarge, _, Some(limit)) => write!(f, ": `max_bytes` is {limit}"),
             (_, _, Some(offset)) => write!(f, ", at byte {offset}"),

@@ -3,8 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
-use jsift_tree::Type;
+use jsift_tree::{Type, string, write_string};
 use serde::{Deserialize, Serialize};
+use smol_str::SmolStr;
 
 use crate::{Builder, PolicyError};
 
@@ -38,7 +39,7 @@ impl Container {
 #[serde(try_from = "String", into = "String")]
 pub struct Key {
     /// The key, decoded.
-    pub name: String,
+    pub name: SmolStr,
     /// The type that its value must have, if any.
     pub kind: Option<Type>,
 }
@@ -55,7 +56,7 @@ impl FromStr for Key {
         if name.is_empty() {
             return Err(PolicyError::Conflict("a key's name is empty"));
         }
-        Ok(Self { name: name.to_owned(), kind: known })
+        Ok(Self { name: name.into(), kind: known })
     }
 }
 
@@ -83,13 +84,54 @@ impl fmt::Display for Key {
     }
 }
 
+/// What a rejection remembers of its policy. It is copied without allocating, and short names
+/// without so much as a shared counter.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Wanted {
+    Type(Container),
+    /// An object with these keys, listed for a reader.
+    Keys(SmolStr),
+    /// One key, once, with this type.
+    Key(SmolStr, Option<Type>),
+}
+
+impl Default for Wanted {
+    fn default() -> Self {
+        Self::Type(Container::Any)
+    }
+}
+
 /// A policy's type and keys, ready for matching.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Shape {
     pub container: Container,
     /// The key at index `i` has bit `i` in each mask.
     pub keys: Vec<Key>,
+    literals: Vec<Literal>,
     pub required: u64,
+    pub wanted: Wanted,
+}
+
+/// The first eight bytes of a key as JSON spells it most simply, behind the opening quote.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+struct Literal {
+    head: u64,
+    head_mask: u64,
+    /// Whether they reach to the closing quote.
+    is_whole: bool,
+}
+
+impl Literal {
+    fn new(key: &Key) -> Self {
+        let mut spelled = String::new();
+        write_string(&key.name, &mut spelled);
+        // A name that needs an escape has other spellings that differ within it.
+        let plain = spelled.as_bytes()[1..].iter().take(8).take_while(|&&byte| byte != b'\\');
+        let (head, head_mask) = plain.enumerate().fold((0, 0), |(head, mask), (place, &byte)| {
+            (head | u64::from(byte) << (8 * place), mask | 0xff << (8 * place))
+        });
+        Self { head, head_mask, is_whole: spelled.len() <= 9 && !spelled.contains('\\') }
+    }
 }
 
 impl Shape {
@@ -112,7 +154,45 @@ impl Shape {
             _ => Container::Object,
         };
         let required = (0..keys.len()).fold(0, |mask, index| mask | 1 << index);
-        Ok(Self { container, keys, required })
+        let describe = |key: &Key| match key.kind {
+            Some(kind) => format!("{:?} ({})", key.name, kind.name()),
+            None => format!("{:?}", key.name),
+        };
+        let wanted = match keys.iter().map(describe).collect::<Vec<_>>() {
+            listed if listed.is_empty() => Wanted::Type(container),
+            listed => Wanted::Keys(listed.join(", ").into()),
+        };
+        Ok(Self {
+            container,
+            literals: keys.iter().map(Literal::new).collect(),
+            keys,
+            required,
+            wanted,
+        })
+    }
+
+    /// The index of the key that `written` spells, up to its closing quote.
+    #[inline(always)]
+    pub fn index_of(&self, written: &[u8]) -> Option<usize> {
+        let Some(head) = written.first_chunk().map(|head| u64::from_le_bytes(*head)) else {
+            return self.index_by_decoding(written);
+        };
+        for (index, literal) in self.literals.iter().enumerate() {
+            let differing = (head ^ literal.head) & literal.head_mask;
+            if differing == 0 && literal.is_whole {
+                return Some(index);
+            }
+            let first_difference = (differing.trailing_zeros() / 8) as usize;
+            if differing == 0 || written[first_difference] == b'\\' {
+                return self.index_by_decoding(written);
+            }
+        }
+        None
+    }
+
+    #[inline(never)]
+    fn index_by_decoding(&self, written: &[u8]) -> Option<usize> {
+        self.keys.iter().position(|key| string::spells(written, &key.name))
     }
 
     /// True if any value at all will do.

@@ -15,10 +15,10 @@ pub(crate) struct Tally {
     candidate: Option<Candidate>,
     /// Where the first rival to the candidate starts.
     rival: Option<usize>,
-    /// The first broken span that may have been the answer.
-    fatal: Option<(Range<usize>, Fault)>,
-    first_broken: Option<(Range<usize>, Fault)>,
-    first_value: Option<Range<usize>>,
+    /// The start and fault of the first broken span that may have been the answer.
+    fatal: Option<(usize, Fault)>,
+    first_broken: Option<(usize, Fault)>,
+    first_value: Option<usize>,
     /// Where reasoning opens that never closes.
     endless_reasoning: Option<usize>,
 }
@@ -33,21 +33,27 @@ pub(crate) struct Candidate {
 
 impl Tally {
     #[inline(always)]
-    pub fn add(&mut self, policy: &Policy, reply: &str, span: Range<usize>, role: Role, notes: &Notes) {
+    pub fn add(
+        &mut self,
+        policy: &Policy,
+        reply: &str,
+        span: Range<usize>,
+        role: Role,
+        notes: &Notes,
+    ) {
         match role {
             Role::Candidate | Role::Doubtful => {
                 let doubtful = role == Role::Doubtful;
-                // Reading back notes that were only just cleared would stall the processor.
-                let notes = if notes.is_empty() { Notes::default() } else { *notes };
-                match self.candidate {
-                    None => self.candidate = Some(Candidate { span, doubtful, notes }),
-                    Some(_) => self.add_rival(policy, reply, Candidate { span, doubtful, notes }),
+                if self.candidate.is_none() && notes.is_empty() {
+                    self.candidate = Some(Candidate { span, doubtful, notes: Notes::default() });
+                } else {
+                    self.add_candidate(policy, reply, Candidate { span, doubtful, notes: *notes });
                 }
             }
-            Role::Other => _ = self.first_value.get_or_insert(span),
+            Role::Other => _ = self.first_value.get_or_insert(span.start),
             Role::Broken { fault, fatal } => {
                 let slot = if fatal { &mut self.fatal } else { &mut self.first_broken };
-                slot.get_or_insert((span, fault));
+                slot.get_or_insert((span.start, fault));
             }
             Role::Reasoning { closed: false } => self.endless_reasoning = Some(span.start),
             Role::VoidingCloser => *self = Self::default(),
@@ -60,8 +66,15 @@ impl Tally {
         }
     }
 
-    fn add_rival(&mut self, policy: &Policy, reply: &str, rival: Candidate) {
-        let (Some(held), None) = (&mut self.candidate, self.rival) else { return };
+    #[inline(never)]
+    fn add_candidate(&mut self, policy: &Policy, reply: &str, rival: Candidate) {
+        let Some(held) = &mut self.candidate else {
+            self.candidate = Some(rival);
+            return;
+        };
+        if self.rival.is_some() {
+            return;
+        }
         if policy.settings.repeats == Repeats::Accept
             && equal(&reply[held.span.clone()], &reply[rival.span.clone()])
         {
@@ -86,26 +99,27 @@ impl Tally {
         }
     }
 
+    #[inline(always)]
     fn rejection(&self, policy: &Policy, reply: &str) -> Rejection {
-        let broken = |(range, fault): &(Range<usize>, Fault)| {
-            policy.reject(fault.kind.into()).at(fault.at).within(range.clone())
-        };
-        let candidate = self.candidate.as_ref().map(|candidate| candidate.span.clone());
-        if let Some(start) = self.endless_reasoning {
-            policy.reject(Reason::Truncated).at(reply.len()).within(start..reply.len())
+        let broken =
+            |&(start, fault): &(usize, Fault)| (fault.kind.into(), Some(fault.at), Some(start));
+        let candidate = self.candidate.as_ref().map(|candidate| candidate.span.start);
+        let (reason, offset, start) = if let Some(start) = self.endless_reasoning {
+            (Reason::Truncated, Some(reply.len()), Some(start))
         } else if let Some(fatal) = &self.fatal {
             broken(fatal)
-        } else if let (Some(first), Some(rival)) = (candidate.clone(), self.rival) {
-            policy.reject(Reason::Ambiguous).at(rival).within(first)
-        } else if let Some(value) = candidate.or(self.first_value.clone()) {
-            policy.reject(Reason::NoMatch).at(value.start).within(value)
+        } else if self.rival.is_some() {
+            (Reason::Ambiguous, self.rival, candidate)
+        } else if let Some(value) = candidate.or(self.first_value) {
+            (Reason::NoMatch, Some(value), Some(value))
         } else if let Some(first) = &self.first_broken {
             broken(first)
         } else if reply.chars().all(|c| c.is_whitespace() || c == '\u{feff}') {
-            policy.reject(Reason::Empty)
+            (Reason::Empty, None, None)
         } else {
-            policy.reject(Reason::NoJson)
-        }
+            (Reason::NoJson, None, None)
+        };
+        Rejection::wanting(&policy.shape.wanted, reason, offset, start)
     }
 }
 

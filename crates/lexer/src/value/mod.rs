@@ -4,12 +4,12 @@
 //! addition finds the next token for a whole block:
 //!
 //! ```text
-//! text          {"a": [1, "b"], "c":  2}
-//! commas        ........1.....1.........
-//! after a comma ..........1.....1.......
-//! in an object  .111111.......1111111111
-//! keys          .1..............1.......
-//! after a key   ....1..............1....   must be the colons, and no others
+//! text            {"a": [1, "b"], "c":  2}
+//! openers, commas 1.....1.1.....1.........
+//! entries         .1.....1..1.....1.......   the next token after each
+//! behind a string ....1........1.....1....   the next token after each entry that is a string
+//! in an object    .111111.......1111111111   from the walk over the brackets
+//! keys            .1..............1.......   in an object, and so a colon must be behind each
 //! ```
 
 mod nesting;
@@ -18,7 +18,9 @@ mod scalars;
 
 use fearless_simd::{Simd, dispatch};
 
-use crate::block::{Block, ByteSet, WIDTH, before_first, next_after, ripple, through_first};
+use crate::block::{
+    Bits, Block, ByteSet, WIDTH, before_first, next_after, ripple, through_first, unlikely,
+};
 use crate::strings::Strings;
 use crate::{Fault, FaultKind, Options, string_end};
 pub use nesting::MAX_DEPTH;
@@ -38,11 +40,12 @@ pub(crate) struct Validator {
     strings: Strings,
     scalars: Scalars,
     nesting: Nesting,
-    // Each is one while the token that follows such a token has not come yet.
-    after_opener: u64,
-    after_comma: u64,
-    after_colon: u64,
-    after_key: u64,
+    /// One from an opener or a comma up to the next token.
+    entry_due: u64,
+    /// One from a colon up to the next token.
+    value_due: u64,
+    /// One from a string that starts an entry up to the token behind it.
+    string_entry_open: u64,
 }
 
 /// Where validation ended.
@@ -72,10 +75,9 @@ impl Validator {
             strings: Strings::default(),
             scalars: Scalars::default(),
             nesting: Nesting::new(text[start] == b'{', max_depth),
-            after_opener: 1,
-            after_comma: 0,
-            after_colon: 0,
-            after_key: 0,
+            entry_due: 1,
+            value_due: 0,
+            string_entry_open: 0,
         }
     }
 
@@ -93,7 +95,7 @@ impl Validator {
                 Outcome::Open => {}
                 ended => return ended,
             }
-            if block.equal(b'"') & !(u64::MAX >> (WIDTH / 2)) == 0 {
+            if block.equal(b'"') >> (WIDTH / 2) == 0 {
                 self.at = self.strings.skip_interior(simd, text, self.at);
             }
         }
@@ -135,56 +137,70 @@ impl Validator {
         let string_starts = strings.inside & strings.quotes;
 
         let items = string_starts | scalar_starts | openers;
-        let firsts = next_after(openers, blank, &mut self.after_opener) & !closers;
-        let entries = firsts | next_after(commas, blank, &mut self.after_comma);
-        let member_values = next_after(colons, blank, &mut self.after_colon);
-        let mut misplaced = strings.faults | (items ^ (entries | member_values));
-        let key_and_blank = quoted | blank;
+        let entries_due = next_after(openers | commas, blank, &mut self.entry_due);
+        let entries = entries_due & !closers;
+        let member_values = next_after(colons, blank, &mut self.value_due);
+        let string_entries = entries & string_starts;
+        let after_strings =
+            ripple(string_entries, quoted | blank, &mut self.string_entry_open) & !(quoted | blank);
+        let mut misplaced =
+            strings.faults | (items ^ (entries | member_values)) | (colons & !after_strings);
+        let early_closers = entries_due & closers & !(openers << 1);
+        if early_closers != 0 {
+            misplaced |= after_commas(text, base, early_closers);
+        }
+        let bad_scalar = self.scalars.check(block, scalar, misplaced, text, base, O::DIALECT);
+        // A bad scalar may have begun in an earlier block; no bracket or quote lies between.
+        let bad_scalar_bit = bad_scalar.map_or(0, |at| 1 << at.saturating_sub(base));
+        let only_in_objects = colons | (closers & braces);
+        let only_in_arrays =
+            (after_strings & !colons) | (entries & !string_starts) | (closers & !braces);
 
         let levels = self.nesting.walk(openers, closers, braces, spill);
-        let keys = entries & levels.in_object;
-        let after_keys = ripple(keys, key_and_blank, &mut self.after_key) & !key_and_blank;
-        misplaced |= (keys & !string_starts) | (after_keys ^ colons) | (closers & (braces ^ levels.in_object));
-
+        misplaced |= bad_scalar_bit
+            | (only_in_objects & !levels.in_object)
+            | (only_in_arrays & levels.in_object);
+        let tokens = |read: u64| Tokens {
+            base,
+            items: items & read,
+            keys: string_entries & levels.in_object & read,
+            member_values: member_values & read,
+            openers: openers & read,
+            closers: closers & read,
+            commas: commas & read,
+            top_level: levels.top_level,
+            word_escapes: strings.word_escapes & read,
+        };
         let stops = misplaced | levels.stop;
-        let read = through_first(stops);
-        let bad_scalar = self.scalars.check(block, scalar, read, text, base, O::DIALECT);
-        let faults = (misplaced | (levels.stop & openers)) & read;
-        if faults == 0 && bad_scalar.is_none() {
-            observer.tokens(
-                text,
-                &Tokens {
-                    base,
-                    items: items & read,
-                    keys: keys & read,
-                    member_values: member_values & read,
-                    openers: openers & read,
-                    closers: closers & read,
-                    commas: commas & read,
-                    top_level: levels.top_level,
-                    word_escapes: strings.word_escapes & read,
-                },
-            );
+        if stops == 0 {
+            observer.tokens(text, &tokens(u64::MAX));
             self.at += block.len;
-            return match stops {
-                0 => Outcome::Open,
-                _ => Outcome::Closed { end: base + stops.trailing_zeros() as usize + 1 },
-            };
+            return Outcome::Open;
+        }
+        let (stop, at) = (stops & stops.wrapping_neg(), base + stops.trailing_zeros() as usize);
+        if stop & (misplaced | openers) == 0 {
+            observer.tokens(text, &tokens(through_first(stop)));
+            return Outcome::Closed { end: at + 1 };
         }
 
-        let at = bad_scalar.unwrap_or(base + faults.trailing_zeros() as usize);
-        let malformed = bad_scalar.is_some() || misplaced & read != 0;
-        let kind = if malformed { FaultKind::Malformed } else { FaultKind::TooDeep };
-        // A bad scalar may have begun in an earlier block; no bracket or quote lies between.
-        let fault_bit = 1 << at.saturating_sub(base);
-        let walked_past = through_first(levels.stop) & !before_first(fault_bit);
+        unlikely();
+        let at = bad_scalar.map_or(at, |bad| bad.min(at));
+        let kind = if stop & misplaced != 0 { FaultKind::Malformed } else { FaultKind::TooDeep };
+        let walked_past = through_first(levels.stop) & !before_first(stop);
         let count = |brackets: u64| (brackets & walked_past).count_ones() as usize;
         Outcome::Failed(Failure {
             fault: Fault { kind, at },
             depth: self.nesting.depth() + count(closers) - count(openers),
-            in_string: (strings.inside ^ strings.quotes) & fault_bit != 0,
+            in_string: strings.faults & stop != 0,
         })
     }
+}
+
+/// Those of `closers` that follow a comma, and not the opener of an empty container.
+#[cold]
+fn after_commas(text: &[u8], base: usize, closers: u64) -> u64 {
+    let follows_comma = |index: &usize| text[..base + index].trim_ascii_end().ends_with(b",");
+    Bits(closers).filter(follows_comma).fold(0, |mask, index| mask | 1 << index)
 }
 
 /// The offset just past the value, of any type, that starts at `start`.

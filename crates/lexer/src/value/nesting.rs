@@ -1,5 +1,7 @@
 //! The stack of open containers, one bit for each.
 
+use crate::block::unlikely;
+
 /// The highest nesting limit that can be set.
 pub const MAX_DEPTH: usize = 4096;
 
@@ -35,8 +37,12 @@ pub(super) struct Levels {
 impl Nesting {
     #[inline(always)]
     pub fn new(object: bool, max_depth: usize) -> Self {
-        let max_depth = max_depth.clamp(1, MAX_DEPTH) as u16;
-        Self::with(0b10 | u64::from(object), 0, max_depth)
+        let stack = 0b10 | u64::from(object);
+        if (HELD..=MAX_DEPTH).contains(&max_depth) {
+            return Self { max_depth: max_depth as u16, ..Self::with(stack, 0, HELD as u16) };
+        }
+        unlikely();
+        Self::with(stack, 0, max_depth.clamp(1, MAX_DEPTH) as u16)
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use fearless_simd::Simd;
 
-use crate::block::{Bits, Block, last_or};
+use crate::block::{Bits, Block, before_first, last_or, through_first};
 use crate::{Fault, FaultKind};
 
 /// Which words count as scalars.
@@ -30,24 +30,24 @@ impl Scalars {
         bytes & !(bytes << 1 | self.open)
     }
 
-    /// Passes over a block at `base`, and returns the first fault of the scalars whose end, the
-    /// byte after them, is in `read`.
+    /// Passes over a block at `base`, and returns the first fault of the scalars before the
+    /// first `misplaced` byte.
     #[inline(always)]
     pub fn check<S: Simd>(
         &mut self,
         block: Block<S>,
         bytes: u64,
-        read: u64,
+        misplaced: u64,
         text: &[u8],
         base: usize,
         dialect: Dialect,
     ) -> Option<usize> {
-        if (bytes & read) | self.open == 0 {
+        if (bytes & before_first(misplaced)) | self.open == 0 {
             return None;
         }
         let starts = self.starts(bytes);
         let to_check = bytes.wrapping_add(unusual(block, bytes, starts)).wrapping_add(self.open);
-        for end in Bits(to_check & !bytes & block.live() & read) {
+        for end in Bits(to_check & !bytes & block.live() & through_first(misplaced)) {
             let start = last_or(starts & ((1 << end) - 1), base, self.start);
             if let Some(at) = fault_in(&text[start..base + end], dialect) {
                 return Some(start + at);
@@ -88,6 +88,7 @@ pub(super) fn scalar_end(text: &[u8], start: usize, dialect: Dialect) -> Result<
 }
 
 /// The offset of the first byte that keeps `word` from being a scalar; its length if it is too short.
+#[inline(never)]
 fn fault_in(word: &[u8], dialect: Dialect) -> Option<usize> {
     let literal: &[u8] = match (word, dialect) {
         (b"true" | b"false" | b"null", _) => return None,
