@@ -99,7 +99,7 @@ fn read_closely(text: &[u8], range: Range<usize>, free: bool, open: &mut ProseBr
     let inside = value[1..value.len() - 1].trim_ascii();
     let is_array = value[0] == b'[';
 
-    if is_array && is_subscript(before, inside) {
+    if is_array && (is_subscript(before, inside) || is_two_quoted_brackets(before, value, after)) {
         return Context::Prose;
     }
     let mut doubtful = false;
@@ -197,6 +197,16 @@ fn is_subscript(before: &[u8], inside: &[u8]) -> bool {
             Some(b'"') => string_end(inside, 0, Vectors::best()) == Ok(inside.len()),
             _ => !inside.iter().any(|byte| matches!(byte, b',' | b'[' | b'{')),
         }
+}
+
+/// The words `"[" and "]"` happen to spell an array.
+fn is_two_quoted_brackets(before: &[u8], value: &[u8], after: &[u8]) -> bool {
+    before.ends_with(b"\"")
+        && after.starts_with(b"\"")
+        && matches!(
+            value,
+            [b'[', b'"', b' ' | b',', .., b' ', b'"', b']'] | [b'[', b'"', b' ', b'"', b']']
+        )
 }
 
 fn holds_object(value: &[u8]) -> bool {

@@ -16,6 +16,7 @@ mod reader;
 mod rejection;
 mod shape;
 mod tally;
+mod verdict;
 
 pub use answer::Answer;
 pub use builder::{Builder, PolicyError, Reasoning, Repeats};
@@ -25,3 +26,4 @@ pub use jsift_tree::Type;
 pub use policy::Policy;
 pub use rejection::{Reason, Rejection};
 pub use shape::{Container, Key};
+pub use verdict::{Verdict, write_verdict};

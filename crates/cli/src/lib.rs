@@ -1,0 +1,65 @@
+//! The `jsift` command: arguments and rendering. All else is in the `jsift` library.
+
+mod batch;
+mod extract;
+mod input;
+mod policy_args;
+
+use std::ffi::OsString;
+use std::io;
+
+use clap::{Parser, Subcommand};
+
+/// The one JSON answer in a language model's reply, or a precise reason why there is none.
+#[derive(Parser)]
+#[command(name = "jsift", bin_name = "jsift", version)]
+#[command(after_help = "Exit status: 0 accepted or ran to the end, 1 rejected, 2 could not run.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print the answer in one reply
+    Extract(extract::Args),
+    /// Print a verdict for each record of an archive
+    Batch(batch::Args),
+}
+
+const SUCCESS: u8 = 0;
+const REJECTED: u8 = 1;
+const COULD_NOT_RUN: u8 = 2;
+
+/// Runs the command with these arguments, its own name first, and returns its exit status.
+pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
+    let command = match Cli::try_parse_from(args) {
+        Ok(cli) => cli.command,
+        Err(error) => {
+            _ = error.print();
+            return if error.use_stderr() { COULD_NOT_RUN } else { SUCCESS };
+        }
+    };
+    let outcome = match command {
+        Command::Extract(args) => extract::run(&args),
+        Command::Batch(args) => batch::run(&args),
+    };
+    outcome.unwrap_or_else(|error| {
+        if is_closed_pipe(&error) {
+            return SUCCESS;
+        }
+        note(format_args!("{error:#}"));
+        COULD_NOT_RUN
+    })
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+    causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// Tells the user something on standard error. Unlike `eprintln!`, it survives a closed pipe.
+fn note(message: impl std::fmt::Display) {
+    use io::Write;
+    _ = writeln!(io::stderr(), "jsift: {message}");
+}

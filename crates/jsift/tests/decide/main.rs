@@ -1,0 +1,6 @@
+//! What policies decide, through the public interface.
+
+mod cases;
+mod deserialize;
+mod settings;
+mod table;

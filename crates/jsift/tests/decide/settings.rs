@@ -1,0 +1,63 @@
+//! Policy files and the builder.
+
+use jsift::{Container, Policy, Reason, Repeats};
+
+fn error(toml: &str) -> String {
+    Policy::from_toml(toml).unwrap_err().to_string()
+}
+
+#[test]
+fn a_policy_can_be_shared_between_threads() {
+    let policy = Policy::from_toml("").unwrap();
+    let accepted = std::thread::scope(|scope| scope.spawn(|| policy.decide("{}").is_ok()).join());
+    assert!(accepted.unwrap());
+}
+
+#[test]
+fn the_builder_sets_what_a_file_sets() {
+    let built = Policy::builder()
+        .key("a:array")
+        .container(Container::Object)
+        .repeats(Repeats::Accept)
+        .max_depth(9);
+    let file = "keys = ['a:array']\ntype = 'object'\nrepeats = 'accept'\nmax_depth = 9";
+    assert_eq!(built, jsift::Builder::from_toml(file).unwrap());
+}
+
+#[test]
+fn a_mistake_is_shown_with_its_line_and_the_choices() {
+    let unknown = error("\nkey = ['a']");
+    assert!(
+        unknown.contains("line 2") && unknown.contains("`key`") && unknown.contains("`keys`"),
+        "{unknown}"
+    );
+    let variant = error("repeats = 'yes'");
+    assert!(variant.contains("repeats = 'yes'") && variant.contains("`accept`"), "{variant}");
+    assert!(error("keys = ['a:list']").contains("expected object, array"));
+    assert!(error("max_bytes = '1'").contains("max_bytes"));
+}
+
+#[test]
+fn contradictions_are_refused() {
+    assert!(error("keys = ['a']\ntype = 'array'").contains("keys imply an object"));
+    assert!(error("max_depth = 0").contains("from 1 to 4096"));
+    assert!(Policy::builder().key("a:list").build().is_err());
+    let many =
+        |count| (0..count).fold(Policy::builder(), |builder, n| builder.key(&format!("k{n}")));
+    assert!(many(65).build().is_err());
+    let reply =
+        format!("{{{}}}", (0..64).map(|n| format!("\"k{n}\": 0")).collect::<Vec<_>>().join(","));
+    assert!(many(64).build().unwrap().decide(&reply).is_ok());
+}
+
+#[test]
+fn a_rejection_names_the_key_and_both_answers() {
+    let policy = Policy::builder().key("a:array").build().unwrap();
+    let mistyped = policy.decide(r#"So {"a": 1}"#).unwrap_err();
+    assert_eq!(
+        (mistyped.reason(), mistyped.key(), mistyped.offset()),
+        (Reason::WrongType, Some("a"), Some(9))
+    );
+    let ambiguous = policy.decide(r#"{"a": []} {"a": []}"#).unwrap_err();
+    assert!(ambiguous.to_string().ends_with("at bytes 0 and 10"));
+}

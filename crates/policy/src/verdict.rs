@@ -1,0 +1,37 @@
+//! A verdict as JSON.
+
+use jsift_tree::write_one_line;
+
+use crate::{Answer, Rejection};
+
+/// What a policy decided.
+pub type Verdict<'a> = Result<Answer<'a>, Rejection>;
+
+/// Appends the members of a verdict's JSON object, on one line and without the braces, so that the
+/// caller can add members of its own: `"status":"accept","span":[6,20],"value":…`.
+pub fn write_verdict(verdict: &Verdict, out: &mut String) {
+    let number = |prefix: &str, number: usize, out: &mut String| {
+        out.push_str(prefix);
+        out.push_str(itoa::Buffer::new().format(number));
+    };
+    match verdict {
+        Ok(answer) => {
+            number(r#""status":"accept","span":["#, answer.span().start, out);
+            number(",", answer.span().end, out);
+            out.push_str(r#"],"value":"#);
+            write_one_line(answer.as_str(), out);
+        }
+        Err(rejection) => {
+            out.push_str(r#""status":"reject","reason":""#);
+            out.push_str(rejection.reason().code());
+            out.push('"');
+            if let Some(offset) = rejection.offset() {
+                number(r#","offset":"#, offset, out);
+            }
+            if let Some(key) = rejection.key() {
+                out.push_str(r#","key":"#);
+                jsift_tree::write_string(key, out);
+            }
+        }
+    }
+}
