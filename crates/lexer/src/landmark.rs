@@ -4,7 +4,7 @@ use memchr::{memrchr2, memrchr3};
 
 use crate::cursor::Cursor;
 use crate::fence::Fence;
-use crate::line::{self, is_blank};
+use crate::line::{self, is_blank, is_break};
 use crate::marker::{self, Pair};
 use crate::{FaultKind, Options, opener, string_end};
 
@@ -48,13 +48,17 @@ pub(crate) struct Past {
 impl Past {
     /// Reads the landmark under the cursor.
     #[inline(always)]
-    pub fn read(&self, cursor: &mut Cursor, options: &Options) -> Found {
+    pub fn read(&mut self, cursor: &mut Cursor, options: &Options) -> Found {
         let (text, at) = (cursor.text, cursor.at);
         if at > self.judged_to
             && text[at - 1] != b'\n'
             && let Some(string) = self.enclosing_string(cursor, options)
         {
             return string;
+        }
+        if !cursor.met_end {
+            // A landmark that has to wait for more text does not look back again.
+            self.judged_to = at;
         }
         cursor.at = at;
         match text[at] {
@@ -71,18 +75,12 @@ impl Past {
     /// The string around the landmark, if it is alone on its line or opens with escaped JSON.
     /// To look back from the few landmarks costs less than to stop at every quote.
     #[inline(never)]
-    fn enclosing_string(&self, cursor: &mut Cursor, options: &Options) -> Option<Found> {
+    fn enclosing_string(&mut self, cursor: &mut Cursor, options: &Options) -> Option<Found> {
         let (text, at) = (cursor.text, cursor.at);
         let unjudged = &text[self.judged_to..at];
         memrchr3(b'"', b'\n', b'\r', unjudged).filter(|&last| unjudged[last] == b'"')?;
-        let line_start = match memrchr2(b'\n', b'\r', unjudged) {
-            Some(line_break) => Some(self.judged_to + line_break + 1),
-            None if self.judged_to > 0 => None,
-            None => Some(if text.starts_with(line::BOM) { line::BOM.len() } else { 0 }),
-        };
-        let first = line_start
-            .and_then(|start| Some(start + text[start..at].iter().position(|&b| !is_blank(b))?));
-        if let Some(start) = first.filter(|&first| text[first] == b'"')
+        self.judged_to += memrchr2(b'\n', b'\r', unjudged).map_or(0, |line_break| line_break + 1);
+        if let Some(start) = leading_quote(text, self.judged_to)
             && let Some(end) = eat_string(cursor, start, options)
             && cursor.eat_to_line_end()
         {
@@ -115,9 +113,10 @@ impl Past {
         if !marker::may_start(text, start) {
             return None;
         }
-        let follows_closer = self.closer_end.is_some_and(|end| {
-            start - end <= line::REACH && text[end..start].iter().all(|&byte| is_blank(byte))
-        });
+        // A sink may have resumed before the closer's end.
+        let gap = self.closer_end.and_then(|end| text.get(end..start));
+        let follows_closer =
+            gap.is_some_and(|gap| gap.len() <= line::REACH && gap.iter().all(|&b| is_blank(b)));
         if let Some(pair) = marker::eat_opener(cursor, follows_closer) {
             return Some(Found::Opener { pair, end: cursor.at });
         }
@@ -127,6 +126,15 @@ impl Past {
             ends_prompted: closer.at_line_edge && closer.prompted,
         })
     }
+}
+
+/// The quote that comes next after `from`, if only blanks stand before it on its line.
+fn leading_quote(text: &[u8], from: usize) -> Option<usize> {
+    let text_start = if text.starts_with(line::BOM) { line::BOM.len() } else { 0 };
+    let from = from.max(text_start);
+    let first = from + text[from..].iter().position(|&byte| !is_blank(byte))?;
+    let last_before = || text[text_start..from].iter().rfind(|&&byte| !is_blank(byte));
+    (text[first] == b'"' && last_before().is_none_or(|&byte| is_break(byte))).then_some(first)
 }
 
 fn eat_string(cursor: &mut Cursor, quote: usize, options: &Options) -> Option<usize> {

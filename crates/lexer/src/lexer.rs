@@ -72,6 +72,8 @@ pub struct Lexer {
     past: Past,
     /// A growing text is not looked at again until it is this long.
     awaited_len: usize,
+    /// Where the latest search for a possible marker found one.
+    marker_ahead: usize,
     spill: Spill,
 }
 
@@ -113,6 +115,7 @@ impl Lexer {
             state: State::Prose,
             past: Past::default(),
             awaited_len: 0,
+            marker_ahead: 0,
             spill: Spill::default(),
         }
     }
@@ -263,7 +266,7 @@ impl Lexer {
         let found = self.past.read(&mut cursor, &self.options);
         if cursor.met_end && input == Input::Growing {
             self.state = State::Undecided;
-            return self.wait(text);
+            return self.wait(text, self.past.judged_to);
         }
         self.past.judged_to = self.at + 1;
         match found {
@@ -304,12 +307,12 @@ impl Lexer {
     ) -> Step {
         let mut cursor = Cursor::new(text, self.at);
         match opener::judge(&mut cursor, failure.fault) {
-            _ if cursor.met_end && input == Input::Growing => self.wait(text),
+            _ if cursor.met_end && input == Input::Growing => self.wait(text, self.at),
             Opener::Prose { resume } => self.skip_to(resume),
             Opener::Broken { plainly: true }
                 if gives_up
                     && input == Input::Complete
-                    && marker::next_possible_marker(text, failure.fault.at - 1).is_none() =>
+                    && !self.marker_may_follow(text, failure.fault) =>
             {
                 self.report_broken(
                     text,
@@ -321,6 +324,16 @@ impl Lexer {
                 self.end_broken(text, input, failure.fault, plainly, Skimmer::new(text, failure))
             }
         }
+    }
+
+    /// Keeps what it finds, or each of many broken containers would search up to the same marker.
+    fn marker_may_follow(&mut self, text: &[u8], fault: Fault) -> bool {
+        if self.marker_ahead < fault.at {
+            // The `[` of a marker can be valid JSON, and so stand before the fault.
+            let Some(at) = marker::next_possible_marker(text, fault.at - 1) else { return false };
+            self.marker_ahead = at;
+        }
+        true
     }
 
     fn end_broken(
@@ -366,9 +379,10 @@ impl Lexer {
         }
     }
 
-    /// Puts off a look ahead that met the end. The wait grows with the look, to keep time linear.
-    fn wait(&mut self, text: &[u8]) -> Step {
-        self.awaited_len = text.len() + 1 + (text.len() - self.at.min(self.past.judged_to)) / 4;
+    /// Puts off a look that began at `from` and met the end. The wait grows with the look, to keep
+    /// time linear.
+    fn wait(&mut self, text: &[u8], from: usize) -> Step {
+        self.awaited_len = text.len() + 1 + (text.len() - from) / 4;
         Step::Pause
     }
 

@@ -144,7 +144,8 @@ pub(crate) fn think_block_end(text: &[u8], start: usize) -> Option<usize> {
         .then(|| think.closer_end(text, start + think.opener.len()).ok())?
 }
 
-/// The first offset from `from` on at which a reasoning marker may start. There is none before it.
+/// The first offset from `from` on at which a reasoning marker may start. No whole marker
+/// starts between the two.
 #[inline]
 pub fn next_possible_marker(text: &[u8], from: usize) -> Option<usize> {
     // A rare byte of each marker: LaTeX and code are full of `[`, and many signs start like `◁`.

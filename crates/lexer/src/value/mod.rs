@@ -229,3 +229,43 @@ pub fn value_end<O: Observer>(
         }
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Vectors;
+
+    /// A row of the picture at the top of this file, without its label.
+    fn row(label: &str) -> &'static [u8] {
+        let mut rows = include_str!("mod.rs").lines().filter_map(|line| line.strip_prefix("//! "));
+        &rows.find(|row| row.starts_with(label)).unwrap().as_bytes()[16..40]
+    }
+
+    fn mask(label: &str) -> u64 {
+        row(label).iter().rfold(0, |mask, &cell| mask << 1 | u64::from(cell == b'1'))
+    }
+
+    #[test]
+    fn the_picture_is_true() {
+        dispatch!(Vectors::best().0, simd => {
+            let block = Block::tail(simd, row("text"), 0);
+            let strings = Strings::default().scan(block);
+            let blank = block.among(&WHITE_SPACE);
+            let passed = strings.inside | strings.quotes | blank;
+            let (openers, closers) = (block.folded().equal(b'{'), block.folded().equal(b'}'));
+            let leaders = openers | block.equal(b',');
+            assert_eq!(leaders, mask("openers, commas"));
+            let entries = next_after(leaders, blank, &mut 0);
+            assert_eq!(entries, mask("entries"));
+            let string_entries = entries & strings.quotes;
+            assert_eq!(ripple(string_entries, passed, &mut 0) & !passed, mask("behind a string"));
+
+            // The walk starts behind the first opener.
+            let (braces, spill) = (!block.below(b'{'), &mut Spill::default());
+            let levels = Nesting::new(true, 2).walk(openers >> 1, closers >> 1, braces >> 1, spill);
+            let in_object = (levels.in_object & through_first(levels.stop)) << 1;
+            assert_eq!(in_object, mask("in an object"));
+            assert_eq!(string_entries & in_object, mask("keys"));
+        });
+    }
+}

@@ -3,6 +3,7 @@
 //! Blocks are counted from where a scan starts: prose, an opener, a quote or a fault. So each
 //! construct is slid along inside whatever it belongs to.
 
+use jsift_lexer::Options;
 use jsift_lexer::line::REACH;
 
 use crate::check::{BLOCK, agrees, agrees_in_chunks, is_one_value, serde_accepts, with_fences};
@@ -134,6 +135,29 @@ fn fences_and_strings_in_prose() {
         slide("\u{feff}", " ", rest);
     }
     slide("", "`", "\n[1]\n`````\n");
+}
+
+#[test]
+fn brackets_that_the_prose_scan_passes_over_and_their_near_misses() {
+    #[rustfmt::skip]
+    let rests = [
+        "[x] [1]", "[t,", "[true]", "[false]", "[null]", "\n[True, 1]", "\n[False, 1]", "\n[None, 1]",
+        "[/b]", "[// c", "[/* c", "[/THINK]", "\n[THINK]", "[(1, 2)]", "[[x], 1]", "[$[1]]",
+        "{x} {y: 1}", "{x: 1}", "{x :}", "{x}:", "{x {}}", "{x", r"{\pi}", r#"{\"a\"}"#, "{{x}: 1}",
+        r#""{\n\"a\"}" [1]"#, "\n\"{\\n}\"", "\n\"{x} [1]\"", "\n\"[x] [1]\"", "\n\"[x]\" [1]",
+        "```json\n{}\n```", "\n<think>[1]</think><think>[2]",
+    ];
+    for rest in rests {
+        slide("", ".", rest);
+        // Without fences the scan has shortcuts of its own.
+        for text in slid("", ".", rest) {
+            agrees(&text, Options::default());
+            agrees_in_chunks(&text, Options::default(), &[1]);
+        }
+    }
+    for rest in ["} [1]", ": 1}", "}: [1]", " [1]}"] {
+        slide(".{", "k", rest);
+    }
 }
 
 #[test]

@@ -175,3 +175,35 @@ fn a_fence_may_follow_prose_and_be_glued_to_its_json() {
     check_fences("So: ```json[1]```", &["fence opens: ```json", "value: [1]", "fence ends: ```"]);
     check_fences("```{r}\n", &["fence opens: ```{r}"]);
 }
+
+#[test]
+fn a_skipped_string_is_reported_only_if_it_may_be_encoded() {
+    for reply in [r#""{}""#, r#""{'a': 1}""#, r#""[-1]""#, r#""[\"a\"]""#] {
+        check(reply, &[&format!("quoted: {reply}")]);
+    }
+    for reply in [r#""{name} [1]""#, r#""[see] {}""#, r#""[""#, r#""[]""#] {
+        check(reply, &[]);
+    }
+}
+
+#[test]
+fn a_line_long_string_may_be_indented_by_any_amount() {
+    let indent = " ".repeat(1000);
+    check(&format!("a\n{indent}\"see [1]\""), &[]);
+    check(&format!("a{indent}\"see [1]\""), &["value: [1]"]);
+}
+
+#[test]
+fn a_run_of_brackets_stops_before_a_marker() {
+    check("[\n[THINK][1][/THINK]", &["reasoning: [THINK][1][/THINK]"]);
+    check("[[[/THINK]", &["closer: [/THINK]"]);
+}
+
+#[test]
+fn a_closer_ends_a_broken_container_where_its_bracket_was_valid() {
+    check(
+        "{\"a\": [/THINK]\n[1]",
+        &["plainly, Malformed at 7, open: {\"a\": ", "closer: [/THINK]", "value: [1]"],
+    );
+    check("{\"a\": [/THINK] }", &["plainly, Malformed at 7: {\"a\": [/THINK] }"]);
+}

@@ -1,4 +1,6 @@
-//! Random texts, the same on every run.
+//! Random texts, the same on every run unless `JSIFT_TEST_SEED` is set.
+//!
+//! `JSIFT_TEST_SCALE` multiplies the number of cases.
 
 use jsift_lexer::Options;
 use proptest::collection::vec;
@@ -11,8 +13,11 @@ use crate::oracle::marker::PAIRS;
 /// Runs `test` on `cases` inputs, and shrinks the first that fails.
 #[track_caller]
 pub fn for_all<S: Strategy>(cases: u32, inputs: S, test: impl Fn(S::Value)) {
+    let cases = cases * setting("JSIFT_TEST_SCALE").unwrap_or(1);
     let config = Config { cases, failure_persistence: None, ..Config::default() };
-    let rng = TestRng::from_seed(RngAlgorithm::XorShift, b"jsift-lexer seed");
+    let seed = u128::from_le_bytes(*b"jsift-lexer seed")
+        ^ u128::from(setting("JSIFT_TEST_SEED").unwrap_or(0));
+    let rng = TestRng::from_seed(RngAlgorithm::XorShift, &seed.to_le_bytes());
     let result = TestRunner::new_with_rng(config, rng).run(&inputs, |input| {
         test(input);
         Ok(())
@@ -20,6 +25,10 @@ pub fn for_all<S: Strategy>(cases: u32, inputs: S, test: impl Fn(S::Value)) {
     if let Err(error) = result {
         panic!("{error}");
     }
+}
+
+fn setting(name: &str) -> Option<u32> {
+    Some(std::env::var(name).ok()?.parse().expect(name))
 }
 
 #[rustfmt::skip]
@@ -43,6 +52,7 @@ const SOUP: &[&str] = &[
     "a", "Some words", "name:", "$", "-", ".", "...", "0", "1", "1,", "2.5", "true", "tru", "None,",
     "//", "/*", "# ", r"\boxed", "{{", "[[", "[0, 1", "\"[\"", "'{'", "\"a\"", "{\"a\":", "{}",
     "[1]", r#"{"a": "\t"}"#, r#""{\"a\": [1]}""#, r#""{\""#, "\n\"[1]\"", "\n\"a {} b\"",
+    "[x]", "[/", "{x}", r"{\pi}", "\n\"", "\"\n", "\u{feff}", "[THINK]", "[/THINK]",
 ];
 
 fn space() -> impl Strategy<Value = &'static str> {

@@ -48,3 +48,17 @@ fn a_value_is_reported_as_soon_as_it_closes() {
     assert_eq!(grow_to(14), [Span { start: 4, end: 14, kind: Kind::Value }]);
     assert_eq!(grow_to(text.len()), []);
 }
+
+#[test]
+fn long_prose_does_not_delay_what_follows_it() {
+    for prose in ["Some words. ", "Some \"words\". ", "Some words.\n"] {
+        for rest in ["[1]", "\n{a} [1]", "\n\"{}\"\n[1]"] {
+            let text = prose.repeat(1000) + rest + "    ";
+            let (mut lexer, mut spans) = (Lexer::new(Options::default()), Vec::new());
+            for len in 0..=text.len() {
+                spans.extend(drain(&mut lexer, &text.as_bytes()[..len], Input::Growing, &mut ()));
+            }
+            assert_eq!(spans.last().map(|span| &text[span.range()]), Some("[1]"), "{prose}{rest}");
+        }
+    }
+}

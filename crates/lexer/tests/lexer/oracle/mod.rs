@@ -76,7 +76,7 @@ impl Oracle<'_> {
     }
 
     fn line_long_string(&mut self, at: usize) -> Option<usize> {
-        if !self.text.has(at, "\"") || !self.text.starts_line(at) {
+        if !self.text.has(at, "\"") || !self.text.is_first_on_line(at) {
             return None;
         }
         let end = grammar::string_end(self.text.0, at).ok()?;
@@ -116,7 +116,9 @@ impl Oracle<'_> {
     fn broken_end(&self, start: usize, fault_at: usize) -> (usize, bool) {
         let (mut depth, mut in_string, mut escaped) = (0, false, false);
         for (at, &byte) in self.text.0.iter().enumerate().skip(start) {
-            if at >= fault_at && self.is_boundary(at) {
+            // The `[` of a closer is valid where a value is due.
+            let holds_fault = at + 1 == fault_at && self.text.has(at, "[/THINK]");
+            if (at >= fault_at || holds_fault) && self.is_boundary(at) {
                 return (at, false);
             }
             match byte {
@@ -143,7 +145,7 @@ impl Oracle<'_> {
 
     fn skip_string(&mut self, start: usize, end: usize) -> usize {
         self.string_end = end;
-        if self.text.has_any(start + 1, &["{", "["]) {
+        if opener::may_be_encoded(self.text, start + 1) {
             self.report(start, end, Kind::Quoted);
         }
         end

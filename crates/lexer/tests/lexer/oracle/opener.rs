@@ -23,6 +23,9 @@ pub fn judge(text: Text, at: usize, fault: Fault) -> Opener {
         return Opener::Prose { resume: at + 1 };
     }
     let next = text.skip(at, |byte| byte == text.0[at] || is_space(byte));
+    if is_array && next - 1 > at && text.has_any(next - 1, &["[THINK]", "[/THINK]"]) {
+        return Opener::Prose { resume: next - 1 };
+    }
     let nearly_json = fault.kind != FaultKind::Malformed
         || text.has_any(next, &["//", "/*", "# "])
         || if is_array {
@@ -34,6 +37,13 @@ pub fn judge(text: Text, at: usize, fault: Fault) -> Opener {
             next == text.len() || text.has(next, "...") || is_key(text, next)
         };
     if nearly_json { Opener::Broken { plainly: false } } else { Opener::Prose { resume: next } }
+}
+
+/// Whether a string whose inside starts at `at` may be JSON that was encoded once more.
+pub fn may_be_encoded(text: Text, at: usize) -> bool {
+    let next = text.0[at..].get(1);
+    (text.has(at, "{") && next.is_some_and(|&byte| !is_word(byte)))
+        || (text.has(at, "[") && next.is_some_and(|byte| b"0123456789-\\{[ '".contains(byte)))
 }
 
 /// The opener in `"{\"`, also with more openers and escaped white space before the `\"`.

@@ -61,9 +61,12 @@ impl<'a> Text<'a> {
     }
 
     fn in_reach_before(self, at: usize) -> &'a [u8] {
-        if at > REACH {
-            return &self.0[at - REACH..at];
-        }
+        let before = self.before(at);
+        &before[before.len().saturating_sub(REACH)..]
+    }
+
+    /// A byte-order mark is white space only at the start of the text.
+    fn before(self, at: usize) -> &'a [u8] {
         let before = &self.0[..at];
         before.strip_prefix("\u{feff}".as_bytes()).unwrap_or(before)
     }
@@ -76,6 +79,11 @@ impl<'a> Text<'a> {
 
     pub fn starts_line(self, at: usize) -> bool {
         self.indent(at).is_some()
+    }
+
+    /// Like [`Self::starts_line`], but however far back the line starts.
+    pub fn is_first_on_line(self, at: usize) -> bool {
+        self.before(at).iter().rfind(|&&byte| !is_blank(byte)).is_none_or(|&byte| is_break(byte))
     }
 
     pub fn ends_line(self, at: usize) -> bool {
