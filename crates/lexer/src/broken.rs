@@ -83,7 +83,7 @@ impl Skimmer {
             if let Some(end) = balanced {
                 return Some(Ending { end, closed: true });
             }
-            if self.strings.is_open() {
+            if self.strings.is_open_without(0) {
                 self.skip_interior(simd, text);
             }
         }

@@ -38,12 +38,9 @@ impl Strings {
         Self { open: u64::from(open).wrapping_neg(), ..Self::default() }
     }
 
-    /// If a string is open, passes over its plain inside, and returns where to go on.
+    /// Passes over the plain inside of the open string, and returns where to go on.
     #[inline(always)]
     pub fn skip_interior<S: Simd>(&mut self, simd: S, text: &[u8], mut at: usize) -> usize {
-        if self.open & !self.hex_due != u64::MAX {
-            return at;
-        }
         for bytes in text[at..].as_chunks().0 {
             let block = Block::whole(simd, bytes);
             let mut stops = block.equal(b'"') | block.below(0x20);
@@ -60,9 +57,10 @@ impl Strings {
         at
     }
 
+    /// True inside a string, past any `\u`, if `quotes` is empty. One branch is easier to predict.
     #[inline(always)]
-    pub fn is_open(self) -> bool {
-        self.open != 0
+    pub fn is_open_without(self, quotes: u64) -> bool {
+        !self.open | self.hex_due | quotes == 0
     }
 
     /// Passes over text that lies in a string, valid or not, and has no quote.

@@ -45,17 +45,20 @@ pub(crate) fn command_at(text: &[u8], at: usize) -> Option<Command> {
         {
             Some(Command::Certain)
         }
-        b"text" | b"tan" | b"tanh" | b"tau" | b"to" | b"top" | b"bf" | b"bot" | b"rm" | b"nabla"
-        | b"newline" | b"nexists" | b"ngeq" | b"nleq" | b"noindent" | b"nonumber" | b"notin"
-        | b"nparallel" | b"nsubseteq" => Some(Command::Likely),
+        b"text" | b"tan" | b"tanh" | b"tau" | b"to" | b"top" | b"bf" | b"bot" | b"rm"
+        | b"nabla" | b"newline" | b"nexists" | b"ngeq" | b"nleq" | b"noindent" | b"nonumber"
+        | b"notin" | b"nparallel" | b"nsubseteq" => Some(Command::Likely),
         // A line of working or of code often starts `e = …`, `u = …` or `mid.…`.
         b"ne" | b"neg" | b"neq" | b"ni" | b"nmid" | b"not" | b"nu" => {
-            let starts_statement = after.starts_with(b".") || after.trim_ascii_start().starts_with(b"=");
+            let starts_statement =
+                after.starts_with(b".") || after.trim_ascii_start().starts_with(b"=");
             match text[..at].last() {
                 Some(b'$' | b'(' | b'{' | b'_' | b'^') => Some(Command::Likely),
                 _ if word == b"not" && after.starts_with(b"=") => Some(Command::Likely),
                 Some(b' ') if !starts_statement => Some(Command::Likely),
-                Some(last) if letters > 2 && !starts_statement && !b".,:;'".contains(last) => Some(Command::Likely),
+                Some(last) if letters > 2 && !starts_statement && !b".,:;'".contains(last) => {
+                    Some(Command::Likely)
+                }
                 _ => None,
             }
         }

@@ -19,7 +19,7 @@ mod scalars;
 use fearless_simd::{Simd, dispatch};
 
 use crate::block::{
-    Bits, Block, ByteSet, WIDTH, before_first, next_after, ripple, through_first, unlikely,
+    Bits, Block, ByteSet, before_first, next_after, ripple, through_first, unlikely,
 };
 use crate::strings::Strings;
 use crate::{Fault, FaultKind, Options, string_end};
@@ -30,6 +30,7 @@ pub use observer::{Members, Observer, Tokens};
 pub use scalars::Dialect;
 use scalars::Scalars;
 
+const LONG_STRING_START: usize = 24;
 const WHITE_SPACE: ByteSet = ByteSet::of(b" \t\n\r");
 
 /// Everything that one block of a value hands to the next. It can pause after any byte.
@@ -95,7 +96,8 @@ impl Validator {
                 Outcome::Open => {}
                 ended => return ended,
             }
-            if block.equal(b'"') >> (WIDTH / 2) == 0 {
+            // A string that is already long is likely to go on.
+            if self.strings.is_open_without(block.equal(b'"') >> LONG_STRING_START) {
                 self.at = self.strings.skip_interior(simd, text, self.at);
             }
         }

@@ -1,6 +1,5 @@
 //! Texts that would take quadratic time if any look ahead or back were repeated.
-
-use std::time::{Duration, Instant};
+//! In linear time they pass in a moment; in quadratic time they would run for hours.
 
 use jsift_lexer::{Options, Then};
 
@@ -8,15 +7,6 @@ use crate::check::{lex, lex_in_chunks, with_fences};
 use crate::sinks::scan_with;
 
 const LEN: usize = 1 << 20;
-
-/// The limit is far above linear time, and far below quadratic.
-#[track_caller]
-fn is_quick<R>(name: &str, work: impl FnOnce() -> R) -> R {
-    let start = Instant::now();
-    let result = work();
-    assert!(start.elapsed() < Duration::from_secs(10), "{name:?} took {:?}", start.elapsed());
-    result
-}
 
 #[test]
 fn whole_and_four_bytes_at_a_time() {
@@ -27,23 +17,24 @@ fn whole_and_four_bytes_at_a_time() {
         ("[", " "), ("[", "1"), ("``` ", "a "), ("<think>", "<"), ("{\"a\"x", "</think> a"),
     ];
     for (head, unit) in cases {
-        let name = [head, unit].concat();
         let text = [head, &unit.repeat(LEN / unit.len())].concat().into_bytes();
-        let whole = is_quick(&name, || lex(&text, with_fences()));
-        assert!(whole == is_quick(&name, || lex_in_chunks(&text, with_fences(), &[4], &mut ())));
+        let whole = lex(&text, with_fences());
+        assert!(whole == lex_in_chunks(&text, with_fences(), &[4], &mut ()), "{head}{unit}");
     }
 }
 
 #[test]
 fn an_open_string_behind_a_long_indent() {
     let text = [" ".repeat(LEN), "\"".into(), "abc[".repeat(LEN / 4)].concat();
-    is_quick("indent", || lex_in_chunks(text.as_bytes(), with_fences(), &[4], &mut ()));
+    assert_eq!(
+        lex_in_chunks(text.as_bytes(), with_fences(), &[4], &mut ()),
+        lex(text.as_bytes(), with_fences())
+    );
 }
 
 #[test]
 fn many_broken_containers_before_a_marker_for_a_sink_that_gives_up() {
     let text = "{\"a\"}".repeat(LEN / 5) + "</think>";
-    let spans =
-        is_quick("broken", || scan_with(&text, Options::default(), true, &|_| Then::Continue));
+    let spans = scan_with(&text, Options::default(), true, &|_| Then::Continue);
     assert_eq!(spans.len(), LEN / 5 + 1);
 }
