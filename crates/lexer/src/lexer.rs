@@ -168,13 +168,16 @@ impl Lexer {
             }
             sink.begin(text, start);
             let mut validator = Validator::new(text, start, self.options.max_depth);
-            let goes_on = match validator.run(simd, text, &mut self.spill, sink) {
+            let goes_on = match validator.run_from_start(simd, text, &mut self.spill, sink) {
                 Outcome::Closed { end } => {
                     self.deliver(Span { start, end, kind: Kind::Value }, text, sink)
                 }
                 unfinished => {
                     self.state = match unfinished {
                         Outcome::Failed(failure) => State::Failed(failure),
+                        _ if input == Input::Complete => {
+                            State::Failed(validator.give_up(text, K::DIALECT))
+                        }
                         _ => State::Value(validator),
                     };
                     self.detour(text, input, sink).is_some()

@@ -19,7 +19,7 @@ mod scalars;
 use fearless_simd::{Simd, dispatch};
 
 use crate::block::{
-    Bits, Block, ByteSet, before_first, next_after, ripple, through_first, unlikely,
+    Bits, Block, ByteSet, WIDTH, before_first, next_after, ripple, through_first, unlikely,
 };
 use crate::strings::Strings;
 use crate::{Fault, FaultKind, Options, string_end};
@@ -82,6 +82,22 @@ impl Validator {
         }
     }
 
+    /// [`Self::run`] for a new validator. A value in the text's last block gets code of its own,
+    /// from which the compiler drops every carry.
+    #[inline(always)]
+    pub fn run_from_start<S: Simd, O: Observer>(
+        &mut self,
+        simd: S,
+        text: &[u8],
+        spill: &mut Spill,
+        observer: &mut O,
+    ) -> Outcome {
+        if (1..WIDTH).contains(&(text.len() - self.at)) {
+            return self.step(Block::tail(simd, text, self.at), text, spill, observer);
+        }
+        self.run(simd, text, spill, observer)
+    }
+
     /// Reads on until the value closes or fails, or the text runs out.
     #[inline(always)]
     pub fn run<S: Simd, O: Observer>(
@@ -108,6 +124,7 @@ impl Validator {
     }
 
     /// What is wrong with a value that is still open when no more text will come.
+    #[inline(always)]
     pub fn give_up(self, text: &[u8], dialect: Dialect) -> Failure {
         let fault = match self.scalars.unfinished_fault(text, dialect) {
             Some(at) => Fault { kind: FaultKind::Malformed, at },
