@@ -1,5 +1,4 @@
 //! `Policy::decide` on made-up replies of each kind, and on texts built to be slow.
-#![expect(missing_docs, reason = "criterion's macros write a public function")]
 
 use std::hint::black_box;
 

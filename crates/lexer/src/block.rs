@@ -130,7 +130,7 @@ fearless_simd::kernel!(
 #[cfg(target_arch = "x86_64")]
 fearless_simd::kernel!(
     #[inline(always)]
-    #[expect(unsafe_code, reason = "a tenth faster on replies of 30 bytes than the shuffle")]
+    #[expect(unsafe_code, reason = "7% faster on replies of 30 bytes than the shuffle")]
     fn masked_load(avx512: Avx512, bytes: &[u8]) -> [u8; WIDTH] {
         use core::arch::x86_64::*;
         let present = _bzhi_u64(u64::MAX, bytes.len().min(WIDTH) as u32);

@@ -127,13 +127,14 @@ fn read_closely(text: &[u8], range: Range<usize>, free: bool, open: &mut ProseBr
     }
 }
 
-/// True if words stand between the value and the edge of its line, which a tag or a fence also is.
+/// True if words or another value stand between the value and the edge of its line, which a tag or a fence also is.
 fn follows_words(before: &[u8]) -> bool {
     for at in (0..before.len()).rev() {
         let lead = &before[..=at];
         match before[at] {
             b'\n' | b'\r' => break,
             b'>' | b']' if ends_with_tag(lead) => break,
+            b'}' | b']' => return true,
             byte if is_letter(byte) => return !ends_with_fence(lead),
             _ => {}
         }
