@@ -1,0 +1,144 @@
+//! Keeps rejected replies, each with its verdict, so that they can be judged again later.
+//!
+//! A reply may hold anything that its prompt held. So secrets are [redacted](redact) first, the
+//! file is private and ignored by git, and no error or `Debug` output holds a reply.
+//!
+//! ```
+//! # let temp = tempfile::tempdir()?;
+//! # let dir = temp.path().join("rejected");
+//! let quarantine = jsift_quarantine::Quarantine::new(dir);
+//! quarantine.keep(r#""reason":"no_json""#, "Try password=hunter2")?;
+//!
+//! assert_eq!(
+//!     std::fs::read_to_string(quarantine.path().unwrap())?.trim_end(),
+//!     r#"{"format":1,"verdict":{"reason":"no_json"},"redacted":true,"reply":"Try password=REDACTED"}"#,
+//! );
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod redact;
+mod store;
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use jsift_tree::{write_one_line, write_string};
+
+pub use redact::redact;
+use store::Store;
+
+/// One file of rejected replies, made when the first is kept. Threads can share it.
+#[derive(Debug)]
+pub struct Quarantine {
+    dir: PathBuf,
+    store: Mutex<Option<Store>>,
+}
+
+impl Quarantine {
+    /// A quarantine in `dir`. Nothing is touched until a reply is kept.
+    pub fn new(dir: impl Into<PathBuf>) -> Self {
+        Self { dir: dir.into(), store: Mutex::new(None) }
+    }
+
+    /// Appends a line with `reply` and its verdict, both redacted. `members` is the verdict's JSON
+    /// object without its braces: `"status":"reject","reason":"ambiguous"`.
+    ///
+    /// # Errors
+    ///
+    /// When the directory or file cannot be made or written. A later call tries again.
+    pub fn keep(&self, members: &str, reply: &str) -> Result<(), Error> {
+        self.append(&record(None, members, reply))
+    }
+
+    /// Like [`keep`](Self::keep), with a top-level `id`. `id_json` is any JSON value, and is
+    /// redacted like the rest.
+    pub fn keep_with_id(&self, id_json: &str, members: &str, reply: &str) -> Result<(), Error> {
+        self.append(&record(Some(id_json), members, reply))
+    }
+
+    /// The file, once it exists.
+    pub fn path(&self) -> Option<PathBuf> {
+        self.lock().as_ref().map(|store| store.path().to_owned())
+    }
+
+    fn append(&self, record: &str) -> Result<(), Error> {
+        let error = |step| Error { dir: self.dir.clone(), step };
+        let mut slot = self.lock();
+        let store = match &mut *slot {
+            Some(store) => store,
+            None => slot.insert(Store::create(&self.dir).map_err(error)?),
+        };
+        store.append(record).map_err(error)
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Option<Store>> {
+        self.store.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn record(id_json: Option<&str>, members: &str, reply: &str) -> String {
+    let (id, members, reply) = (id_json.map(redact), redact(members), redact(reply));
+    let redacted = id.iter().chain([&members, &reply]).any(|text| matches!(text, Cow::Owned(_)));
+
+    let mut line = String::with_capacity(members.len() + reply.len() + 128);
+    line.push_str(r#"{"format":1,"#);
+    if let Some(id) = &id {
+        line.push_str(r#""id":"#);
+        write_one_line(id, &mut line);
+        line.push(',');
+    }
+    line.push_str(r#""verdict":{"#);
+    write_one_line(&members, &mut line);
+    line.push_str(r#"},"redacted":"#);
+    line.push_str(if redacted { "true" } else { "false" });
+    line.push_str(r#","reply":"#);
+    write_string(&reply, &mut line);
+    line.push_str("}\n");
+    line
+}
+
+/// A reply was not kept. This holds neither the reply nor the system's error, so it is safe to log.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("cannot quarantine in {}: {} failed", dir.display(), step.words())]
+pub struct Error {
+    dir: PathBuf,
+    step: Step,
+}
+
+impl Error {
+    /// The quarantine's directory.
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
+    /// What failed.
+    pub fn step(&self) -> Step {
+        self.step
+    }
+}
+
+/// A step in keeping a reply.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Step {
+    /// Making the directory.
+    CreateDir,
+    /// Writing its `.gitignore`.
+    WriteGitignore,
+    /// Making the file.
+    CreateFile,
+    /// Appending the record.
+    WriteRecord,
+}
+
+impl Step {
+    fn words(self) -> &'static str {
+        match self {
+            Self::CreateDir => "creating the directory",
+            Self::WriteGitignore => "writing its .gitignore",
+            Self::CreateFile => "creating the file",
+            Self::WriteRecord => "writing the record",
+        }
+    }
+}
