@@ -4,7 +4,10 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
+use jsift::tree::write_one_line;
+use jsift::{Answer, Policy, Reason, Rejection, Verdict, write_verdict};
 
+use crate::keep::QuarantineArgs;
 use crate::policy_args::PolicyArgs;
 use crate::{REJECTED, SUCCESS, input, note};
 
@@ -16,22 +19,89 @@ pub struct Args {
     /// Print the verdict as JSON, in place of the answer
     #[arg(long)]
     report: bool,
+    /// Print every value with the shape, one a line; fail if one may be missing
+    #[arg(long)]
+    all: bool,
+    /// A value that the policy's references gate allows in this reply; may be repeated
+    #[arg(long = "reference", value_name = "VALUE")]
+    references: Vec<String>,
+    #[command(flatten)]
+    quarantine: QuarantineArgs,
     #[command(flatten)]
     policy: PolicyArgs,
 }
 
 pub fn run(args: &Args) -> Result<u8> {
     let policy = args.policy.build()?;
+    let references: Vec<_> = args.references.iter().map(String::as_str).collect();
+    anyhow::ensure!(
+        references.is_empty() || policy.needs_references(),
+        "--reference needs a policy file with `references`, the paths to check"
+    );
     let reply = input::read_reply(&args.file, policy.max_bytes())?;
-    let verdict = policy.decide(&reply);
-    match &verdict {
-        _ if args.report => {
-            let mut members = String::new();
-            jsift::write_verdict(&verdict, &mut members);
-            writeln!(io::stdout(), "{{{members}}}")?;
+    let answers = if args.all {
+        policy.candidates_with(&reply, &references)
+    } else {
+        policy.decide_with(&reply, &references).map(|answer| vec![answer])
+    };
+    match answers {
+        Ok(answers) => {
+            answers.into_iter().try_for_each(|answer| args.print_answer(answer))?;
+            Ok(SUCCESS)
         }
-        Ok(answer) => writeln!(io::stdout(), "{answer}")?,
-        Err(rejection) => note(rejection),
+        Err(rejection) => {
+            // Of a reply over the limit only the start was read, and a part is not kept.
+            if rejection.reason() != Reason::TooLarge {
+                args.quarantine.keep(&rejection, &reply);
+            }
+            args.print_rejection(rejection, &policy, &reply, &references)?;
+            Ok(REJECTED)
+        }
     }
-    Ok(if verdict.is_ok() { SUCCESS } else { REJECTED })
+}
+
+impl Args {
+    fn print_answer(&self, answer: Answer) -> io::Result<()> {
+        if answer.is_fallback() {
+            note("fallback: no value has the wanted shape, so this is the first that parses");
+        }
+        if self.report {
+            return report(&Ok(answer), "");
+        }
+        let mut line = String::new();
+        if self.all {
+            write_one_line(answer.as_str(), &mut line)
+        } else {
+            line.push_str(answer.as_str())
+        }
+        line.push('\n');
+        io::stdout().write_all(line.as_bytes())
+    }
+
+    fn print_rejection(
+        &self,
+        rejection: Rejection,
+        policy: &Policy,
+        reply: &str,
+        references: &[&str],
+    ) -> io::Result<()> {
+        let saving = policy.repairs_that_would_save(reply, rejection.reason(), references);
+        if self.report {
+            return report(
+                &Err(rejection),
+                if saving.is_some() { r#","repairable":true"# } else { "" },
+            );
+        }
+        note(rejection);
+        if let Some(repairs) = saving {
+            note(format_args!("--repair would accept it, with: {repairs}"));
+        }
+        Ok(())
+    }
+}
+
+fn report(verdict: &Verdict, more: &str) -> io::Result<()> {
+    let mut members = String::new();
+    write_verdict(verdict, &mut members);
+    io::stdout().write_all(format!("{{{members}{more}}}\n").as_bytes())
 }

@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 pub fn name(path: &Path) -> String {
     if path == "-" { "standard input".to_owned() } else { path.display().to_string() }
@@ -21,7 +22,9 @@ pub fn open(path: &Path) -> Result<Box<dyn Read>> {
 pub fn read_reply(path: &Path, limit: usize) -> Result<String> {
     let mut bytes = Vec::new();
     let enough = (limit as u64).saturating_add(1);
-    open(path)?.take(enough).read_to_end(&mut bytes).with_context(|| name(path))?;
+    // Only a byte-order mark changes anything: UTF-16 is decoded, and UTF-8 passes as it is.
+    let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(open(path)?);
+    text.take(enough).read_to_end(&mut bytes).with_context(|| name(path))?;
     if bytes.len() > limit {
         return Ok(String::from_utf8_lossy(&bytes).into_owned());
     }

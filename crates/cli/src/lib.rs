@@ -3,6 +3,8 @@
 mod batch;
 mod extract;
 mod input;
+mod keep;
+mod policies;
 mod policy_args;
 
 use std::ffi::OsString;
@@ -25,6 +27,8 @@ enum Command {
     Extract(extract::Args),
     /// Print a verdict for each record of an archive
     Batch(batch::Args),
+    /// List the presets, or print one
+    Policies(policies::Args),
 }
 
 const SUCCESS: u8 = 0;
@@ -43,6 +47,7 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
     let outcome = match command {
         Command::Extract(args) => extract::run(&args),
         Command::Batch(args) => batch::run(&args),
+        Command::Policies(args) => policies::run(&args),
     };
     outcome.unwrap_or_else(|error| {
         if is_closed_pipe(&error) {

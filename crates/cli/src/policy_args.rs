@@ -1,40 +1,105 @@
 //! The flags that choose a policy.
 
-use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use jsift::{Builder, Container, Policy};
+use anyhow::{Context, Result, bail};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use jsift::{Builder, Container, Policy, PolicyError, Preset, Repeats};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Policy")]
 pub struct PolicyArgs {
-    /// A policy file, which the other flags refine
-    #[arg(long, value_name = "FILE")]
-    policy: Option<PathBuf>,
-    /// A top-level key that the answer must have; may be repeated
-    #[arg(long = "key", value_name = "NAME[:TYPE]")]
-    keys: Vec<String>,
-    /// What the answer must be
-    #[arg(long = "type", value_name = "TYPE", value_parser = ["object", "array", "any"])]
-    container: Option<String>,
+    /// A preset (see `jsift policies`) or a policy file, which the other flags refine
+    #[arg(long, value_name = "NAME|FILE", default_value = "unique")]
+    policy: String,
+    #[command(flatten)]
+    refinements: Refinements,
 }
 
 impl PolicyArgs {
     pub fn build(&self) -> Result<Policy> {
-        let mut settings = match &self.policy {
-            Some(path) => fs::read_to_string(path)
-                .map_err(anyhow::Error::from)
-                .and_then(|text| Ok(Builder::from_toml(&text)?))
-                .with_context(|| path.display().to_string())?,
-            None => Policy::builder(),
-        };
-        settings = match self.container.as_deref() {
-            Some("object") => settings.container(Container::Object),
-            Some("array") => settings.container(Container::Array),
-            Some(_) => settings.container(Container::Any),
-            None => settings,
-        };
-        Ok(self.keys.iter().fold(settings, |settings, key| settings.key(key)).build()?)
+        self.refinements.apply(&self.policy)
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Policy")]
+pub struct Refinements {
+    /// A top-level key that the answer must have; may be repeated
+    #[arg(long = "key", value_name = "NAME[:TYPE]")]
+    keys: Vec<String>,
+    /// What the answer must be
+    #[arg(long = "type", value_name = "TYPE", value_parser = container())]
+    container: Option<Container>,
+    /// Whether equal answers count as one
+    #[arg(long, value_name = "RULE", value_parser = repeats())]
+    repeats: Option<Repeats>,
+    /// Respell almost-JSON: raw line breaks, LaTeX, trailing commas, Python's quotes and more
+    #[arg(long)]
+    repair: bool,
+    /// A JSON Schema that the answer must meet
+    #[arg(long, value_name = "FILE")]
+    schema: Option<PathBuf>,
+    /// The only values allowed at a path, such as /tool=search,stop
+    #[arg(long, value_name = "POINTER=VALUE,…")]
+    allow: Vec<String>,
+    /// Narrow the answer to this part of it
+    #[arg(long, value_name = "POINTER")]
+    select: Option<String>,
+    /// The longest reply [default: 64 MiB]
+    #[arg(long, value_name = "BYTES")]
+    max_bytes: Option<usize>,
+    /// The deepest nesting [default: 512]
+    #[arg(long, value_name = "LEVELS")]
+    max_depth: Option<usize>,
+}
+
+fn container() -> impl TypedValueParser<Value = Container> {
+    PossibleValuesParser::new(["object", "array", "any"]).map(|name| match &*name {
+        "object" => Container::Object,
+        "array" => Container::Array,
+        _ => Container::Any,
+    })
+}
+
+fn repeats() -> impl TypedValueParser<Value = Repeats> {
+    PossibleValuesParser::new(["reject", "accept"])
+        .map(|name| if name == "accept" { Repeats::Accept } else { Repeats::Reject })
+}
+
+impl Refinements {
+    /// The preset or policy file of this name, refined.
+    pub fn apply(&self, name: &str) -> Result<Policy> {
+        fn maybe<T>(builder: Builder, value: Option<T>, set: fn(Builder, T) -> Builder) -> Builder {
+            value.into_iter().fold(builder, set)
+        }
+        let mut builder = self.keys.iter().fold(load(name)?, |builder, key| builder.key(key));
+        builder = maybe(builder, self.container, Builder::container);
+        builder = maybe(builder, self.repeats, Builder::repeats);
+        builder = maybe(builder, self.repair.then_some(true), Builder::repair);
+        builder = maybe(builder, self.schema.as_ref(), Builder::schema_file);
+        builder = maybe(builder, self.select.as_deref(), Builder::select);
+        builder = maybe(builder, self.max_bytes, Builder::max_bytes);
+        builder = maybe(builder, self.max_depth, Builder::max_depth);
+        for list in &self.allow {
+            let Some((path, values)) = list.split_once('=') else {
+                bail!(
+                    "--allow {list}: expected a path, `=` and the values, such as /tool=search,stop"
+                );
+            };
+            builder = builder.allow(path, values.split(','));
+        }
+        Ok(builder.build()?)
+    }
+}
+
+fn load(name: &str) -> Result<Builder> {
+    let looks_like_path = name.contains(['/', '\\', '.']) || Path::new(name).is_file();
+    if Preset::named(name).is_ok() || !looks_like_path {
+        return Ok(Builder::preset(name)?);
+    }
+    match Builder::from_file(name) {
+        Err(unreadable @ PolicyError::Unreadable(..)) => Err(unreadable.into()),
+        read => read.with_context(|| name.to_owned()),
     }
 }

@@ -16,4 +16,6 @@
 
 pub use jsift_lexer as lexer;
 pub use jsift_policy::*;
+#[cfg(feature = "quarantine")]
+pub use jsift_quarantine as quarantine;
 pub use jsift_tree as tree;

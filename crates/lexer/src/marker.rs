@@ -93,12 +93,14 @@ pub(crate) const fn closer_bytes(place: usize, others: [u8; 2]) -> ByteSet {
     ByteSet::of(&bytes)
 }
 
-/// Eats an opener if one counts here. `follows_closer` is true right after a closer.
+/// Eats an opener if one counts here. `follows_closer` is true right after a closer; right after any
+/// other tag is as good.
 #[inline]
 pub(crate) fn eat_opener(cursor: &mut Cursor, follows_closer: bool) -> Option<&'static Pair> {
     let start = cursor.at;
     let pair = pairs(candidates(cursor.text, start)).find(|pair| cursor.sees(pair.opener))?;
     let counts = follows_closer
+        || cursor.text[..start].ends_with(b">")
         || pair.opener.starts_with(SPECIAL_TOKEN)
         || line::indent(cursor.text, start).is_some();
     counts.then(|| {

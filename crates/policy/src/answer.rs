@@ -1,24 +1,49 @@
 //! An accepted answer.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
-/// The answer in a reply: valid JSON, borrowed from it.
+use crate::Repair;
+use crate::repair::Rewritten;
+
+/// The answer in a reply: valid JSON, borrowed from it unless repaired or normalised.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Answer<'a> {
-    pub(crate) written: &'a str,
+    written: &'a str,
     start: usize,
+    is_fallback: bool,
+    pub(crate) rewritten: Option<Box<Rewritten>>,
 }
 
 impl<'a> Answer<'a> {
-    #[inline]
-    pub(crate) fn new(reply: &'a str, span: Range<usize>) -> Self {
-        Self { start: span.start, written: &reply[span] }
+    #[inline(always)]
+    pub(crate) fn new(reply: &'a str, span: Range<usize>, is_fallback: bool) -> Self {
+        Self { start: span.start, written: &reply[span], is_fallback, rewritten: None }
     }
 
-    /// The answer as JSON.
+    /// Keeps only this part of its JSON.
+    pub(crate) fn narrow(&mut self, part: Range<usize>) {
+        match &mut self.rewritten {
+            Some(rewritten) => rewritten.json = rewritten.json[part].to_owned(),
+            None => (self.start, self.written) = (self.start + part.start, &self.written[part]),
+        }
+    }
+
+    /// The answer as JSON: the reply's exact bytes, unless repaired or normalised.
     #[inline]
     pub fn as_str(&self) -> &str {
+        self.rewritten.as_ref().map_or(self.written, |rewritten| &rewritten.json)
+    }
+
+    /// The same, for as long as the reply lives.
+    pub fn into_json(self) -> Cow<'a, str> {
+        self.rewritten.map_or(Cow::Borrowed(self.written), |rewritten| Cow::Owned(rewritten.json))
+    }
+
+    /// The reply's own bytes at [`Self::span`].
+    #[inline]
+    pub fn as_written(&self) -> &'a str {
         self.written
     }
 
@@ -26,6 +51,18 @@ impl<'a> Answer<'a> {
     #[inline]
     pub fn span(&self) -> Range<usize> {
         self.start..self.start + self.written.len()
+    }
+
+    /// The repairs that were made, in order.
+    #[inline]
+    pub fn repairs(&self) -> &[Repair] {
+        self.rewritten.as_ref().map_or(&[], |rewritten| &rewritten.repairs)
+    }
+
+    /// True if no value had the shape, and the policy fell back on the first.
+    #[inline]
+    pub fn is_fallback(&self) -> bool {
+        self.is_fallback
     }
 }
 

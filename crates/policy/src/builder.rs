@@ -1,143 +1,235 @@
-//! A policy's settings: the fields of a policy file, and the same in code.
+//! Builds a policy in code, from nothing or from a preset or a policy file.
 
-use serde::{Deserialize, Serialize};
+use std::fs;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
 
-use crate::{Container, Key, Policy};
+use crate::chooser::SharedChooser;
+use crate::settings::Settings;
+use crate::{
+    Chooser, Container, Key, Look, OnBroken, Pick, Policy, PolicyError, Preset, Reasoning, Repairs,
+    Repeats,
+};
 
-/// What to do when a reply gives the same answer twice.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Repeats {
-    /// Two answers are ambiguous, even equal ones.
-    #[default]
-    Reject,
-    /// Answers that differ only in white space, escapes and member order count as one, the last.
-    Accept,
-}
-
-/// How reasoning markers are read.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Reasoning {
-    /// The opener may have been in the prompt, so a first closer can void all before it.
-    #[default]
-    Auto,
-    /// Reasoning needs its opener. Every closer without one is stray.
-    Tagged,
-    /// Markers are prose.
-    None,
-}
-
-/// Why a policy cannot be built.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum PolicyError {
-    /// A mistake in a policy file, shown with its line and the valid choices.
-    #[error("{}", .0.to_string().trim_end())]
-    File(#[from] toml::de::Error),
-    /// A key with a type that JSON does not have.
-    #[error(
-        "unknown type in the key `{0}`: expected object, array, string, number, boolean, null or \
-         any (if the colon belongs to the name, write `{0}:any`)"
-    )]
-    KeyType(String),
-    /// Settings that cannot hold together, or are out of range.
-    #[error("{0}")]
-    Conflict(&'static str),
-}
-
-/// The settings of a [`Policy`]. Each method sets the policy file's field of the same name.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+/// The settings of a [`Policy`]. Each method sets, or adds to, the policy file's field of its name.
+#[derive(Debug, Clone, Default)]
 #[must_use]
 pub struct Builder {
-    #[serde(rename = "type")]
-    pub(crate) container: Container,
-    pub(crate) keys: Vec<Key>,
-    pub(crate) repeats: Repeats,
-    pub(crate) reasoning: Reasoning,
-    pub(crate) latex_check: bool,
-    pub(crate) max_bytes: usize,
-    pub(crate) max_depth: usize,
-    /// Texts given in code that did not parse. They are reported by `build`, so that calls chain.
-    #[serde(skip)]
-    bad_keys: Vec<String>,
+    pub(crate) settings: Settings,
+    pub(crate) chooser: Option<SharedChooser>,
+    /// A key that did not parse. It is reported by `build`, so that calls chain.
+    bad_key: Option<String>,
 }
 
-impl Default for Builder {
-    fn default() -> Self {
-        Self {
-            container: Container::default(),
-            keys: Vec::new(),
-            repeats: Repeats::default(),
-            reasoning: Reasoning::default(),
-            latex_check: true,
-            max_bytes: 64 << 20,
-            max_depth: jsift_lexer::Options::default().max_depth,
-            bad_keys: Vec::new(),
-        }
+impl From<Settings> for Builder {
+    fn from(settings: Settings) -> Self {
+        Self { settings, ..Self::default() }
     }
 }
 
 impl Builder {
-    /// The settings in a policy file.
+    /// The settings in the text of a policy file.
     ///
     /// # Errors
     /// If the text is not TOML, or a field is unknown or has the wrong type.
     pub fn from_toml(text: &str) -> Result<Self, PolicyError> {
-        Ok(toml::from_str(text)?)
+        Ok(Settings::from_toml(text)?.into())
     }
 
-    /// Sets `type`: what the answer must be.
-    pub fn container(self, container: Container) -> Self {
-        Self { container, ..self }
+    /// The settings in a policy file. Its `schema_file` is relative to it.
+    ///
+    /// # Errors
+    /// As [`Self::from_toml`], or if the file cannot be read.
+    pub fn from_file(path: impl AsRef<Path>) -> Result<Self, PolicyError> {
+        let path = path.as_ref();
+        let mut settings = Settings::from_toml(&read(path)?)?;
+        settings.schema_file =
+            settings.schema_file.map(|schema| path.with_file_name("").join(schema));
+        Ok(settings.into())
     }
 
-    /// Adds one of `keys`: a top-level key that the answer must have, as `name` or `name:type`.
-    pub fn key(mut self, key: &str) -> Self {
-        match key.parse() {
-            Ok(key) => self.keys.push(key),
-            Err(_) => self.bad_keys.push(key.to_owned()),
+    /// The settings of the preset with this name.
+    ///
+    /// # Errors
+    /// If there is none.
+    pub fn preset(name: &str) -> Result<Self, PolicyError> {
+        let preset = Preset::named(name)?;
+        Ok(Settings { preset: Some(preset), ..Settings::from_toml(preset.toml())? }.into())
+    }
+
+    fn set(mut self, change: impl FnOnce(&mut Settings)) -> Self {
+        change(&mut self.settings);
+        self
+    }
+
+    fn add_key(mut self, text: &str, list: fn(&mut Settings) -> &mut Vec<Key>) -> Self {
+        match text.parse() {
+            Ok(key) => list(&mut self.settings).push(key),
+            Err(_) => self.bad_key = Some(text.to_owned()),
         }
         self
     }
 
+    /// Sets `type`: what the answer must be.
+    pub fn container(self, container: Container) -> Self {
+        self.set(|settings| settings.container = container)
+    }
+
+    /// A top-level key that the answer must have, as `name` or `name:type`.
+    pub fn key(self, key: &str) -> Self {
+        self.add_key(key, |settings| &mut settings.keys)
+    }
+
+    /// One of the keys of which the answer must have at least one.
+    pub fn any_key(self, key: &str) -> Self {
+        self.add_key(key, |settings| &mut settings.any_keys)
+    }
+
+    /// A key that the answer may lack, but must not repeat or give another type.
+    pub fn optional_key(self, key: &str) -> Self {
+        self.add_key(key, |settings| &mut settings.optional_keys)
+    }
+
+    /// Another name for a key. If an answer has both, their values must be equal.
+    pub fn alias(self, key: &str, alias: &str) -> Self {
+        self.set(|settings| {
+            settings.aliases.entry(key.to_owned()).or_default().push(alias.to_owned())
+        })
+    }
+
+    /// A top-level key under which the wanted keys may stand. The answer keeps its wrapper.
+    pub fn wrapper(self, key: &str) -> Self {
+        self.set(|settings| settings.wrappers.push(key.to_owned()))
+    }
+
+    /// Where an answer may stand.
+    pub fn look(self, look: Look) -> Self {
+        self.set(|settings| settings.look = look)
+    }
+
+    /// Which value with the shape is the answer.
+    pub fn pick(self, pick: Pick) -> Self {
+        self.set(|settings| settings.pick = pick)
+    }
+
+    /// What a broken container means that may have been the answer.
+    pub fn broken(self, broken: OnBroken) -> Self {
+        self.set(|settings| settings.broken = broken)
+    }
+
+    /// Whether to accept the first value, marked as a fallback, if none has the shape.
+    pub fn fallback(self, fallback: bool) -> Self {
+        self.set(|settings| settings.fallback = fallback)
+    }
+
+    /// Whether the prose around a value can make it a citation, a fragment or doubtful.
+    pub fn context(self, context: bool) -> Self {
+        self.set(|settings| settings.context = context)
+    }
+
     /// What to do with equal answers.
     pub fn repeats(self, repeats: Repeats) -> Self {
-        Self { repeats, ..self }
+        self.set(|settings| settings.repeats = repeats)
     }
 
     /// How reasoning markers are read.
     pub fn reasoning(self, reasoning: Reasoning) -> Self {
-        Self { reasoning, ..self }
+        self.set(|settings| settings.reasoning = reasoning)
     }
 
     /// Whether to reject an answer in which decoding would turn `\frac` into a form feed and `rac`.
     pub fn latex_check(self, latex_check: bool) -> Self {
-        Self { latex_check, ..self }
+        self.set(|settings| settings.latex_check = latex_check)
+    }
+
+    /// The repairs that may be made: `true` for all, or a list of [`RepairKind`](crate::RepairKind).
+    pub fn repair(self, repairs: impl Into<Repairs>) -> Self {
+        self.set(|settings| settings.repair = repairs.into())
+    }
+
+    /// Whether the answer is rebuilt from the required and optional keys alone, by their own names.
+    /// A missing optional key is then empty, unless a member that is not droppable would be lost.
+    pub fn normalize(self, normalize: bool) -> Self {
+        self.set(|settings| settings.normalize = normalize)
+    }
+
+    /// A key that normalising may always drop.
+    pub fn droppable(self, key: &str) -> Self {
+        self.set(|settings| settings.droppable.push(key.to_owned()))
+    }
+
+    /// A gate: the text of a JSON Schema that the answer must meet. Needs the `schema` feature.
+    pub fn schema(self, schema: &str) -> Self {
+        self.set(|settings| {
+            (settings.schema, settings.schema_file) = (Some(schema.to_owned()), None)
+        })
+    }
+
+    /// The same from a file, which `build` reads.
+    pub fn schema_file(self, path: impl AsRef<Path>) -> Self {
+        self.set(|settings| {
+            (settings.schema, settings.schema_file) = (None, Some(path.as_ref().to_owned()))
+        })
+    }
+
+    /// A gate: the values at `path`, in which `*` is any element, must be among `values`.
+    pub fn allow(self, path: &str, values: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        let values = values.into_iter().map(Into::into);
+        self.set(|settings| settings.allow.entry(path.to_owned()).or_default().extend(values))
+    }
+
+    /// A gate: the values at `path` must be among those given to [`Policy::decide_with`].
+    pub fn references(self, path: &str) -> Self {
+        self.set(|settings| settings.references.push(path.to_owned()))
+    }
+
+    /// Narrows the accepted answer to the part at this JSON pointer.
+    pub fn select(self, pointer: &str) -> Self {
+        self.set(|settings| settings.select = Some(pointer.to_owned()))
     }
 
     /// The longest reply, in bytes. 64 MiB by default.
     pub fn max_bytes(self, max_bytes: usize) -> Self {
-        Self { max_bytes, ..self }
+        self.set(|settings| settings.max_bytes = max_bytes)
     }
 
     /// The deepest nesting, from 1 to 4096. 512 by default.
     pub fn max_depth(self, max_depth: usize) -> Self {
-        Self { max_depth, ..self }
+        self.set(|settings| settings.max_depth = max_depth)
+    }
+
+    /// Your own way to find the answer. The limits, shape, repairs and gates still apply.
+    pub fn chooser(self, chooser: impl Chooser + 'static) -> Self {
+        Self { chooser: Some(SharedChooser(Arc::new(chooser))), ..self }
     }
 
     /// Checks the settings and makes the policy.
     ///
     /// # Errors
-    /// If a key does not parse, a limit is out of range, or settings contradict each other.
+    /// If a key, path or schema does not parse, or settings are out of range or contradict each other.
     pub fn build(self) -> Result<Policy, PolicyError> {
-        for key in &self.bad_keys {
+        let Self { mut settings, chooser, bad_key } = self;
+        if let Some(key) = bad_key {
             key.parse::<Key>()?;
         }
-        if !(1..=jsift_lexer::MAX_DEPTH).contains(&self.max_depth) {
+        if !(1..=jsift_lexer::MAX_DEPTH).contains(&settings.max_depth) {
             return Err(PolicyError::Conflict("`max_depth` must be from 1 to 4096"));
         }
-        Policy::new(self)
+        if let Some(path) = settings.schema_file.take()
+            && settings.schema.replace(read(&path)?).is_some()
+        {
+            return Err(PolicyError::Conflict("give `schema` or `schema_file`, not both"));
+        }
+        Policy::new(settings, chooser)
     }
+}
+
+fn read(path: &Path) -> Result<String, PolicyError> {
+    let mut text = String::new();
+    let decoded = |file| encoding_rs_io::DecodeReaderBytes::new(file).read_to_string(&mut text);
+    fs::File::open(path)
+        .and_then(decoded)
+        .map_err(|error| PolicyError::Unreadable(path.to_owned(), error))?;
+    Ok(text)
 }

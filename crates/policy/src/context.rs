@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use jsift_lexer::line::{self, is_blank, is_break, is_space, is_word};
-use jsift_lexer::{Observer, Options, Tokens, Vectors, string_end, value_end};
-use memchr::memchr3;
+use jsift_lexer::{Observer, Tokens, Vectors, string_end, value_end};
+
+use crate::fragment::{ProseBrackets, is_fragment};
+use crate::inspector::deepest;
 
 /// What the prose around a value makes of it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -18,56 +20,12 @@ pub(crate) enum Context {
     Doubtful,
 }
 
-/// The brackets that prose has left open. They are counted only when a value needs to know.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct ProseBrackets {
-    counted_to: usize,
-    open: usize,
-}
-
-impl ProseBrackets {
-    /// Forgets all before `at`.
-    #[inline]
-    pub fn restart(&mut self, at: usize) {
-        *self = Self { counted_to: at, open: 0 };
-    }
-
-    /// True if a bracket of the value's paragraph is open at its start.
-    fn enclose(&mut self, text: &[u8], value: &Range<usize>) -> bool {
-        let from = value.start.saturating_sub(line::REACH);
-        if self.counted_to < from {
-            self.restart(from);
-        }
-        let mut parentheses = 0;
-        for at in self.counted_to..value.start {
-            let before = &text[..at];
-            match text[at] {
-                b'[' | b'{' if is_quoted(before, text[at + 1]) || before.ends_with(br"\boxed") => {}
-                b'[' | b'{' => self.open += 1,
-                b'(' => parentheses += 1,
-                b')' if parentheses > 0 => parentheses -= 1,
-                // A lone parenthesis ends an interval.
-                b']' | b'}' | b')' => self.open = self.open.saturating_sub(1),
-                b'\n' if trim_end(before, |b| is_blank(b) || b == b'\r').ends_with(b"\n") => {
-                    self.open = 0;
-                }
-                _ => {}
-            }
-        }
-        self.counted_to = value.end;
-        self.open > 0
-    }
-}
-
-fn is_quoted(before: &[u8], next: u8) -> bool {
-    matches!(next, b'"' | b'\'' | b'`') && before.last() == Some(&next)
-}
-
-/// Reads the value at `range`. `free` is true if the policy asks for no shape at all.
+/// Reads the value at `range`, which as valid JSON is `value`. `free` is true if the policy asks for no shape at all.
 #[inline(always)]
 pub(crate) fn read(
     text: &[u8],
     range: Range<usize>,
+    value: &[u8],
     free: bool,
     open: &mut ProseBrackets,
 ) -> Context {
@@ -83,42 +41,54 @@ pub(crate) fn read(
         [] | [b'\n', b'`', ..] => true,
         [first, ..] => match trim_start(line::after(text, range.end), is_space) {
             [] => true,
-            [next, ..] => is_break(*first) && !matches!(next, b',' | b']' | b'}'),
+            [next, ..] => is_break(*first) && !matches!(next, b',' | b']' | b'}' | b'"'),
         },
     };
     if is_set_off_before && is_set_off_after {
         Context::Clear
     } else {
-        read_closely(text, range, free, open)
+        read_closely(text, range, value, free, open)
     }
 }
 
-fn read_closely(text: &[u8], range: Range<usize>, free: bool, open: &mut ProseBrackets) -> Context {
-    let value = &text[range.clone()];
+fn read_closely(
+    text: &[u8],
+    range: Range<usize>,
+    value: &[u8],
+    free: bool,
+    open: &mut ProseBrackets,
+) -> Context {
     let (before, after) = (line::before(text, range.start), line::after(text, range.end));
     let inside = value[1..value.len() - 1].trim_ascii();
     let is_array = value[0] == b'[';
 
-    if is_array && (is_subscript(before, inside) || is_two_quoted_brackets(before, value, after)) {
+    if is_array
+        && (is_subscript(before, inside)
+            || is_two_quoted_brackets(before, value, after)
+            || after.starts_with(b"(http"))
+    {
         return Context::Prose;
     }
     let mut doubtful = false;
     if is_array || inside.is_empty() {
         let after_words = follows_words(before);
         let after_colon = after_words && ends_in_colon(before);
+        let is_announced = after_colon || ends_in_verb(before);
         let is_citation = is_array && !inside.is_empty() && inside.iter().all(u8::is_ascii_digit);
         let is_checkbox = value == b"[ ]";
+        let is_list_item =
+            is_checkbox && matches!(trim_end(before, is_blank), [.., b'-' | b'*' | b'+']);
         let in_sentence = || after_words || precedes_words(after);
-        if (is_citation || is_checkbox) && !after_colon && in_sentence() {
+        if is_list_item || ((is_citation || is_checkbox) && !is_announced && in_sentence()) {
             return Context::Prose;
         }
-        doubtful = if after_colon {
-            is_citation
+        doubtful = if after_colon || is_citation {
+            is_citation && is_announced
         } else {
             free && after_words && !(value.contains(&b'{') && holds_object(value))
         };
     }
-    if is_fragment(before, after, || open.enclose(text, &range)) {
+    if is_fragment(text, &range, open) {
         Context::Fragment
     } else if doubtful {
         Context::Doubtful
@@ -128,7 +98,7 @@ fn read_closely(text: &[u8], range: Range<usize>, free: bool, open: &mut ProseBr
 }
 
 /// True if words or another value stand between the value and the edge of its line, which a tag or a fence also is.
-fn follows_words(before: &[u8]) -> bool {
+pub(crate) fn follows_words(before: &[u8]) -> bool {
     for at in (0..before.len()).rev() {
         let lead = &before[..=at];
         match before[at] {
@@ -185,6 +155,12 @@ fn ends_in_colon(lead: &[u8]) -> bool {
     bare.ends_with(b":") || bare.ends_with("：".as_bytes())
 }
 
+/// `The answer is [1]` may be a correction, where `see [1]` is none.
+fn ends_in_verb(before: &[u8]) -> bool {
+    let bare = trim_end(before, |byte| is_blank(byte) || matches!(byte, b'*' | b'`'));
+    [" is", " are", " be"].iter().any(|verb| bare.ends_with(verb.as_bytes()))
+}
+
 /// `rows[0]`, `d["k"]`, `int[]`.
 fn is_subscript(before: &[u8], inside: &[u8]) -> bool {
     let follows_operand = match before.last() {
@@ -219,59 +195,7 @@ fn holds_object(value: &[u8]) -> bool {
         }
     }
     let mut sees = SeesObject(false);
-    let options = Options { max_depth: jsift_lexer::MAX_DEPTH, ..Options::default() };
-    value_end(value, 0, &options, &mut sees).is_ok() && sees.0
-}
-
-fn is_fragment(before: &[u8], after: &[u8], in_open_bracket: impl FnOnce() -> bool) -> bool {
-    let (previous, next) = (trim_end(before, is_space), trim_start(after, is_space));
-    let in_list = previous.ends_with(b",") || matches!(next.first(), Some(b',' | b']' | b'}'));
-    next.strip_prefix(b",").is_some_and(starts_with_key)
-        || previous.strip_suffix(b":").is_some_and(ends_with_key)
-        || was_ended_by_quote(after)
-        || (in_list && in_open_bracket())
-}
-
-/// `"key":`
-fn starts_with_key(text: &[u8]) -> bool {
-    let text = trim_start(text, is_space);
-    text.starts_with(b"\"")
-        && string_end(text, 0, Vectors::best())
-            .is_ok_and(|end| trim_start(&text[end..], is_space).starts_with(b":"))
-}
-
-/// `"key"`, at a line's start or after a comma.
-fn ends_with_key(text: &[u8]) -> bool {
-    let Some(name) = trim_end(text, is_blank).strip_suffix(b"\"") else { return false };
-    trim_end(name, |byte| byte != b'"' && !is_break(byte)).strip_suffix(b"\"").is_some_and(|lead| {
-        trim_end(lead, is_blank).last().is_none_or(|&byte| is_break(byte) || byte == b',')
-    })
-}
-
-/// True if the line goes on with a quote mark, and then a bracket that closes nothing in it.
-fn was_ended_by_quote(after: &[u8]) -> bool {
-    // Most lines have no quote, or no bracket behind it.
-    let on_line = |found: Option<usize>, text: &[u8]| found.filter(|&at| !is_break(text[at]));
-    if after.first().is_none_or(|&next| is_break(next)) {
-        return false;
-    }
-    let Some(quote) = on_line(memchr3(b'"', b'\n', b'\r', after), after) else { return false };
-    if on_line(memchr3(b']', b'}', b'\n', &after[quote..]), &after[quote..]).is_none() {
-        return false;
-    }
-    let (mut quoted, mut depth) = (false, 0);
-    for (at, byte) in after.iter().enumerate().take_while(|(_, byte)| !is_break(**byte)) {
-        match byte {
-            b'"' => quoted |= depth == 0,
-            // The next value starts here, and what follows is its context.
-            b'{' if !quoted && after[at + 1..].starts_with(b"\"") => return false,
-            b'[' | b'{' => depth += 1,
-            b']' | b'}' if depth > 0 => depth -= 1,
-            b']' | b'}' if quoted => return true,
-            _ => {}
-        }
-    }
-    false
+    value_end(value, 0, &deepest(), &mut sees).is_ok() && sees.0
 }
 
 #[inline]

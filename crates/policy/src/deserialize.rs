@@ -39,11 +39,14 @@ impl From<serde_json::Error> for DeserializeError {
 
 impl<'a> Answer<'a> {
     /// The answer as a `T`, which may borrow from the reply. Use `Cow<str>` for strings that may
-    /// hold escapes.
+    /// hold escapes, and wherever the answer may be repaired or normalised.
     ///
     /// # Errors
     /// If the answer does not fit `T`.
     pub fn deserialize<T: Deserialize<'a>>(&self) -> Result<T, DeserializeError> {
-        Ok(serde_json::from_str(self.written)?)
+        if self.rewritten.is_none() {
+            return Ok(serde_json::from_str(self.as_written())?);
+        }
+        Ok(T::deserialize(&mut serde_json::Deserializer::from_reader(self.as_str().as_bytes()))?)
     }
 }

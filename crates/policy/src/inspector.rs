@@ -2,11 +2,11 @@
 
 use std::ops::RangeInclusive;
 
-use jsift_lexer::{Members, Tokens};
+use jsift_lexer::{Fault, FaultKind, Members, Observer, Tokens, value_end};
 use jsift_tree::Type;
 
 use crate::shape::Shape;
-use crate::{Reason, latex};
+use crate::{Policy, Reason, latex};
 
 /// What has been seen in the latest value.
 #[derive(Debug, Clone, Copy, Default)]
@@ -56,6 +56,18 @@ impl Notes {
         }
     }
 
+    /// The same notes, for a value that starts `distance` bytes into the reply.
+    pub fn moved_by(mut self, distance: usize) -> Self {
+        if let Some(flaw) = &mut self.flaw {
+            flaw.at += distance;
+        }
+        if self.last_word_escape != 0 {
+            self.first_word_escape += distance;
+            self.last_word_escape += distance;
+        }
+        self
+    }
+
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.flaw.is_none() && self.last_word_escape == 0
@@ -68,6 +80,15 @@ impl Notes {
 }
 
 impl Inspector {
+    /// Inspects a text that should be one value and nothing else.
+    pub fn of(policy: &Policy, json: &[u8]) -> Result<Self, Fault> {
+        let mut inspecting = Inspecting { shape: &policy.shape, inspector: Self::default() };
+        match value_end(json, 0, &policy.lexing, &mut inspecting)? {
+            end if end == json.len() => Ok(inspecting.inspector),
+            at => Err(Fault { kind: FaultKind::Malformed, at }),
+        }
+    }
+
     #[inline(always)]
     pub fn begin(&mut self) {
         (self.keys, self.notes) = Default::default();
@@ -93,4 +114,52 @@ impl Inspector {
             }
         }
     }
+}
+
+/// An inspector as the lexer's observer.
+pub(crate) struct Inspecting<'a> {
+    pub shape: &'a Shape,
+    pub inspector: Inspector,
+}
+
+impl Observer for Inspecting<'_> {
+    fn begin(&mut self, _: &[u8], _: usize) {
+        self.inspector.begin();
+    }
+
+    #[inline(always)]
+    fn tokens(&mut self, text: &[u8], tokens: &Tokens) {
+        self.inspector.tokens::<true>(self.shape, text, tokens);
+    }
+}
+
+/// True if an object directly under one of the shape's wrappers has the shape's keys.
+pub(crate) fn has_wrapped_keys(shape: &Shape, json: &[u8]) -> bool {
+    struct Unwrapping<'a>(&'a Shape, Members, bool);
+
+    impl Observer for Unwrapping<'_> {
+        fn begin(&mut self, _: &[u8], _: usize) {}
+
+        fn tokens(&mut self, text: &[u8], tokens: &Tokens) {
+            let Self(shape, members, found) = self;
+            for (key, value) in members.among(tokens) {
+                if shape
+                    .index_of(&text[key + 1..])
+                    .is_some_and(|index| shape.wrappers >> index & 1 == 1)
+                {
+                    let mut inner = Inspecting { shape, inspector: Inspector::default() };
+                    *found |= value_end(text, value, &deepest(), &mut inner).is_ok()
+                        && shape.has_keys(inner.inspector.keys);
+                }
+            }
+        }
+    }
+
+    let mut unwrapping = Unwrapping(shape, Members::default(), false);
+    value_end(json, 0, &deepest(), &mut unwrapping).is_ok() && unwrapping.2
+}
+
+/// For a second look at a value that has passed the policy's limit.
+pub(crate) fn deepest() -> jsift_lexer::Options {
+    jsift_lexer::Options { max_depth: jsift_lexer::MAX_DEPTH, ..Default::default() }
 }

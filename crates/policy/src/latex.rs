@@ -28,26 +28,32 @@ pub(crate) fn command_at(text: &[u8], at: usize) -> Option<Command> {
     let rest = &text[at + 1..];
     let letters = rest.iter().take(LONGEST).take_while(|byte| byte.is_ascii_alphabetic()).count();
     let (word, after) = rest.split_at(letters);
-    let takes_argument = matches!(after, [b'{' | b'(' | b'^' | b'_', ..]);
+    let takes_argument = matches!(after, [b'{' | b'(' | b'^' | b'_', ..] | [b' ', b'{', ..]);
     match word {
-        b"backslash" | b"because" | b"beta" | b"big" | b"bigcap" | b"bigcup" | b"bigg"
-        | b"biggl" | b"biggr" | b"bigl" | b"bigoplus" | b"bigotimes" | b"bigr"
-        | b"bigtriangleup" | b"bigvee" | b"bigwedge" | b"binom" | b"blacksquare" | b"bmod"
-        | b"boldsymbol" | b"bowtie" | b"boxed" | b"bullet" | b"fbox" | b"flat" | b"footnote"
+        b"backslash" | b"bar" | b"because" | b"begin" | b"beta" | b"binom" | b"bmod"
+        | b"boldsymbol" | b"bottomrule" | b"bowtie" | b"boxed" | b"bullet" | b"fbox" | b"flat"
         | b"forall" | b"frac" | b"frown" | b"rangle" | b"rbrace" | b"rbrack" | b"rceil"
-        | b"rfloor" | b"rho" | b"right" | b"rightarrow" | b"rightharpoonup"
-        | b"rightleftharpoons" | b"rVert" | b"rvert" | b"tbinom" | b"textbf" | b"textcolor"
-        | b"textit" | b"textnormal" | b"textrm" | b"textsf" | b"textstyle" | b"textsubscript"
-        | b"textsuperscript" | b"texttt" | b"tfrac" | b"therefore" | b"theta" | b"tilde"
-        | b"times" | b"triangle" | b"triangleq" | b"bar" | b"begin" => Some(Command::Certain),
-        b"text" | b"tan" | b"tanh" | b"tau" | b"tag" | b"bf" | b"bm" | b"rm" | b"ref"
+        | b"renewcommand" | b"rfloor" | b"rho" | b"rvert" | b"tbinom" | b"tfrac" | b"therefore"
+        | b"theta" | b"tilde" | b"times" | b"toprule" => Some(Command::Certain),
+        b"tan" | b"tanh" | b"tau" | b"tag" | b"text" | b"bf" | b"bm" | b"rm" | b"ref"
             if takes_argument =>
         {
             Some(Command::Certain)
         }
-        b"text" | b"tan" | b"tanh" | b"tau" | b"to" | b"top" | b"bf" | b"bot" | b"rm"
-        | b"nabla" | b"newline" | b"nexists" | b"ngeq" | b"nleq" | b"noindent" | b"nonumber"
-        | b"notin" | b"nparallel" | b"nsubseteq" => Some(Command::Likely),
+        // Families: `\bigcup`, `\rightarrow`, `\textbf`. A tab before `extra` or `extend` is no command.
+        [b'b', b'i', b'g', ..]
+        | [b'b', b'l', b'a', b'c', b'k', _, ..]
+        | [b'f', b'o', b'o', b't', b'n', ..]
+        | [b'r', b'i', b'g', b'h', b't', ..]
+        | [b't', b'r', b'i', b'a', b'n', b'g', ..]
+        | [b't', b'e', b'x', b't', b'b' | b'c' | b'd' | b'n' | b's' | b't' | b'w', ..]
+        | b"textit"
+        | b"textrm" => Some(Command::Certain),
+        b"tan" | b"tanh" | b"tau" | b"text" | b"to" | b"top" | b"nabla" | b"newline"
+        | b"nexists" | b"ngeq" | b"nleq" | b"noindent" | b"nonumber" | b"notin" | b"nparallel"
+        | b"nsubseteq" => Some(Command::Likely),
+        // No LaTeX string means a backspace, a form feed or a lone carriage return.
+        [b'b' | b'f' | b'r', b'a'..=b'z', ..] => Some(Command::Likely),
         // A line of working or of code often starts `e = …`, `u = …` or `mid.…`.
         b"ne" | b"neg" | b"neq" | b"ni" | b"nmid" | b"not" | b"nu" => {
             let starts_statement =

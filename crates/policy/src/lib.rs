@@ -3,27 +3,48 @@
 //! The lexer's spans are read in their context, a tally keeps what matters of them, and the first
 //! rule that applies gives the verdict. Most programs use this crate through `jsift`.
 
+mod accept;
+mod action;
 mod answer;
 mod builder;
+mod chooser;
 mod context;
 #[cfg(feature = "serde")]
 mod deserialize;
+mod feedback;
+mod fragment;
+mod gates;
 mod inspector;
+mod judge;
+mod key;
 mod latex;
 mod pass;
 mod policy;
+mod presets;
 mod reader;
 mod rejection;
+mod repair;
+#[cfg(feature = "schema")]
+mod schema;
+mod settings;
 mod shape;
 mod tally;
 mod verdict;
 
+pub use action::{Action, ActionError, parse_action, parse_actions};
 pub use answer::Answer;
-pub use builder::{Builder, PolicyError, Reasoning, Repeats};
+pub use builder::Builder;
+pub use chooser::Chooser;
 #[cfg(feature = "serde")]
 pub use deserialize::DeserializeError;
+pub use gates::GateFailure;
 pub use jsift_tree::Type;
+pub use key::Key;
 pub use policy::Policy;
+pub use presets::Preset;
+pub use reader::Role;
 pub use rejection::{Reason, Rejection};
-pub use shape::{Container, Key};
+pub use repair::{Repair, RepairKind, Repairs};
+pub use settings::{Look, OnBroken, Pick, PolicyError, Reasoning, Repeats};
+pub use shape::Container;
 pub use verdict::{Verdict, write_verdict};

@@ -1,28 +1,56 @@
-//! A policy, and the order of its rules.
+//! A policy, and what can be asked of it.
 
-use jsift_lexer::Options;
+use jsift_lexer::{Input, Lexer, Options, Span};
+use jsift_tree::Pointer;
 
+use crate::chooser::SharedChooser;
+use crate::gates::Gates;
+use crate::inspector::Inspector;
+use crate::judge::{Finding, Judge, Task};
 use crate::pass::Pass;
-use crate::shape::{Shape, Wanted};
+use crate::reader::Role;
+use crate::settings::Settings;
+use crate::shape::Shape;
 use crate::tally::Candidate;
-use crate::{Answer, Builder, PolicyError, Reason, Reasoning, Rejection, latex};
+use crate::{
+    Answer, Builder, Look, PolicyError, Preset, Reason, Reasoning, Rejection, Repairs, Verdict,
+    repair,
+};
 
 /// The rules by which a reply's answer is chosen. Build it once, and share it between threads.
 #[derive(Debug, Clone)]
 pub struct Policy {
-    pub(crate) settings: Builder,
+    pub(crate) settings: Settings,
     pub(crate) shape: Shape,
     pub(crate) lexing: Options,
+    pub(crate) gates: Gates,
+    pub(crate) select: Option<Pointer>,
+    /// Whether the chosen value must be walked: for aliases, normalising, gates or `select`.
+    pub(crate) walks_answer: bool,
+    pub(crate) chooser: Option<SharedChooser>,
+    has_own_chooser: bool,
 }
 
 impl Policy {
-    pub(crate) fn new(settings: Builder) -> Result<Self, PolicyError> {
+    pub(crate) fn new(
+        settings: Settings,
+        chooser: Option<SharedChooser>,
+    ) -> Result<Self, PolicyError> {
         let lexing = Options {
             max_depth: settings.max_depth,
             reasoning: settings.reasoning != Reasoning::None,
+            fences: settings.look == Look::Fences,
             ..Options::default()
         };
-        Ok(Self { shape: Shape::new(&settings)?, settings, lexing })
+        let (shape, gates) = (Shape::new(&settings)?, Gates::new(&settings)?);
+        let select = settings.select.as_deref().map(str::parse).transpose()?;
+        let walks_answer = settings.normalize
+            || !settings.aliases.is_empty()
+            || !gates.is_empty()
+            || select.is_some();
+        let (has_own_chooser, chooser) =
+            (chooser.is_some(), chooser.or_else(|| settings.scanner.chooser()));
+        Ok(Self { settings, shape, lexing, gates, select, walks_answer, chooser, has_own_chooser })
     }
 
     /// Starts from the default policy, `unique`.
@@ -30,7 +58,7 @@ impl Policy {
         Builder::default()
     }
 
-    /// The policy in a policy file. An empty text is the default policy.
+    /// The policy in the text of a policy file. An empty text is the default policy.
     ///
     /// # Errors
     /// If a field is unknown or has the wrong type, or settings contradict each other.
@@ -38,63 +66,220 @@ impl Policy {
         Builder::from_toml(text)?.build()
     }
 
+    /// The preset of this name, such as `tool-call`. To refine one, see [`Builder::preset`].
+    ///
+    /// # Errors
+    /// If there is none.
+    pub fn preset(name: &str) -> Result<Self, PolicyError> {
+        Builder::preset(name)?.build()
+    }
+
+    /// Its settings, to refine into another policy.
+    pub fn to_builder(&self) -> Builder {
+        let mut builder = Builder::from(self.settings.clone());
+        builder.chooser = self.chooser.clone().filter(|_| self.has_own_chooser);
+        builder
+    }
+
+    /// A policy file with every setting, the schema included. `None` with a chooser of your own.
+    pub fn to_toml(&self) -> Option<String> {
+        toml::to_string(&self.settings).ok().filter(|_| !self.has_own_chooser)
+    }
+
+    /// The preset that it was started from, if any.
+    pub fn based_on(&self) -> Option<Preset> {
+        self.settings.preset
+    }
+
     /// The longest reply that is read, in bytes.
     pub fn max_bytes(&self) -> usize {
         self.settings.max_bytes
+    }
+
+    /// True if it has a references gate, and so needs [`Self::decide_with`].
+    pub fn needs_references(&self) -> bool {
+        !self.settings.references.is_empty()
     }
 
     /// The one answer in a reply.
     ///
     /// # Errors
     /// Why there is none.
+    #[inline]
     pub fn decide<'a>(&self, reply: &'a str) -> Result<Answer<'a>, Rejection> {
-        if reply.len() > self.settings.max_bytes {
-            return Err(self.reject(Reason::TooLarge).at(self.settings.max_bytes));
+        self.decide_with(reply, &[])
+    }
+
+    /// The one answer in a reply, where the references gate allows `references`.
+    ///
+    /// # Errors
+    /// Why there is none.
+    #[inline]
+    pub fn decide_with<'a>(&self, reply: &'a str, references: &[&str]) -> Verdict<'a> {
+        self.judge(reply, self.settings.repair, references)
+    }
+
+    /// The repairs with which a reply would have been accepted, where it was rejected for `reason`.
+    pub fn repairs_that_would_save(
+        &self,
+        reply: &str,
+        reason: Reason,
+        references: &[&str],
+    ) -> Option<Repairs> {
+        let may_help = match reason {
+            Reason::Malformed | Reason::LatexEscape | Reason::WrongType | Reason::Truncated => true,
+            Reason::NoJson | Reason::NoMatch => reply.contains("\"{") || reply.contains("\"["),
+            _ => false,
+        };
+        let verdict = (may_help && self.settings.repair != Repairs::ALL)
+            .then(|| self.judge(reply, Repairs::ALL, references));
+        Some(verdict?.ok()?.repairs().iter().map(|repair| repair.kind).collect())
+    }
+
+    /// Every top-level value with the shape, in order, for those who do want several. Each is
+    /// checked as an answer is.
+    ///
+    /// # Errors
+    /// If there is none, if one fails a check, or if one may be missing from the list because it
+    /// is broken, cut off or doubtful.
+    pub fn candidates<'a>(&self, reply: &'a str) -> Result<Vec<Answer<'a>>, Rejection> {
+        self.candidates_with(reply, &[])
+    }
+
+    /// [`Self::candidates`], where the references gate allows `references`.
+    ///
+    /// # Errors
+    /// As [`Self::candidates`].
+    pub fn candidates_with<'a>(
+        &self,
+        reply: &'a str,
+        references: &[&str],
+    ) -> Result<Vec<Answer<'a>>, Rejection> {
+        let task = self.task(reply, references);
+        let values = self.standing_values(&task)?;
+        let shaped: Vec<_> =
+            values.into_iter().filter(|finding| finding.role != Role::Other).collect();
+        if shaped.is_empty() || self.chooser.is_some() {
+            return Ok(vec![self.decide_with(reply, references)?]);
         }
-        if self.shape.keys.is_empty() {
-            self.scan::<false>(reply)
+        let doubt = if shaped.iter().all(|finding| finding.value.doubtful) {
+            Reason::NoMatch
         } else {
-            self.scan::<true>(reply)
+            Reason::Ambiguous
+        };
+        let accept = |Finding { mut value, .. }| match value.doubtful {
+            true => Err(self.reject(doubt).at(value.span.start)),
+            false => task.accept(reply, &mut value),
+        };
+        shaped.into_iter().map(accept).collect()
+    }
+
+    /// The lexer's spans, as this policy would see them.
+    pub fn spans(&self, reply: &str) -> impl Iterator<Item = Span> {
+        jsift_lexer::spans(reply, self.lexing)
+    }
+
+    /// True if `json` is valid, of this policy's type, and has its keys, whatever their types.
+    pub fn has_shape(&self, json: &str) -> bool {
+        Inspector::of(self, json.as_bytes())
+            .is_ok_and(|seen| self.shape.is_met(json.as_bytes(), seen.keys))
+    }
+
+    pub(crate) fn task<'a>(&'a self, reply: &'a str, references: &'a [&'a str]) -> Task<'a> {
+        Task { policy: self, reply, repairs: self.settings.repair, references }
+    }
+
+    fn judge<'a>(&self, reply: &'a str, repairs: Repairs, references: &[&str]) -> Verdict<'a> {
+        if reply.len() > self.settings.max_bytes {
+            return Err(self.too_large());
+        }
+        let task = Task { policy: self, reply, repairs, references };
+        match &self.chooser {
+            Some(chooser) => self.judge_choice(&task, reply, chooser),
+            None if self.shape.keys.is_empty() => self.scan::<false>(&task, reply),
+            None => self.scan::<true>(&task, reply),
         }
     }
 
     #[inline(always)]
-    fn scan<'a, const KEYED: bool>(&self, reply: &'a str) -> Result<Answer<'a>, Rejection> {
+    fn scan<'a, const KEYED: bool>(&self, task: &Task, reply: &'a str) -> Verdict<'a> {
         jsift_lexer::scan(
             reply.as_bytes(),
             &self.lexing,
             #[inline(always)]
-            || Pass::<KEYED>::new(self, reply),
+            || Pass::<KEYED>::new(*task, Judge::default()),
             #[inline(always)]
-            |pass| self.accept(reply, pass.tally.choose(self, reply)?),
+            |pass| pass.task.accept(reply, pass.judge.tally.choose(&pass.task)?),
         )
     }
 
-    /// The checks on the chosen value.
-    #[inline(always)]
-    fn accept<'a>(&self, reply: &'a str, chosen: &Candidate) -> Result<Answer<'a>, Rejection> {
-        let start = Some(chosen.span.start);
-        if let Some(flaw) = chosen.notes.flaw {
-            let key = &self.shape.keys[usize::from(flaw.key)];
-            let wanted = Wanted::Key(key.name.clone(), key.kind);
-            return Err(Rejection::wanting(&wanted, flaw.reason, Some(flaw.at), start));
-        }
-        if self.settings.latex_check
-            && let Some(escapes) = chosen.notes.word_escapes()
-            && let Some(at) = latex::first_command(reply.as_bytes(), chosen.span.clone(), escapes)
-        {
-            return Err(Rejection::wanting(
-                &self.shape.wanted,
-                Reason::LatexEscape,
-                Some(at),
-                start,
-            ));
-        }
-        Ok(Answer::new(reply, chosen.span.clone()))
+    /// A pass that spares nothing, and keeps every finding.
+    pub(crate) fn examine(&self, task: &Task) -> Judge {
+        let mut pass = Pass::<true>::new(*task, Judge::keeping_findings());
+        Lexer::new(self.lexing).run(task.reply.as_bytes(), Input::Complete, &mut pass);
+        pass.judge
     }
 
+    /// The values outside reasoning, unless something broken may be missing from them.
+    pub(crate) fn standing_values(&self, task: &Task) -> Result<Vec<Finding>, Rejection> {
+        if task.reply.len() > self.settings.max_bytes {
+            return Err(self.too_large());
+        }
+        let judge = self.examine(task);
+        if judge.tally.is_doomed(self) {
+            return Err(judge.tally.rejection(task));
+        }
+        let (mut values, mut doubted) = (Vec::new(), 0);
+        for finding in judge.findings.unwrap_or_default() {
+            match finding.role {
+                Role::Candidate | Role::Doubtful | Role::Other => values.push(finding),
+                Role::VoidingCloser => (values, doubted) = (Vec::new(), 0),
+                Role::StrayCloser => doubted = values.len(),
+                _ => {}
+            }
+        }
+        values[..doubted].iter_mut().for_each(|finding| finding.value.doubtful = true);
+        Ok(values)
+    }
+
+    #[inline(never)]
+    fn judge_choice<'a>(
+        &self,
+        task: &Task,
+        reply: &'a str,
+        chooser: &SharedChooser,
+    ) -> Verdict<'a> {
+        if crate::tally::is_blank(reply) {
+            return Err(self.reject(Reason::Empty));
+        }
+        let span = chooser.0.choose(reply, self)?;
+        let written = reply.get(span.clone()).ok_or_else(|| self.reject(Reason::Malformed))?;
+        let rewritten = match Inspector::of(self, written.as_bytes()) {
+            Ok(_) => None,
+            Err(fault) => {
+                match repair::container(&reply[..span.end], span.start, task.repairs, &self.lexing)
+                {
+                    Ok((rewritten, end)) if end == span.end => Some(Box::new(rewritten)),
+                    _ => return Err(self.reject(fault.kind.into()).at(span.start + fault.at)),
+                }
+            }
+        };
+        let json = rewritten.as_ref().map_or(written, |rewritten| &rewritten.json);
+        let seen = Inspector::of(self, json.as_bytes()).unwrap_or_default();
+        if !self.shape.is_met(json.as_bytes(), seen.keys) {
+            return Err(self.reject(Reason::NoMatch).at(span.start));
+        }
+        let notes = if rewritten.is_some() { seen.notes } else { seen.notes.moved_by(span.start) };
+        task.accept(reply, &mut Candidate::new(span, Role::Candidate, notes, rewritten))
+    }
+
+    pub(crate) fn too_large(&self) -> Rejection {
+        self.reject(Reason::TooLarge).at(self.settings.max_bytes)
+    }
+
+    /// A rejection that knows what this policy wants, for [`Rejection::feedback`].
     #[inline(always)]
-    pub(crate) fn reject(&self, reason: Reason) -> Rejection {
+    pub fn reject(&self, reason: Reason) -> Rejection {
         Rejection::wanting(&self.shape.wanted, reason, None, None)
     }
 }

@@ -1,38 +1,61 @@
 //! Gives each of the lexer's spans its role under a policy.
 
-use jsift_lexer::line::{is_space, is_word};
-use jsift_lexer::{Broken, Fault, FaultKind, Kind, Span};
+use std::ops::Range;
+
+use jsift_lexer::line::{self, is_space, is_word};
+use jsift_lexer::{Broken, Fault, Kind, Span};
 use memchr::memchr_iter;
 
-use crate::context::{self, Context, ProseBrackets, trim_end};
+use crate::context::{self, Context, trim_end, trim_start};
+use crate::fragment::ProseBrackets;
 use crate::shape::Shape;
-use crate::{Policy, Reasoning};
+use crate::{OnBroken, Policy, Reasoning};
 
+/// What a policy makes of a span.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Role {
+#[non_exhaustive]
+pub enum Role {
+    /// A value with the shape.
     Candidate,
-    /// Has the shape, so it is a rival, but is never accepted itself.
+    /// A value with the shape that is a rival to others, but is never accepted itself.
     Doubtful,
     /// A value without the shape.
     Other,
+    /// Valid JSON that reads as prose: a citation, a subscript, a string.
     Prose,
-    /// `fatal` if it may have been the answer or its correction.
+    /// A container that is not valid.
     Broken {
+        /// The first thing wrong with it.
         fault: Fault,
+        /// Whether it may have been the answer or its correction.
         fatal: bool,
     },
+    /// A valid value that is a piece of something larger.
+    Fragment {
+        /// Whether the whole may have been the answer or its correction.
+        fatal: bool,
+    },
+    /// A model's thinking.
     Reasoning {
+        /// False if it runs to the end of the reply.
         closed: bool,
     },
     /// Ends reasoning that the prompt opened, and so voids all before it.
     VoidingCloser,
+    /// A reasoning closer that may be a quotation. It makes the values before it doubtful.
     StrayCloser,
+    /// A delimiter of a fenced block.
+    Fence,
+    /// A container outside any fenced block, where the policy looks only in those.
+    Unfenced,
 }
 
 /// What earlier spans mean for the reading of later ones.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Reader {
-    reasoned: bool,
+    pub reasoned: bool,
+    /// Where the content of the open fenced block starts.
+    block_start: Option<usize>,
     brackets: ProseBrackets,
 }
 
@@ -40,27 +63,15 @@ impl Reader {
     /// `keys` are those found in the latest value that the lexer validated.
     #[inline(always)]
     pub fn read(&mut self, policy: &Policy, text: &[u8], span: Span, keys: u64) -> Role {
-        let shape = &policy.shape;
         match span.kind {
-            Kind::Value => {
-                let has_shape = shape.container.admits(text[span.start])
-                    && keys & shape.required == shape.required;
-                match context::read(text, span.range(), shape.is_free(), &mut self.brackets) {
-                    Context::Prose => Role::Prose,
-                    Context::Fragment => {
-                        let fault = Fault { kind: FaultKind::Malformed, at: span.start };
-                        let fatal = has_shape || resembles_answer(shape, &text[span.range()]);
-                        Role::Broken { fault, fatal }
-                    }
-                    _ if !has_shape => Role::Other,
-                    Context::Doubtful => Role::Doubtful,
-                    Context::Clear => Role::Candidate,
-                }
-            }
+            Kind::Value => self.read_value(policy, text, span.range(), &text[span.range()], keys),
+            Kind::Broken(_) if policy.lexing.fences && self.block_start.is_none() => Role::Unfenced,
             Kind::Broken(Broken { fault, plainly, closed }) => {
                 let broken = &text[span.range()];
-                let fatal =
-                    plainly || (!closed && broken[0] == b'{') || resembles_answer(shape, broken);
+                let fatal = policy.settings.broken == OnBroken::Reject
+                    && (plainly
+                        || (!closed && broken[0] == b'{')
+                        || resembles_answer(&policy.shape, broken));
                 Role::Broken { fault, fatal }
             }
             Kind::Reasoning { closed } => {
@@ -73,8 +84,45 @@ impl Reader {
                 self.end_reasoning(span);
                 Role::VoidingCloser
             }
-            Kind::Closer { .. } => Role::StrayCloser,
-            Kind::Quoted | Kind::Fence { .. } => Role::Prose,
+            Kind::Closer { .. } if policy.settings.context => Role::StrayCloser,
+            Kind::Fence { opens } => {
+                self.block_start = opens.then_some(span.end);
+                Role::Fence
+            }
+            Kind::Closer { .. } | Kind::Quoted => Role::Prose,
+        }
+    }
+
+    /// Reads the value at `span`, which as valid JSON is `json`.
+    #[inline(always)]
+    pub fn read_value(
+        &mut self,
+        policy: &Policy,
+        text: &[u8],
+        span: Range<usize>,
+        json: &[u8],
+        keys: u64,
+    ) -> Role {
+        let shape = &policy.shape;
+        let has_shape = shape.is_met(json, keys);
+        let context = match (policy.lexing.fences, self.block_start) {
+            (false, _) if policy.settings.context => {
+                context::read(text, span, json, shape.is_free(), &mut self.brackets)
+            }
+            (false, _) => Context::Clear,
+            (true, None) => return Role::Unfenced,
+            (true, Some(start)) if fills_block(text, start, span) => Context::Clear,
+            (true, Some(_)) => Context::Fragment,
+        };
+        match context {
+            Context::Prose => Role::Prose,
+            Context::Fragment => Role::Fragment {
+                fatal: policy.settings.broken == OnBroken::Reject
+                    && (has_shape || resembles_answer(shape, json)),
+            },
+            _ if !has_shape => Role::Other,
+            Context::Doubtful => Role::Doubtful,
+            Context::Clear => Role::Candidate,
         }
     }
 
@@ -84,17 +132,24 @@ impl Reader {
     }
 }
 
+/// True if nothing but white space shares the block that starts at `start` with the value.
+fn fills_block(text: &[u8], start: usize, value: Range<usize>) -> bool {
+    let after = trim_start(line::after(text, value.end), is_space);
+    trim_end(&text[start..value.start], is_space).is_empty()
+        && (after.is_empty() || after.starts_with(b"```") || after.starts_with(b"~~~"))
+}
+
 /// True if a broken container holds a required key before a colon, however quoted; or if no key
 /// is required, and it has the wanted type.
-fn resembles_answer(shape: &Shape, broken: &[u8]) -> bool {
-    if shape.keys.is_empty() {
+pub(crate) fn resembles_answer(shape: &Shape, broken: &[u8]) -> bool {
+    if shape.deciding_keys().next().is_none() {
         return shape.container.admits(broken[0]);
     }
     memchr_iter(b':', broken).any(|colon| {
         let quoted = trim_end(&broken[..colon], is_space);
         let curly = ["”", "’", "“"].iter().find_map(|quote| quoted.strip_suffix(quote.as_bytes()));
         let bare = curly.unwrap_or_else(|| trim_end(quoted, |byte| b"\"'`\\".contains(&byte)));
-        shape.keys.iter().any(|key| {
+        shape.deciding_keys().any(|key| {
             let lead = bare.strip_suffix(key.name.as_bytes());
             lead.is_some_and(|lead| !lead.last().is_some_and(|&byte| is_word(byte)))
         })

@@ -4,6 +4,7 @@ use std::fmt;
 
 use jsift_lexer::FaultKind;
 
+use crate::GateFailure;
 use crate::shape::Wanted;
 
 /// The reason for a rejection. Its [code](Self::code) is public and stable.
@@ -124,7 +125,7 @@ pub struct Rejection {
     reason: Reason,
     offset: Option<usize>,
     start: Option<usize>,
-    wanted: Wanted,
+    pub(crate) wanted: Wanted,
 }
 
 impl Rejection {
@@ -152,6 +153,11 @@ impl Rejection {
         Self { reason, offset, start, wanted: wanted.clone() }
     }
 
+    /// Points the rejection at the span that starts at `start`.
+    pub(crate) fn about(self, start: usize) -> Self {
+        Self { offset: Some(start), start: Some(start), ..self }
+    }
+
     /// The reason.
     #[inline]
     pub fn reason(&self) -> Reason {
@@ -170,10 +176,18 @@ impl Rejection {
         self.start
     }
 
-    /// The policy's key that stands twice or has the wrong type.
+    /// The policy's key that stands twice, has the wrong type or is missing.
     pub fn key(&self) -> Option<&str> {
         match &self.wanted {
             Wanted::Key(name, _) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// The path and the rule, if a gate failed.
+    pub fn gate(&self) -> Option<&GateFailure> {
+        match &self.wanted {
+            Wanted::Gate(failure) => Some(failure),
             _ => None,
         }
     }
@@ -184,6 +198,9 @@ impl fmt::Display for Rejection {
         write!(f, "{}: {}", self.reason, self.reason.meaning())?;
         if let Some(key) = self.key() {
             write!(f, " (`{key}`)")?;
+        }
+        if let Some(GateFailure { path, rule, .. }) = self.gate() {
+            return write!(f, " (`{rule}` at `{}`)", if path.is_empty() { "/" } else { path });
         }
         match (self.reason, self.start, self.offset) {
             (Reason::Ambiguous, Some(first), Some(second)) => {

@@ -1,16 +1,18 @@
 //! What a policy asks an answer to look like.
 
-use std::fmt;
-use std::str::FromStr;
+use std::ops::Range;
+use std::sync::Arc;
 
 use jsift_tree::{Type, string, write_string};
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
-use crate::{Builder, PolicyError};
+use crate::inspector::has_wrapped_keys;
+use crate::settings::Settings;
+use crate::{GateFailure, Key, PolicyError};
 
 /// The most key names that one policy can hold: each has a bit in a word.
-pub(crate) const MAX_NAMES: usize = 64;
+const MAX_NAMES: usize = 64;
 
 /// The type that an answer must have.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,61 +28,10 @@ pub enum Container {
 }
 
 impl Container {
-    /// True if a container that starts with `opener` has this type.
+    /// True if a value that starts with `opener` has this type.
     #[inline]
     pub(crate) fn admits(self, opener: u8) -> bool {
-        !matches!((self, opener), (Self::Object, b'[') | (Self::Array, b'{'))
-    }
-}
-
-/// A top-level key, written `name` or `name:type`. A name that holds a colon needs a type, and
-/// `any` will do: `dc:title:any`.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-pub struct Key {
-    /// The key, decoded.
-    pub name: SmolStr,
-    /// The type that its value must have, if any.
-    pub kind: Option<Type>,
-}
-
-impl FromStr for Key {
-    type Err = PolicyError;
-
-    fn from_str(text: &str) -> Result<Self, PolicyError> {
-        let (name, kind) = text.rsplit_once(':').unwrap_or((text, "any"));
-        let known = Type::ALL.into_iter().find(|known| known.name() == kind);
-        if known.is_none() && kind != "any" {
-            return Err(PolicyError::KeyType(text.to_owned()));
-        }
-        if name.is_empty() {
-            return Err(PolicyError::Conflict("a key's name is empty"));
-        }
-        Ok(Self { name: name.into(), kind: known })
-    }
-}
-
-impl TryFrom<String> for Key {
-    type Error = PolicyError;
-
-    fn try_from(text: String) -> Result<Self, PolicyError> {
-        text.parse()
-    }
-}
-
-impl From<Key> for String {
-    fn from(key: Key) -> Self {
-        key.to_string()
-    }
-}
-
-impl fmt::Display for Key {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.kind {
-            Some(kind) => write!(f, "{}:{}", self.name, kind.name()),
-            None if self.name.contains(':') => write!(f, "{}:any", self.name),
-            None => f.write_str(&self.name),
-        }
+        matches!((self, opener), (Self::Any | Self::Object, b'{') | (Self::Any | Self::Array, b'['))
     }
 }
 
@@ -93,6 +44,22 @@ pub(crate) enum Wanted {
     Keys(SmolStr),
     /// One key, once, with this type.
     Key(SmolStr, Option<Type>),
+    Gate(Arc<GateFailure>),
+}
+
+impl Wanted {
+    fn new(container: Container, settings: &Settings) -> Self {
+        let describe = |key: &Key| match key.kind {
+            Some(kind) => format!("{:?} ({})", key.name, kind.name()),
+            None => format!("{:?}", key.name),
+        };
+        let mut listed: Vec<_> =
+            settings.keys.iter().chain(&settings.optional_keys).map(describe).collect();
+        if !settings.any_keys.is_empty() {
+            listed.push(settings.any_keys.iter().map(describe).collect::<Vec<_>>().join(" or "));
+        }
+        if listed.is_empty() { Self::Type(container) } else { Self::Keys(listed.join(", ").into()) }
+    }
 }
 
 impl Default for Wanted {
@@ -102,14 +69,27 @@ impl Default for Wanted {
 }
 
 /// A policy's type and keys, ready for matching.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Shape {
     pub container: Container,
-    /// The key at index `i` has bit `i` in each mask.
+    /// Every name that matters, aliases and wrappers too. The one at `i` has bit `i` in each mask.
     pub keys: Vec<Key>,
     literals: Vec<Literal>,
-    pub required: u64,
+    /// The required and optional keys.
+    pub members: Vec<Member>,
+    /// A value must have all of these,
+    required: u64,
+    /// and one of each of these.
+    choices: Vec<u64>,
+    pub wrappers: u64,
     pub wanted: Wanted,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Member {
+    /// Its main name and then its aliases, among the shape's keys.
+    pub names: Range<usize>,
+    pub is_optional: bool,
 }
 
 /// The first eight bytes of a key as JSON spells it most simply, behind the opening quote.
@@ -135,40 +115,101 @@ impl Literal {
 }
 
 impl Shape {
-    pub fn new(settings: &Builder) -> Result<Self, PolicyError> {
-        let mut keys: Vec<Key> = Vec::new();
-        for key in &settings.keys {
-            match keys.iter_mut().find(|known| known.name == key.name) {
-                Some(known) => known.kind = key.kind.or(known.kind),
-                None => keys.push(key.clone()),
+    pub fn new(settings: &Settings) -> Result<Self, PolicyError> {
+        let mut shape = Self::default();
+        for (keys, is_optional) in [(&settings.keys, false), (&settings.optional_keys, true)] {
+            for key in keys {
+                let first_new = shape.keys.len();
+                let names = shape.add_with_aliases(key, settings)?;
+                if shape.keys.len() > first_new {
+                    shape.members.push(Member { names: first_new..shape.keys.len(), is_optional });
+                }
+                match names.count_ones() {
+                    _ if is_optional => {}
+                    1 => shape.required |= names,
+                    _ => shape.choices.push(names),
+                }
             }
         }
-        if keys.len() > MAX_NAMES {
-            return Err(PolicyError::Conflict("a policy can name at most 64 keys"));
+        let mut any = 0;
+        for key in &settings.any_keys {
+            any |= shape.add_with_aliases(key, settings)?;
         }
-        let container = match settings.container {
-            container if keys.is_empty() => container,
+        shape.choices.extend((any != 0).then_some(any));
+        if !settings.aliases.keys().all(|name| shape.keys.iter().any(|key| key.name == name)) {
+            return Err(PolicyError::Conflict(
+                "`aliases` has a name that is none of the policy's keys",
+            ));
+        }
+        if settings.normalize && shape.members.is_empty() {
+            return Err(PolicyError::Conflict("`normalize` needs `keys` or `optional_keys`"));
+        }
+        for wrapper in &settings.wrappers {
+            shape.wrappers |= shape.add(Key::named(wrapper))?;
+        }
+        shape.container = match settings.container {
+            container if shape.keys.is_empty() => container,
             Container::Array => {
                 return Err(PolicyError::Conflict("keys imply an object, but the type is `array`"));
             }
             _ => Container::Object,
         };
-        let required = (0..keys.len()).fold(0, |mask, index| mask | 1 << index);
-        let describe = |key: &Key| match key.kind {
-            Some(kind) => format!("{:?} ({})", key.name, kind.name()),
-            None => format!("{:?}", key.name),
-        };
-        let wanted = match keys.iter().map(describe).collect::<Vec<_>>() {
-            listed if listed.is_empty() => Wanted::Type(container),
-            listed => Wanted::Keys(listed.join(", ").into()),
-        };
-        Ok(Self {
-            container,
-            literals: keys.iter().map(Literal::new).collect(),
-            keys,
-            required,
-            wanted,
+        shape.wanted = Wanted::new(shape.container, settings);
+        Ok(shape)
+    }
+
+    fn add_with_aliases(&mut self, key: &Key, settings: &Settings) -> Result<u64, PolicyError> {
+        let mut aliases = settings.aliases.get(&*key.name).into_iter().flatten();
+        let main = self.add(key.clone())?;
+        aliases.try_fold(main, |names, alias| {
+            Ok(names | self.add(Key { name: alias.into(), kind: key.kind })?)
         })
+    }
+
+    /// The bit of the key's name. A name that is given again keeps its bit, and takes the new type.
+    fn add(&mut self, key: Key) -> Result<u64, PolicyError> {
+        let index =
+            self.keys.iter().position(|known| known.name == key.name).unwrap_or(self.keys.len());
+        match self.keys.get_mut(index) {
+            Some(known) => known.kind = key.kind.or(known.kind),
+            None if index == MAX_NAMES => {
+                return Err(PolicyError::Conflict("a policy can name at most 64 keys"));
+            }
+            None => {
+                self.literals.push(Literal::new(&key));
+                self.keys.push(key);
+            }
+        }
+        Ok(1 << index)
+    }
+
+    /// True if the valid `json`, in which `keys` were found, has the shape.
+    #[inline(always)]
+    pub fn is_met(&self, json: &[u8], keys: u64) -> bool {
+        self.container.admits(json[0])
+            && (self.has_keys(keys) || (keys & self.wrappers != 0 && has_wrapped_keys(self, json)))
+    }
+
+    #[inline(always)]
+    pub fn has_keys(&self, keys: u64) -> bool {
+        keys & self.required == self.required
+            && self.choices.iter().all(|choice| keys & choice != 0)
+    }
+
+    /// The names that can give a value the shape.
+    pub fn deciding_keys(&self) -> impl Iterator<Item = &Key> {
+        let deciding = self.choices.iter().fold(self.required, |all, choice| all | choice);
+        self.keys
+            .iter()
+            .enumerate()
+            .filter(move |(index, _)| deciding >> index & 1 == 1)
+            .map(|(_, key)| key)
+    }
+
+    /// The key that the name at `index` is an alias of, or else that name's own.
+    pub fn main_key(&self, index: usize) -> &Key {
+        let member = self.members.iter().find(|member| member.names.contains(&index));
+        &self.keys[member.map_or(index, |member| member.names.start)]
     }
 
     /// The index of the key that `written` spells, up to its closing quote.

@@ -1,6 +1,6 @@
 //! A verdict as JSON.
 
-use jsift_tree::write_one_line;
+use jsift_tree::{write_one_line, write_string};
 
 use crate::{Answer, Rejection};
 
@@ -20,6 +20,21 @@ pub fn write_verdict(verdict: &Verdict, out: &mut String) {
             number(",", answer.span().end, out);
             out.push_str(r#"],"value":"#);
             write_one_line(answer.as_str(), out);
+            for (index, repair) in answer.repairs().iter().enumerate() {
+                out.push_str(if index == 0 {
+                    r#","repairs":[{"name":""#
+                } else {
+                    r#"},{"name":""#
+                });
+                out.push_str(repair.kind.name());
+                number(r#"","offset":"#, repair.offset, out);
+            }
+            if !answer.repairs().is_empty() {
+                out.push_str("}]");
+            }
+            if answer.is_fallback() {
+                out.push_str(r#","fallback":true"#);
+            }
         }
         Err(rejection) => {
             out.push_str(r#""status":"reject","reason":""#);
@@ -30,7 +45,13 @@ pub fn write_verdict(verdict: &Verdict, out: &mut String) {
             }
             if let Some(key) = rejection.key() {
                 out.push_str(r#","key":"#);
-                jsift_tree::write_string(key, out);
+                write_string(key, out);
+            }
+            if let Some(gate) = rejection.gate() {
+                out.push_str(r#","path":"#);
+                write_string(&gate.path, out);
+                out.push_str(r#","rule":"#);
+                write_string(&gate.rule, out);
             }
         }
     }

@@ -161,6 +161,13 @@ impl<'a> Node<'a> {
         self.members().find(|(name, _)| name.is(key)).map(|(_, value)| value)
     }
 
+    /// The member or element that one step of a pointer names.
+    #[inline]
+    pub fn child(self, step: &str) -> Option<Node<'a>> {
+        let is_index = step == "0" || step.starts_with(|first| matches!(first, '1'..='9'));
+        self.get(step).or_else(|| self.at(step.parse().ok().filter(|_| is_index)?))
+    }
+
     /// An array's element.
     #[inline]
     pub fn at(self, index: usize) -> Option<Node<'a>> {

@@ -23,28 +23,8 @@ impl Pointer {
     /// The part of `root` at this path.
     #[inline]
     pub fn find<'a>(&self, root: Node<'a>) -> Option<Node<'a>> {
-        self.0.iter().try_fold(root, |node, step| node.get(step).or_else(|| node.at(index(step)?)))
+        self.0.iter().try_fold(root, |node, step| node.child(step))
     }
-
-    /// Every part of `root` at this path, where the step `*` stands for each element or member.
-    /// A key that an object repeats gives each of its values.
-    pub fn find_all<'a>(&self, root: Node<'a>) -> Vec<Node<'a>> {
-        self.0.iter().fold(vec![root], |nodes, step| {
-            let (any, index) = (step == "*", index(step));
-            let children = |node: Node<'a>| {
-                let values = node.members().filter(|(key, _)| any || key.is(step)).map(|m| m.1);
-                let elements =
-                    node.elements().enumerate().filter(|(at, _)| any || Some(*at) == index);
-                values.chain(elements.map(|(_, element)| element))
-            };
-            nodes.into_iter().flat_map(children).collect()
-        })
-    }
-}
-
-fn index(step: &str) -> Option<usize> {
-    let canonical = step == "0" || step.starts_with(|first| matches!(first, '1'..='9'));
-    step.parse().ok().filter(|_| canonical)
 }
 
 impl<Step: Into<String>> FromIterator<Step> for Pointer {

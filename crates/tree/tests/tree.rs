@@ -87,8 +87,6 @@ fn pointers_follow_rfc_6901() {
     assert_eq!(find("/a~1b/01"), None);
     assert_eq!(find("0"), Some("3"));
     assert_eq!(find(""), Some(root.json()));
-    let all: Vec<_> = pointer("/a~1b/*/~0").find_all(root).into_iter().map(Node::json).collect();
-    assert_eq!(all, ["1", "2"]);
     assert!("/a~b".parse::<Pointer>().is_err());
 }
 

@@ -28,8 +28,5 @@ pub const SNAPSHOTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../snapshot
 
 pub fn all() -> Vec<Case> {
     let text = fs::read_to_string(format!("{SNAPSHOTS}/cases.jsonl")).unwrap();
-    let cases = text.lines().map(|line| serde_json::from_str::<Case>(line).unwrap());
-    cases
-        .filter(|case| !case.policy.contains_key("preset") && !case.policy.contains_key("repair"))
-        .collect()
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }

@@ -1,6 +1,11 @@
 //! What policies decide, through the public interface.
 
+mod actions;
 mod cases;
 mod deserialize;
+mod gates;
+mod leaks;
+mod repair;
 mod settings;
+mod several;
 mod table;

@@ -21,7 +21,7 @@ fn the_builder_sets_what_a_file_sets() {
         .repeats(Repeats::Accept)
         .max_depth(9);
     let file = "keys = ['a:array']\ntype = 'object'\nrepeats = 'accept'\nmax_depth = 9";
-    assert_eq!(built, jsift::Builder::from_toml(file).unwrap());
+    assert_eq!(built.build().unwrap().to_toml(), Policy::from_toml(file).unwrap().to_toml());
 }
 
 #[test]
@@ -33,6 +33,8 @@ fn a_mistake_is_shown_with_its_line_and_the_choices() {
     );
     let variant = error("repeats = 'yes'");
     assert!(variant.contains("repeats = 'yes'") && variant.contains("`accept`"), "{variant}");
+    assert!(error("preset = 'toolcall'").contains("expected unique, tool-call"));
+    assert!(error("repair = ['commas']").contains("`trailing_commas`"));
     assert!(error("keys = ['a:list']").contains("expected object, array"));
     assert!(error("max_bytes = '1'").contains("max_bytes"));
 }

@@ -1,6 +1,6 @@
 //! The decision table: each case gets its labelled verdict, and insta locks the details.
 
-use jsift::Verdict;
+use jsift::{Policy, Preset, Reason, Verdict};
 
 use crate::cases::{self, SNAPSHOTS};
 
@@ -29,6 +29,67 @@ fn decisions() {
         table += &format!("| {} | {} | {policy} | {verdict} |\n", case.name, cell(&case.reply));
     }
     snapshot("decisions", &table);
+}
+
+/// Each case's reply and keys under every preset. Equal letters in a row are equal answers.
+#[test]
+fn presets() {
+    let name = |preset: Preset| {
+        format!("{}{}", preset.name(), if preset.is_baseline() { " (unsafe)" } else { "" })
+    };
+    let mut table =
+        format!("| case | {} |\n{}|\n", Preset::ALL.map(name).join(" | "), "|---".repeat(9));
+    for case in cases::all() {
+        let mut answers = Vec::new();
+        let cells = Preset::ALL.map(|preset| {
+            let mut fields = toml::Table::from_iter([("preset".to_owned(), preset.name().into())]);
+            if preset.is_baseline() || preset.name() == "unique" {
+                fields.extend(
+                    case.policy
+                        .clone()
+                        .into_iter()
+                        .filter(|(field, _)| field == "keys" || field == "type"),
+                );
+            }
+            match Policy::from_toml(&fields.to_string()).unwrap().decide(&case.reply) {
+                Ok(answer) => {
+                    answers.push(answer.to_string());
+                    let letter = b'A'
+                        + answers.iter().position(|other| other == answer.as_str()).unwrap() as u8;
+                    format!(
+                        "accept {}{}",
+                        char::from(letter),
+                        if answer.is_fallback() { " (fallback)" } else { "" }
+                    )
+                }
+                Err(rejection) => rejection.reason().to_string(),
+            }
+        });
+        table += &format!("| {} | {} |\n", case.name, cells.join(" | "));
+    }
+    snapshot("presets", &table);
+}
+
+#[test]
+fn feedback() {
+    let mut rows: Vec<(Reason, String)> = Vec::new();
+    for case in cases::all() {
+        if let Err(rejection) = case.policy().decide(&case.reply)
+            && rows.iter().all(|row| row.0 != rejection.reason())
+        {
+            rows.push((
+                rejection.reason(),
+                format!("| {rejection} | {} |\n", rejection.feedback()),
+            ));
+        }
+    }
+    rows.sort();
+    snapshot(
+        "feedback",
+        &rows
+            .into_iter()
+            .fold("| message | feedback |\n|---|---|\n".to_owned(), |table, row| table + &row.1),
+    );
 }
 
 fn snapshot(name: &str, table: &str) {

@@ -46,7 +46,10 @@ impl Oracle<'_> {
         }
         let text = self.text;
         if let Some(pair) = marker::PAIRS.iter().find(|pair| text.has(at, pair.opener))
-            && (pair.opener.starts_with("<|") || text.starts_line(at) || self.follows_closer(at))
+            && (pair.opener.starts_with("<|")
+                || text.starts_line(at)
+                || self.follows_closer(at)
+                || (at > 0 && text.has_any(at - 1, &[">"])))
         {
             let closer = (at + pair.opener.len()..text.len()).find(|&i| text.has(i, pair.closer));
             let end = closer.map_or(text.len(), |closer| closer + pair.closer.len());

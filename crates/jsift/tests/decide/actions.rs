@@ -1,0 +1,66 @@
+//! Tool calls.
+
+use jsift::{Builder, parse_action, parse_actions};
+
+#[test]
+fn each_fault_has_its_short_error() {
+    for (reply, error) in [
+        ("no json", "bad_json"),
+        ("{'tool': 'a'}", "bad_json"),
+        ("", "bad_json"),
+        (r#"[{"tool": "a"}]"#, "not_object"),
+        (r#"{"args": {}}"#, "missing_tool"),
+        (r#"{"name": 3}"#, "missing_tool"),
+        (r#"{"tool": ""}"#, "missing_tool"),
+        (r#"{"tool": "a", "input": []}"#, "bad_args"),
+        (r#"{"tool": "a", "q": 1}"#, "bad_args"),
+        (r#"{"tool": "a"} {"tool": "b"}"#, "ambiguous"),
+        (r#"{"tool": "a", "name": "b"}"#, "ambiguous"),
+        (r#"{"tool": "a", "args": {"#, "truncated"),
+    ] {
+        assert_eq!(
+            parse_action(reply).to_json(),
+            format!(r#"{{"tool":null,"args":{{}},"error":"{error}"}}"#),
+            "{reply}"
+        );
+    }
+}
+
+#[test]
+fn an_allowlist_refuses_other_tools() {
+    let policy = Builder::preset("tool-call").unwrap().allow("/tool", ["search"]).build().unwrap();
+    assert_eq!(
+        policy.parse_action(r#"{"name": "search"}"#).to_json(),
+        r#"{"tool":"search","args":{}}"#
+    );
+    assert_eq!(policy.parse_action(r#"{"name": "rm"}"#).error.unwrap().code(), "unknown_tool");
+    assert_eq!(
+        policy.parse_actions(r#"[{"name": "search"}, {"name": "rm"}]"#).unwrap_err().code(),
+        "unknown_tool"
+    );
+}
+
+#[test]
+fn parallel_calls_come_whole_and_in_order() {
+    let reply = r#"<think>{"tool": "x"}</think>Given {"n": 1}: [{"tool": "a"}, {"name": "b", "input": {}}] {"tool": "c"}"#;
+    let tools: Vec<_> =
+        parse_actions(reply).unwrap().into_iter().map(|action| action.tool.unwrap()).collect();
+    assert_eq!(tools, ["a", "b", "c"]);
+}
+
+#[test]
+fn parallel_calls_never_come_in_part() {
+    for (reply, error) in [
+        (r#"{"tool": "a"} {"tool": "b""#, "truncated"),
+        (r#"{"tool": "a"} {tool: 'b'}"#, "bad_json"),
+        (r#"{"tool": "a"} {"args": {"q": 1}}"#, "missing_tool"),
+        (r#"{"tool": "a"} {"then": {"tool": "b"}}"#, "missing_tool"),
+        (r#"[{"tool": "a"}, {"q": 1}]"#, "missing_tool"),
+        (r#"[{"tool": "a"}, "b"]"#, "not_object"),
+        (r#"[{"tool": "a"}, {"tool": "b", "args": 1}]"#, "bad_args"),
+        (r#"{"tool": "a"} so </thinking> {"tool": "b"}"#, "ambiguous"),
+        ("[]", "not_object"),
+    ] {
+        assert_eq!(parse_actions(reply).unwrap_err().code(), error, "{reply}");
+    }
+}

@@ -1,0 +1,196 @@
+//! Tool calls for an agent loop. Nothing here fails or evaluates anything.
+
+use std::fmt;
+use std::sync::LazyLock;
+
+use jsift_tree::{Index, Node, Type, write_one_line, write_string};
+
+use crate::judge::{Finding, Task};
+use crate::reader::{Role, resembles_answer};
+use crate::{Answer, Policy, Reason, Rejection};
+
+static TOOL_CALL: LazyLock<Policy> =
+    LazyLock::new(|| Policy::preset("tool-call").expect("the preset is valid"));
+
+/// The one tool call in a reply, by the `tool-call` preset.
+///
+/// ```
+/// let action = jsift_policy::parse_action(r#"On it. {"name": "search", "arguments": {"q": "rain"}}"#);
+/// assert_eq!((action.tool.as_deref(), action.args.as_str()), (Some("search"), r#"{"q": "rain"}"#));
+///
+/// let action = jsift_policy::parse_action(r#"{"tool": "search", "args": {"q": "ra"#);
+/// assert_eq!((action.tool, action.error.unwrap().code()), (None, "truncated"));
+/// ```
+pub fn parse_action(reply: &str) -> Action {
+    TOOL_CALL.parse_action(reply)
+}
+
+/// All the tool calls in a reply, from a list or one after another; never only some of them.
+///
+/// # Errors
+/// If there is none, or any is wrong or may be missing.
+pub fn parse_actions(reply: &str) -> Result<Vec<Action>, ActionError> {
+    TOOL_CALL.parse_actions(reply)
+}
+
+/// A tool call, or why there is none.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Action {
+    /// The tool's name; `None` if there is an error.
+    pub tool: Option<String>,
+    /// Its arguments, a JSON object; `{}` if there is an error.
+    pub args: String,
+    /// What was wrong.
+    pub error: Option<ActionError>,
+}
+
+impl Action {
+    /// `{"tool":…,"args":…}` on one line, with `"error"` and its code if there is one.
+    pub fn to_json(&self) -> String {
+        let mut json = String::from(r#"{"tool":"#);
+        match &self.tool {
+            Some(tool) => write_string(tool, &mut json),
+            None => json.push_str("null"),
+        }
+        json.push_str(r#","args":"#);
+        write_one_line(&self.args, &mut json);
+        if let Some(error) = &self.error {
+            json.extend([r#","error":""#, error.code(), "\""]);
+        }
+        json + "}"
+    }
+}
+
+/// Leaves out the reply's text, so that a log or a panic cannot leak it.
+impl fmt::Debug for Action {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Action").field("error", &self.error).finish_non_exhaustive()
+    }
+}
+
+/// Why a reply holds no tool call. It is shown as a short code that is fit to show the model.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{code}")]
+pub struct ActionError {
+    code: &'static str,
+    #[source]
+    rejection: Rejection,
+}
+
+impl ActionError {
+    /// `bad_json`, `not_object`, `missing_tool`, `bad_args`, `ambiguous`, `truncated` or `unknown_tool`.
+    pub fn code(&self) -> &'static str {
+        self.code
+    }
+
+    /// The details, and [feedback](Rejection::feedback) in whole sentences.
+    pub fn rejection(&self) -> &Rejection {
+        &self.rejection
+    }
+
+    /// The error for a rejection of `reply`.
+    pub fn new(rejection: Rejection, reply: &str) -> Self {
+        let gated_tool = rejection.gate().is_some_and(|gate| gate.path == "/tool");
+        let is_list =
+            rejection.start().is_some_and(|start| reply.as_bytes().get(start) == Some(&b'['));
+        let code = match (rejection.reason(), rejection.key()) {
+            (Reason::Truncated, _) => "truncated",
+            (Reason::Ambiguous | Reason::DuplicateKey, _) => "ambiguous",
+            (Reason::Invalid | Reason::NotAllowed, _) if gated_tool => "unknown_tool",
+            (Reason::Invalid | Reason::NotAllowed, _) | (_, Some("args")) => "bad_args",
+            (Reason::NoMatch, None) if is_list => "not_object",
+            (Reason::NoMatch | Reason::WrongType, _) => "missing_tool",
+            _ => "bad_json",
+        };
+        Self { code, rejection }
+    }
+}
+
+impl Policy {
+    /// [`parse_action`] by this policy, which should refine `tool-call`: with repair, say, or with
+    /// an allowlist at `/tool`.
+    pub fn parse_action(&self, reply: &str) -> Action {
+        self.decide(reply).and_then(|answer| self.action(&answer)).unwrap_or_else(|rejection| {
+            Action {
+                tool: None,
+                args: "{}".to_owned(),
+                error: Some(ActionError::new(rejection, reply)),
+            }
+        })
+    }
+
+    /// [`parse_actions`] by this policy.
+    ///
+    /// # Errors
+    /// If there is no call, or any is wrong or may be missing.
+    pub fn parse_actions(&self, reply: &str) -> Result<Vec<Action>, ActionError> {
+        let task = self.task(reply, &[]);
+        let mut actions = Vec::new();
+        for finding in
+            self.standing_values(&task).map_err(|rejection| ActionError::new(rejection, reply))?
+        {
+            self.add_calls(&task, finding, &mut actions)?;
+        }
+        if actions.is_empty() {
+            return self.parse_action(reply).error.map_or(Ok(actions), Err);
+        }
+        Ok(actions)
+    }
+
+    fn add_calls(
+        &self,
+        task: &Task,
+        Finding { role, mut value, .. }: Finding,
+        actions: &mut Vec<Action>,
+    ) -> Result<(), ActionError> {
+        let (json, start) = (value.json(task.reply), value.span.start);
+        let fail = |rejection: Rejection| ActionError::new(rejection, task.reply);
+        let mut index = Index::default();
+        let root = index.parse(json).map_err(|_| fail(self.reject(Reason::TooLarge)))?;
+        // A call that lacks its name, or lies deeper, must not be passed over as mere data.
+        let has_arguments =
+            |node: Node| self.shape.keys.iter().any(|key| node.get(&key.name).is_some());
+        let may_hold_calls = resembles_answer(&self.shape, json.as_bytes())
+            || has_arguments(root)
+            || root.elements().any(has_arguments);
+        if role == Role::Other && !may_hold_calls {
+            return Ok(());
+        }
+        if value.doubtful {
+            return Err(fail(self.reject(Reason::Ambiguous).at(start)));
+        }
+        if role != Role::Other {
+            actions.push(
+                task.accept(task.reply, &mut value)
+                    .and_then(|answer| self.action(&answer))
+                    .map_err(fail)?,
+            );
+            return Ok(());
+        }
+        for call in if root.kind() == Type::Array { root.elements().collect() } else { vec![root] }
+        {
+            if call.kind() != Type::Object {
+                return Err(ActionError {
+                    code: "not_object",
+                    rejection: self.reject(Reason::NoMatch).at(start),
+                });
+            }
+            let action = self.decide(call.json()).and_then(|answer| self.action(&answer));
+            actions.push(action.map_err(|rejection| {
+                let ActionError { code, rejection } = ActionError::new(rejection, call.json());
+                ActionError { code, rejection: rejection.about(start) }
+            })?);
+        }
+        Ok(())
+    }
+
+    fn action(&self, answer: &Answer) -> Result<Action, Rejection> {
+        let mut index = Index::default();
+        let call = index.parse(answer.as_str()).ok();
+        let tool =
+            call.and_then(|call| call.get("tool")?.as_str()).filter(|tool| !tool.trim().is_empty());
+        let tool = tool.ok_or_else(|| self.reject(Reason::NoMatch).at(answer.span().start))?;
+        let args = call.and_then(|call| call.get("args")).map_or("{}", Node::json);
+        Ok(Action { tool: Some(tool.into_owned()), args: args.to_owned(), error: None })
+    }
+}

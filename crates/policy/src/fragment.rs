@@ -1,0 +1,135 @@
+//! Tells when a valid value is only a piece of something larger.
+
+use std::ops::Range;
+
+use jsift_lexer::line::{self, is_blank, is_break, is_space};
+use jsift_lexer::{FaultKind, Vectors, string_end};
+use memchr::memchr3;
+
+use crate::context::{follows_words, trim_end, trim_start};
+
+pub(crate) fn is_fragment(text: &[u8], value: &Range<usize>, brackets: &mut ProseBrackets) -> bool {
+    let (before, after) = (line::before(text, value.start), line::after(text, value.end));
+    let (previous, next) = (trim_end(before, is_space), trim_start(after, is_space));
+    let is_boxed = previous.ends_with(br"\boxed{") && next.starts_with(b"}");
+    let in_list = previous.ends_with(b",") || matches!(next.first(), Some(b',' | b']' | b'}'));
+    let in_paragraph =
+        || before[previous.len()..].iter().filter(|&&byte| byte == b'\n').count() < 2;
+    goes_on_as_container(after, value.end + after.len() == text.len())
+        || (previous.strip_suffix(b":").is_some_and(ends_with_key) && in_paragraph())
+        || was_ended_by_quote(after)
+        || (in_list && !is_boxed && brackets.enclose(text, value))
+}
+
+/// True if a bracket was closed early: more members follow, or more elements and a closer.
+fn goes_on_as_container(after: &[u8], reaches_end: bool) -> bool {
+    let next = trim_start(after, is_space);
+    let Some(rest) = next.strip_prefix(b",").map(|rest| trim_start(rest, is_space)) else {
+        return after.iter().take(after.len() - next.len()).any(|&byte| is_break(byte))
+            && starts_with_key(next);
+    };
+    let is_cut_off_string = || {
+        string_end(rest, 0, Vectors::best()).is_err_and(|fault| fault.kind == FaultKind::Truncated)
+    };
+    let in_numbers = |byte: u8| is_space(byte) || byte.is_ascii_digit() || b",.-".contains(&byte);
+    starts_with_key(rest)
+        || (reaches_end && rest.starts_with(b"\"") && is_cut_off_string())
+        || (rest.first().is_some_and(u8::is_ascii_digit)
+            && trim_start(rest, in_numbers).starts_with(b"]"))
+}
+
+/// `"key":`
+fn starts_with_key(text: &[u8]) -> bool {
+    text.starts_with(b"\"")
+        && string_end(text, 0, Vectors::best())
+            .is_ok_and(|end| trim_start(&text[end..], is_space).starts_with(b":"))
+}
+
+/// `"key"` or `'key'`, after a comma or first on its line.
+fn ends_with_key(text: &[u8]) -> bool {
+    let [name @ .., quote @ (b'"' | b'\'')] = trim_end(text, is_blank) else { return false };
+    let Some(lead) =
+        trim_end(name, |byte| byte != *quote && !is_break(byte)).strip_suffix(&[*quote])
+    else {
+        return false;
+    };
+    // Text that is copied from a page is often indented with no-break spaces.
+    let lead = trim_end(lead, |byte| is_blank(byte) || "\u{a0}".as_bytes().contains(&byte));
+    lead.ends_with(b",") || !follows_words(lead)
+}
+
+/// True if the line goes on with a quote mark, and then a bracket that closes nothing in it, or a
+/// break before the next member.
+fn was_ended_by_quote(after: &[u8]) -> bool {
+    if after.first().is_none_or(|&next| is_break(next))
+        || memchr3(b'"', b'\n', b'\r', after).is_none_or(|at| after[at] != b'"')
+    {
+        return false;
+    }
+    let (mut quoted, mut depth) = (false, 0);
+    for (at, byte) in after.iter().enumerate() {
+        match byte {
+            b'"' => quoted |= depth == 0,
+            // The next value starts here, and what follows is its context.
+            b'{' if !quoted && after[at + 1..].starts_with(b"\"") => return false,
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' if depth > 0 => depth -= 1,
+            b']' | b'}' if quoted => return true,
+            b'\n' | b'\r' => {
+                let next = trim_start(&after[at..], is_space);
+                return match trim_end(&after[..at], is_blank) {
+                    [.., b'"', b','] => next.starts_with(b"\""),
+                    [.., b'"'] => matches!(next.first(), Some(b']' | b'}')),
+                    _ => false,
+                };
+            }
+            _ => {}
+        }
+    }
+    false
+}
+
+/// The brackets that prose has left open. They are counted only when a value needs to know.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct ProseBrackets {
+    counted_to: usize,
+    open: usize,
+}
+
+impl ProseBrackets {
+    /// Forgets all before `at`.
+    #[inline]
+    pub fn restart(&mut self, at: usize) {
+        *self = Self { counted_to: at, open: 0 };
+    }
+
+    /// True if a bracket of the value's paragraph is open at its start.
+    fn enclose(&mut self, text: &[u8], value: &Range<usize>) -> bool {
+        let from = value.start.saturating_sub(line::REACH);
+        if self.counted_to < from {
+            self.restart(from);
+        }
+        let mut parentheses = 0;
+        for at in self.counted_to..value.start {
+            let before = &text[..at];
+            match text[at] {
+                b'[' | b'{' if is_quoted(before, text[at + 1]) || before.ends_with(br"\boxed") => {}
+                b'[' | b'{' => self.open += 1,
+                b'(' => parentheses += 1,
+                b')' if parentheses > 0 => parentheses -= 1,
+                // A lone parenthesis ends an interval.
+                b']' | b'}' | b')' => self.open = self.open.saturating_sub(1),
+                b'\n' if trim_end(before, |b| is_blank(b) || b == b'\r').ends_with(b"\n") => {
+                    self.open = 0;
+                }
+                _ => {}
+            }
+        }
+        self.counted_to = value.end;
+        self.open > 0
+    }
+}
+
+fn is_quoted(before: &[u8], next: u8) -> bool {
+    matches!(next, b'"' | b'\'' | b'`') && before.last() == Some(&next)
+}

@@ -1,0 +1,160 @@
+//! The names of the repairs, and sets of them.
+
+use std::fmt;
+
+use serde::de::{SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+/// A kind of repair.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum RepairKind {
+    /// A raw line break or tab in a string is escaped.
+    ControlChars,
+    /// The backslash of an escape that JSON lacks, such as `\(`, is kept.
+    InvalidEscapes,
+    /// The backslash of a LaTeX command that is a valid escape, such as `\frac`, is kept.
+    Latex,
+    /// `[1, 2,]`
+    TrailingCommas,
+    /// `// …`, `/* … */` and `# …`
+    Comments,
+    /// `True`, `False` and `None`
+    PythonLiterals,
+    /// `'text'`
+    SingleQuotes,
+    /// `“text”` and `‘text’`
+    CurlyQuotes,
+    /// `{name: 1}`
+    BareKeys,
+    /// `{{"name": 1}}`, as in a prompt template.
+    DoubledBraces,
+    /// JSON that was encoded once more: `"{\"name\": 1}"`
+    EncodedString,
+}
+
+impl RepairKind {
+    /// Every kind.
+    pub const ALL: [Self; 11] = [
+        Self::ControlChars,
+        Self::InvalidEscapes,
+        Self::Latex,
+        Self::TrailingCommas,
+        Self::Comments,
+        Self::PythonLiterals,
+        Self::SingleQuotes,
+        Self::CurlyQuotes,
+        Self::BareKeys,
+        Self::DoubledBraces,
+        Self::EncodedString,
+    ];
+
+    /// Its name in policy files and verdicts.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ControlChars => "control_chars",
+            Self::InvalidEscapes => "invalid_escapes",
+            Self::Latex => "latex",
+            Self::TrailingCommas => "trailing_commas",
+            Self::Comments => "comments",
+            Self::PythonLiterals => "python_literals",
+            Self::SingleQuotes => "single_quotes",
+            Self::CurlyQuotes => "curly_quotes",
+            Self::BareKeys => "bare_keys",
+            Self::DoubledBraces => "doubled_braces",
+            Self::EncodedString => "encoded_string",
+        }
+    }
+}
+
+/// One repair that was made.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Repair {
+    /// What was done.
+    pub kind: RepairKind,
+    /// Where in the reply, in bytes.
+    pub offset: usize,
+}
+
+/// A set of kinds of repair. It is shown as their names.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Repairs(u16);
+
+impl Repairs {
+    /// No repair.
+    pub const NONE: Self = Self(0);
+    /// Every repair.
+    pub const ALL: Self = Self((1 << RepairKind::ALL.len()) - 1);
+
+    /// True if `kind` is among them.
+    #[inline]
+    pub fn contains(self, kind: RepairKind) -> bool {
+        self.0 & 1 << kind as u16 != 0
+    }
+
+    /// The kinds, in a fixed order.
+    pub fn iter(self) -> impl Iterator<Item = RepairKind> {
+        RepairKind::ALL.into_iter().filter(move |&kind| self.contains(kind))
+    }
+}
+
+impl From<bool> for Repairs {
+    fn from(all: bool) -> Self {
+        if all { Self::ALL } else { Self::NONE }
+    }
+}
+
+impl<const N: usize> From<[RepairKind; N]> for Repairs {
+    fn from(kinds: [RepairKind; N]) -> Self {
+        kinds.into_iter().collect()
+    }
+}
+
+impl FromIterator<RepairKind> for Repairs {
+    fn from_iter<I: IntoIterator<Item = RepairKind>>(kinds: I) -> Self {
+        Self(kinds.into_iter().fold(0, |set, kind| set | 1 << kind as u16))
+    }
+}
+
+impl fmt::Display for Repairs {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.iter().map(RepairKind::name).collect::<Vec<_>>().join(", "))
+    }
+}
+
+impl fmt::Debug for Repairs {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "[{self}]")
+    }
+}
+
+impl Serialize for Repairs {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.iter())
+    }
+}
+
+impl<'de> Deserialize<'de> for Repairs {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct AllOrList;
+
+        impl<'de> Visitor<'de> for AllOrList {
+            type Value = Repairs;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "true, false or a list of: {}", Repairs::ALL)
+            }
+
+            fn visit_bool<E>(self, all: bool) -> Result<Repairs, E> {
+                Ok(all.into())
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, mut names: A) -> Result<Repairs, A::Error> {
+                std::iter::from_fn(|| names.next_element::<RepairKind>().transpose()).collect()
+            }
+        }
+
+        deserializer.deserialize_any(AllOrList)
+    }
+}

@@ -1,0 +1,251 @@
+//! Rewrites a container token by token. The lexer, not this, judges whether the result is JSON.
+
+use jsift_lexer::line::{is_space, is_word};
+use jsift_lexer::{Fault, FaultKind};
+use memchr::{memchr2, memmem};
+
+use super::strings::Quote;
+use super::{Repair, RepairKind, Repairs, Rewritten};
+
+pub(super) type Step = Result<(), Fault>;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Level {
+    Array,
+    Object,
+    DoubledObject,
+}
+
+/// The kind of the latest token.
+#[derive(Clone, Copy, PartialEq)]
+enum Last {
+    OpenerOrComma,
+    Colon,
+    Item,
+}
+
+pub(super) struct Rewriter<'a> {
+    reply: &'a str,
+    pub text: &'a [u8],
+    pub at: usize,
+    /// The text before this is in `out`. Stretches that need no repair are copied in one piece.
+    copied_to: usize,
+    out: Rewritten,
+    pub allowed: Repairs,
+    levels: Vec<Level>,
+    max_depth: usize,
+    last: Last,
+}
+
+impl<'a> Rewriter<'a> {
+    pub fn new(reply: &'a str, start: usize, allowed: Repairs, max_depth: usize) -> Self {
+        // Room for a typical answer at once, but not for all of a long reply at each bracket.
+        let room = (reply.len() - start).min(4096);
+        let out = Rewritten {
+            json: String::with_capacity(room + room / 4),
+            repairs: Vec::with_capacity(room / 16),
+        };
+        let (text, levels) = (reply.as_bytes(), Vec::new());
+        Self {
+            reply,
+            text,
+            at: start,
+            copied_to: start,
+            out,
+            allowed,
+            levels,
+            max_depth,
+            last: Last::Colon,
+        }
+    }
+
+    /// What was written, and the offset up to which the reply was read.
+    pub fn finish(mut self) -> (Rewritten, usize) {
+        self.out.json.push_str(&self.reply[self.copied_to..self.at]);
+        (self.out, self.at)
+    }
+
+    /// Reads to the container's end.
+    pub fn run(&mut self) -> Step {
+        loop {
+            match *self.text.get(self.at).ok_or_else(|| self.cut_off())? {
+                byte if is_space(byte) => self.at += 1,
+                b'/' | b'#' => self.comment()?,
+                b',' => self.comma()?,
+                b':' => self.pass(1, Last::Colon),
+                b'}' | b']' => {
+                    self.closer()?;
+                    if self.levels.is_empty() {
+                        return Ok(());
+                    }
+                }
+                // Most often an unescaped quote, and where that string ends is anyone's guess.
+                _ if self.last == Last::Item => return Err(self.malformed()),
+                b'{' | b'[' => self.opener()?,
+                _ => {
+                    match Quote::opening(&self.text[self.at..]) {
+                        Some(quote) => self.string(quote)?,
+                        None => self.word()?,
+                    }
+                    self.last = Last::Item;
+                }
+            }
+        }
+    }
+
+    fn pass(&mut self, len: usize, token: Last) {
+        self.at += len;
+        self.last = token;
+    }
+
+    /// Notes a repair at the byte at hand, if it is allowed.
+    #[inline]
+    pub fn note(&mut self, kind: RepairKind) -> Step {
+        if !self.allowed.contains(kind) {
+            return Err(self.malformed());
+        }
+        self.out.repairs.push(Repair { kind, offset: self.at });
+        Ok(())
+    }
+
+    /// Leaves out the next `len` bytes, and returns the output to write in their place.
+    #[inline]
+    pub fn replace(&mut self, len: usize) -> &mut String {
+        self.out.json.push_str(&self.reply[self.copied_to..self.at]);
+        self.at += len;
+        self.copied_to = self.at;
+        &mut self.out.json
+    }
+
+    pub fn malformed(&self) -> Fault {
+        Fault { kind: FaultKind::Malformed, at: self.at }
+    }
+
+    pub fn cut_off(&self) -> Fault {
+        Fault { kind: FaultKind::Truncated, at: self.text.len() }
+    }
+
+    fn opener(&mut self) -> Step {
+        if self.levels.len() == self.max_depth {
+            return Err(Fault { kind: FaultKind::TooDeep, at: self.at });
+        }
+        let level = match self.text[self.at..] {
+            [b'{', b'{', ..] => {
+                self.note(RepairKind::DoubledBraces)?;
+                self.replace(1);
+                Level::DoubledObject
+            }
+            [b'{', ..] => Level::Object,
+            _ => Level::Array,
+        };
+        self.levels.push(level);
+        self.pass(1, Last::OpenerOrComma);
+        Ok(())
+    }
+
+    fn closer(&mut self) -> Step {
+        if self.levels.pop() == Some(Level::DoubledObject) {
+            match self.text[self.at..] {
+                [b'}', b'}', ..] => self.replace(1),
+                [b'}'] => return Err(self.cut_off()),
+                _ => return Err(self.malformed()),
+            };
+        }
+        self.pass(1, Last::Item);
+        Ok(())
+    }
+
+    fn comma(&mut self) -> Step {
+        if self.last != Last::Item {
+            return Err(self.malformed());
+        }
+        if matches!(self.text.get(self.next_token(self.at + 1)), Some(b'}' | b']')) {
+            self.note(RepairKind::TrailingCommas)?;
+            self.replace(1);
+        } else {
+            self.pass(1, Last::OpenerOrComma);
+        }
+        Ok(())
+    }
+
+    fn comment(&mut self) -> Step {
+        let end = self.comment_end(self.at).ok_or_else(|| self.malformed())?;
+        if end == self.text.len() && self.allowed.contains(RepairKind::Comments) {
+            return Err(self.cut_off());
+        }
+        if self.is_floor_division(end) {
+            return Err(self.malformed());
+        }
+        self.note(RepairKind::Comments)?;
+        // A space, so that the tokens on either side do not join.
+        self.replace(end - self.at).push(' ');
+        Ok(())
+    }
+
+    /// `10 // 3` is Python's arithmetic, and to drop half of it would change the value.
+    fn is_floor_division(&self, comment_end: usize) -> bool {
+        let divisor = self.text[self.at..comment_end].strip_prefix(b"//").map(<[u8]>::trim_ascii);
+        self.text[..self.at].trim_ascii_end().last().is_some_and(u8::is_ascii_digit)
+            && divisor
+                .is_some_and(|rest| !rest.is_empty() && !rest.iter().any(u8::is_ascii_alphabetic))
+    }
+
+    /// The end of the comment at `at`, if one starts there or the text ends too soon to tell.
+    fn comment_end(&self, at: usize) -> Option<usize> {
+        let rest = &self.text[at..];
+        let len = match rest {
+            [b'/', b'*', inside @ ..] => memmem::find(inside, b"*/").map(|len| len + 4),
+            [b'/', b'/', ..] | [b'/'] | [b'#', ..] => memchr2(b'\n', b'\r', rest),
+            _ => return None,
+        };
+        Some(at + len.unwrap_or(rest.len()))
+    }
+
+    fn next_token(&self, mut at: usize) -> usize {
+        loop {
+            at += self.text[at..].iter().take_while(|&&byte| is_space(byte)).count();
+            match self.comment_end(at) {
+                Some(end) => at = end,
+                None => return at,
+            }
+        }
+    }
+
+    /// A bare key, a literal or a number.
+    fn word(&mut self) -> Step {
+        let rest = &self.reply[self.at..];
+        let in_word = |c: char| {
+            c.is_alphanumeric() || u8::try_from(c).is_ok_and(is_word) || "$+-.".contains(c)
+        };
+        let word = &rest[..rest.find(|c| !in_word(c)).unwrap_or(rest.len())];
+        let is_key = self.last == Last::OpenerOrComma && self.levels.last() != Some(&Level::Array);
+        let next = self.text.get(self.next_token(self.at + word.len()));
+        let literal = match word {
+            "" => return Err(self.malformed()),
+            _ if is_key => {
+                self.note(RepairKind::BareKeys)?;
+                if next.is_some_and(|&next| next != b':') {
+                    return Err(self.malformed());
+                }
+                self.replace(word.len()).extend(["\"", word, "\""]);
+                return Ok(());
+            }
+            "True" => "true",
+            "False" => "false",
+            "None" => "null",
+            _ if word == rest
+                && ["True", "False", "None"].iter().any(|whole| whole.starts_with(word)) =>
+            {
+                return Err(self.cut_off());
+            }
+            _ if word.starts_with(|first| matches!(first, '-' | '0'..='9' | 't' | 'f' | 'n')) => {
+                self.at += word.len();
+                return Ok(());
+            }
+            _ => return Err(self.malformed()),
+        };
+        self.note(RepairKind::PythonLiterals)?;
+        self.replace(word.len()).push_str(literal);
+        Ok(())
+    }
+}

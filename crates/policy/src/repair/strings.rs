@@ -1,0 +1,175 @@
+//! Rewrites one string. It ends at its first unescaped closing quote, and nowhere else.
+
+use jsift_tree::write_escape;
+
+use super::RepairKind;
+use super::rewriter::{Rewriter, Step};
+use crate::latex::{self, Command};
+
+/// A way to delimit a string.
+#[derive(Clone, Copy)]
+pub(super) struct Quote {
+    closer: &'static [u8],
+    repair: Option<RepairKind>,
+}
+
+impl Quote {
+    /// The quote that starts `text`. Each closer is as long as its opener.
+    pub fn opening(text: &[u8]) -> Option<Self> {
+        let (closer, repair) = match text {
+            [b'"', ..] => ("\"", None),
+            [b'\'', ..] => ("'", Some(RepairKind::SingleQuotes)),
+            _ if text.starts_with("“".as_bytes()) || text.starts_with("”".as_bytes()) => {
+                ("”", Some(RepairKind::CurlyQuotes))
+            }
+            _ if text.starts_with("‘".as_bytes()) => ("’", Some(RepairKind::CurlyQuotes)),
+            _ => return None,
+        };
+        Some(Self { closer: closer.as_bytes(), repair })
+    }
+}
+
+/// The string that is being rewritten.
+struct Open {
+    quote: Quote,
+    inside: usize,
+    /// Whether it is visibly LaTeX, once that has mattered.
+    is_latex: Option<bool>,
+}
+
+impl Rewriter<'_> {
+    pub(super) fn string(&mut self, quote: Quote) -> Step {
+        if let Some(repair) = quote.repair {
+            self.note(repair)?;
+        }
+        self.delimiter(quote);
+        let mut string = Open { quote, inside: self.at, is_latex: None };
+        loop {
+            self.at = next_stop(self.text, self.at, quote.closer[0]);
+            match self.text[self.at..] {
+                [] => return Err(self.cut_off()),
+                [b'\\', ..] => self.escape(&mut string)?,
+                [control @ ..b' ', ..] => self.control(control)?,
+                [first, ..] if first == quote.closer[0] => {
+                    if first.is_ascii() || self.text[self.at..].starts_with(quote.closer) {
+                        self.delimiter(quote);
+                        return Ok(());
+                    }
+                    self.at += quote.closer.len();
+                }
+                _ => self.inner_straight_quote(quote)?,
+            }
+        }
+    }
+
+    fn delimiter(&mut self, quote: Quote) {
+        match quote.repair {
+            Some(_) => self.replace(quote.closer.len()).push('"'),
+            None => self.at += 1,
+        }
+    }
+
+    fn inner_straight_quote(&mut self, quote: Quote) -> Step {
+        // Models mix curly and straight quotes, so this one may have been meant to end the string.
+        let may_close =
+            matches!(self.text[self.at + 1..].trim_ascii_start(), [b':' | b',' | b'}' | b']', ..]);
+        if may_close && quote.repair == Some(RepairKind::CurlyQuotes) {
+            return Err(self.malformed());
+        }
+        self.replace(1).push_str("\\\"");
+        Ok(())
+    }
+
+    fn control(&mut self, byte: u8) -> Step {
+        self.note(RepairKind::ControlChars)?;
+        // A line break before `eq` must not come out as what looks like `\neq`.
+        let before_word = self.text.get(self.at + 1).is_some_and(u8::is_ascii_lowercase);
+        let out = self.replace(1);
+        match byte {
+            b'\n' if before_word => out.push_str("\\u000a"),
+            b'\r' if before_word => out.push_str("\\u000d"),
+            b'\t' if before_word => out.push_str("\\u0009"),
+            _ => write_escape(byte, out),
+        }
+        Ok(())
+    }
+
+    fn escape(&mut self, string: &mut Open) -> Step {
+        let repair = match self.text[self.at + 1..] {
+            [b'\'', ..] if string.quote.closer == b"'" => {
+                self.replace(2).push('\'');
+                return Ok(());
+            }
+            [b'"' | b'\\' | b'/', ..] => None,
+            [b'b' | b'f' | b'n' | b'r' | b't', ..] => self.word_escape(string),
+            [b'u', ref digits @ ..] if digits.iter().take(4).all(u8::is_ascii_hexdigit) => None,
+            [] => return Err(self.cut_off()),
+            _ => Some(RepairKind::InvalidEscapes),
+        };
+        match repair {
+            Some(repair) => {
+                self.note(repair)?;
+                self.replace(1).push_str("\\\\");
+            }
+            None => self.at += 2,
+        }
+        Ok(())
+    }
+
+    /// The repair that keeps the backslash of a valid escape, if it was meant as one.
+    fn word_escape(&self, string: &mut Open) -> Option<RepairKind> {
+        self.text.get(self.at + 2).filter(|next| next.is_ascii_alphabetic())?;
+        if is_in_windows_path(&self.text[string.inside..], self.at - string.inside) {
+            return Some(RepairKind::InvalidEscapes);
+        }
+        let command = self
+            .allowed
+            .contains(RepairKind::Latex)
+            .then(|| latex::command_at(self.text, self.at))??;
+        let is_visible = || latex::is_visible(inside(&self.text[string.inside..], string.quote));
+        (command == Command::Certain || *string.is_latex.get_or_insert_with(is_visible))
+            .then_some(RepairKind::Latex)
+    }
+}
+
+/// A string's text, from its start up to its closing quote.
+fn inside(text: &[u8], quote: Quote) -> &[u8] {
+    let mut at = 0;
+    loop {
+        at = next_stop(text, at, quote.closer[0]);
+        if at == text.len() || text[at..].starts_with(quote.closer) {
+            return &text[..at];
+        }
+        at = text.len().min(at + if text[at] == b'\\' { 2 } else { 1 });
+    }
+}
+
+/// True for the `\t` of `C:\Users\tom`, where an invalid escape shows that none was meant.
+fn is_in_windows_path(text: &[u8], at: usize) -> bool {
+    const LONGEST: usize = 260;
+    let in_path = |byte: &&u8| byte.is_ascii_alphanumeric() || b"\\._-".contains(byte);
+    let start = at - text[..at].iter().rev().take(LONGEST).take_while(in_path).count();
+    matches!(text[..start], [b'A'..=b'Z', b':'] | [.., b' ' | b'(' | b'`', b'C'..=b'E', b':'])
+        && text[start] == b'\\'
+        && {
+            let path =
+                &text[start..][..text[start..].iter().take(LONGEST).take_while(in_path).count()];
+            path.windows(2).all(|pair| pair != br"\\")
+                && path.windows(2).any(|pair| pair[0] == b'\\' && !b"bfnrtu".contains(&pair[1]))
+        }
+}
+
+/// The next backslash, control character, `"` or `closer` from `at` on, or the end of the text.
+#[inline]
+fn next_stop(text: &[u8], mut at: usize, closer: u8) -> usize {
+    let is_stop = |byte: u8| (byte < b' ') | (byte == b'\\') | (byte == b'"') | (byte == closer);
+    for chunk in text[at..].as_chunks::<16>().0 {
+        // The compiler makes this one vector comparison.
+        let stops = u128::from_le_bytes(chunk.map(|byte| u8::from(is_stop(byte)).wrapping_neg()));
+        if stops != 0 {
+            return at + stops.trailing_zeros() as usize / 8;
+        }
+        at += chunk.len();
+    }
+    at + text[at..].iter().take_while(|&&byte| !is_stop(byte)).count()
+}

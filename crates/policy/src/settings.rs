@@ -1,0 +1,194 @@
+//! The fields of a policy file.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::PathBuf;
+
+use jsift_tree::PointerError;
+use serde::{Deserialize, Serialize};
+
+use crate::{Container, Key, Preset, Repairs};
+
+/// What to do when a reply gives the same answer twice.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Repeats {
+    /// Two answers are ambiguous, even equal ones.
+    #[default]
+    Reject,
+    /// Answers that differ only in white space, escapes and member order count as one, the last.
+    Accept,
+}
+
+/// How reasoning markers are read.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Reasoning {
+    /// The opener may have been in the prompt, so a first closer can void all before it.
+    #[default]
+    Auto,
+    /// Reasoning needs its opener. Every closer without one is stray.
+    Tagged,
+    /// Markers are prose.
+    None,
+}
+
+/// Where an answer may stand.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Look {
+    /// Anywhere outside reasoning.
+    #[default]
+    Anywhere,
+    /// Only as the whole content of a fenced block.
+    Fences,
+}
+
+/// Which of the values with the shape is the answer.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Pick {
+    /// There must be only one.
+    #[default]
+    Unique,
+    /// The first.
+    First,
+    /// The last.
+    Last,
+}
+
+/// What a broken container means that may have been the answer.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum OnBroken {
+    /// The reply is rejected.
+    #[default]
+    Reject,
+    /// It is passed over, and so is reasoning that never closes.
+    Skip,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Scanner {
+    #[default]
+    Lexer,
+    RawDecode,
+    BraceSlice,
+    FirstFence,
+}
+
+/// Why a policy cannot be built.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum PolicyError {
+    /// A mistake in a policy file, shown with its line and the valid choices.
+    #[error("{}", .0.to_string().trim_end())]
+    Toml(Box<toml::de::Error>),
+    /// A policy file or a schema that cannot be read.
+    #[error("{}: {}", .0.display(), .1)]
+    Unreadable(PathBuf, io::Error),
+    /// A name that no preset has.
+    #[error("unknown preset `{0}`: expected {names}", names = Preset::names())]
+    UnknownPreset(String),
+    /// A key with a type that JSON does not have.
+    #[error(
+        "unknown type in the key `{0}`: expected object, array, string, number, boolean, null or \
+         any (if the colon belongs to the name, write `{0}:any`)"
+    )]
+    KeyType(String),
+    /// A path that is no JSON pointer.
+    #[error(transparent)]
+    Pointer(#[from] PointerError),
+    /// A JSON Schema that cannot be used.
+    #[error("the schema cannot be used: {0}")]
+    Schema(String),
+    /// Settings that cannot hold together, or are out of range.
+    #[error("{0}")]
+    Conflict(&'static str),
+}
+
+impl From<toml::de::Error> for PolicyError {
+    fn from(error: toml::de::Error) -> Self {
+        Self::Toml(Box::new(error))
+    }
+}
+
+/// [`Builder`](crate::Builder) documents each field.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Settings {
+    #[serde(skip_serializing)]
+    pub preset: Option<Preset>,
+    #[serde(rename = "type")]
+    pub container: Container,
+    pub keys: Vec<Key>,
+    pub any_keys: Vec<Key>,
+    pub optional_keys: Vec<Key>,
+    pub aliases: BTreeMap<String, Vec<String>>,
+    pub wrappers: Vec<String>,
+    pub look: Look,
+    pub pick: Pick,
+    pub broken: OnBroken,
+    pub fallback: bool,
+    pub context: bool,
+    pub repeats: Repeats,
+    pub reasoning: Reasoning,
+    pub latex_check: bool,
+    pub repair: Repairs,
+    pub normalize: bool,
+    pub droppable: Vec<String>,
+    pub schema: Option<String>,
+    pub schema_file: Option<PathBuf>,
+    pub allow: BTreeMap<String, Vec<String>>,
+    pub references: Vec<String>,
+    pub select: Option<String>,
+    pub scanner: Scanner,
+    pub max_bytes: usize,
+    pub max_depth: usize,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            preset: None,
+            container: Container::default(),
+            keys: Vec::new(),
+            any_keys: Vec::new(),
+            optional_keys: Vec::new(),
+            aliases: BTreeMap::new(),
+            wrappers: Vec::new(),
+            look: Look::default(),
+            pick: Pick::default(),
+            broken: OnBroken::default(),
+            fallback: false,
+            context: true,
+            repeats: Repeats::default(),
+            reasoning: Reasoning::default(),
+            latex_check: true,
+            repair: Repairs::NONE,
+            normalize: false,
+            droppable: Vec::new(),
+            schema: None,
+            schema_file: None,
+            allow: BTreeMap::new(),
+            references: Vec::new(),
+            select: None,
+            scanner: Scanner::default(),
+            max_bytes: 64 << 20,
+            max_depth: jsift_lexer::Options::default().max_depth,
+        }
+    }
+}
+
+impl Settings {
+    /// The fields of a policy file, laid over those of its preset.
+    pub fn from_toml(text: &str) -> Result<Self, PolicyError> {
+        // Read alone first, so that a mistake is shown on its own line.
+        let own: Self = toml::from_str(text)?;
+        let Some(preset) = own.preset else { return Ok(own) };
+        let mut fields: toml::Table = preset.toml().parse()?;
+        fields.extend(text.parse::<toml::Table>()?);
+        Ok(fields.try_into()?)
+    }
+}
