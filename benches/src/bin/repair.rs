@@ -11,6 +11,7 @@ fn main() -> anyhow::Result<()> {
         "| file | whole, with `{{` | accepted | cost to clean replies | malformed | jsift MB/s | llm_json MB/s | ratio |"
     );
     println!("|---|--:|--:|--:|--:|--:|--:|--:|");
+    let mut seconds = [0.0; 2];
     for file in corpus::load()?.iter().filter(|file| file.name.starts_with("zeroeval")) {
         let (strict, repairing) = (file.settings().build()?, file.settings().repair(true).build()?);
         let reason = |policy: &jsift::Policy, reply: &str| {
@@ -42,6 +43,7 @@ fn main() -> anyhow::Result<()> {
         ];
         let (on_clean, on_malformed) =
             (race(&runners[..2], &clean, 101), race(&runners[1..], &malformed, 15));
+        seconds = [0, 1].map(|index| seconds[index] + on_malformed[index].seconds);
         let [ours, theirs] =
             [0, 1].map(|index| megabytes_per_second(&malformed, on_malformed[index].seconds));
         println!(
@@ -54,5 +56,6 @@ fn main() -> anyhow::Result<()> {
             ours / theirs,
         );
     }
+    println!("\nOver all malformed replies: {:.1} times llm_json", seconds[1] / seconds[0]);
     Ok(())
 }

@@ -2,7 +2,7 @@
 //!
 //! Bit `i` of a mask speaks of byte `i`, so a left shift or a carry moves forward in the text.
 
-use fearless_simd::{prelude::*, u8x16, u8x64};
+use fearless_simd::{mask8x64, prelude::*, u8x16, u8x64};
 
 pub(crate) const WIDTH: usize = 64;
 
@@ -104,6 +104,26 @@ impl<S: Simd> Block<S> {
     #[inline(always)]
     pub fn folded(self) -> Self {
         Self { bytes: self.bytes | 0x20, len: self.len }
+    }
+
+    /// The block with the escape letters at `letters` turned into their control characters.
+    #[inline(always)]
+    pub fn with_controls_at(self, letters: u64) -> Self {
+        // `b`, `f`, `n`, `r` and `t` differ in these four bits.
+        const CONTROLS: [u8; 16] = *b"\0\x08\0\x0c\0\0\0\n\0\r\t\0\0\0\0\0";
+        let simd = self.bytes.token();
+        let table = u8x64::block_splat(u8x16::from_slice(simd, &CONTROLS));
+        let controls = table.swizzle_dyn_within_blocks((self.bytes >> 1) & 15);
+        Self {
+            bytes: mask8x64::from_bitmask(simd, letters).select(controls, self.bytes),
+            len: self.len,
+        }
+    }
+
+    /// Packs the bytes in `kept` into the start of `out`, which is a block long.
+    #[inline(always)]
+    pub fn store_only(self, kept: u64, out: &mut [u8]) {
+        self.bytes.compress(mask8x64::from_bitmask(self.bytes.token(), kept)).store_slice(out);
     }
 
     /// Sets each bit that has an odd number of `mask`'s bits at or below it.

@@ -6,7 +6,7 @@ use crate::block::{Bits, Block, ByteSet, WIDTH};
 use crate::cursor::Cursor;
 use crate::strings::Strings;
 use crate::value::Failure;
-use crate::{Input, Options, fence, marker};
+use crate::{Balance, Input, Options, fence, marker};
 
 /// The first two bytes of what can end a broken container early: a closer or a fence.
 const FIRST_BYTES: ByteSet = marker::closer_bytes(0, *b"`~");
@@ -16,8 +16,7 @@ const SECOND_BYTES: ByteSet = marker::closer_bytes(1, *b"`~");
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Skimmer {
     at: usize,
-    depth: usize,
-    strings: Strings,
+    balance: Balance,
 }
 
 pub(crate) struct Ending {
@@ -38,8 +37,7 @@ impl Skimmer {
         }
         Self {
             at: failure.fault.at,
-            depth: failure.depth,
-            strings: Strings::new(failure.in_string),
+            balance: Balance { depth: failure.depth, strings: Strings::new(failure.in_string) },
         }
     }
 
@@ -65,7 +63,8 @@ impl Skimmer {
             let boundaries =
                 block.among(&FIRST_BYTES) & block.maybe_before(block.among(&SECOND_BYTES));
             let (base, before) = (self.at, *self);
-            let balanced = self.count_brackets(block);
+            let balanced = self.balance.pass(block).map(|end| base + end);
+            self.at += block.len;
             for at in Bits(boundaries).map(|index| base + index) {
                 if balanced.is_some_and(|end| end <= at) {
                     break;
@@ -83,7 +82,7 @@ impl Skimmer {
             if let Some(end) = balanced {
                 return Some(Ending { end, closed: true });
             }
-            if self.strings.is_open_without(0) {
+            if self.balance.strings.is_open_without(0) {
                 self.skip_interior(simd, text);
             }
         }
@@ -104,28 +103,8 @@ impl Skimmer {
             }
             at += WIDTH;
         }
-        self.strings.pass_over(&text[self.at..at]);
+        self.balance.strings.pass_over(&text[self.at..at]);
         self.at = at;
-    }
-
-    /// Passes over a block, and returns the offset just past the bracket that balances, if any.
-    #[inline(always)]
-    fn count_brackets<S: Simd>(&mut self, block: Block<S>) -> Option<usize> {
-        let outside = !self.strings.scan(block).inside;
-        let openers = block.folded().equal(b'{') & outside;
-        let closers = block.folded().equal(b'}') & outside;
-        let (opened, closed) = (openers.count_ones() as usize, closers.count_ones() as usize);
-        if closed >= self.depth {
-            for (count, index) in Bits(closers).enumerate() {
-                let opened_before = (openers & ((1 << index) - 1)).count_ones() as usize;
-                if count + 1 == self.depth + opened_before {
-                    return Some(self.at + index + 1);
-                }
-            }
-        }
-        self.depth = self.depth + opened - closed;
-        self.at += block.len;
-        None
     }
 }
 

@@ -16,6 +16,7 @@
 
 #![no_std]
 
+mod balance;
 mod block;
 mod broken;
 mod cursor;
@@ -29,13 +30,16 @@ mod prose;
 mod sink;
 mod span;
 mod strings;
+mod unescape;
 mod value;
 mod vectors;
 
+pub use balance::Balance;
 pub use lexer::{Input, Lexer, Options, scan, spans};
 pub use marker::next_possible_marker;
 pub use sink::{Sink, Then};
 pub use span::{Broken, Fault, FaultKind, Kind, Span};
-pub use strings::string_end;
+pub use strings::{string_end, string_stops};
+pub use unescape::unescape_run;
 pub use value::{Dialect, MAX_DEPTH, Members, Observer, Tokens, value_end};
 pub use vectors::Vectors;

@@ -1,10 +1,11 @@
 //! The markers that models put around their reasoning.
 
-use memchr::{memchr, memchr3_iter};
+use fearless_simd::{Simd, dispatch};
+use memchr::memchr;
 
-use crate::block::{Bits, ByteSet};
+use crate::block::{Bits, Block, ByteSet};
 use crate::cursor::Cursor;
-use crate::line;
+use crate::{Vectors, line};
 
 /// An opener and its closer.
 #[derive(Debug)]
@@ -148,21 +149,31 @@ pub(crate) fn think_block_end(text: &[u8], start: usize) -> Option<usize> {
 
 /// The first offset from `from` on at which a reasoning marker may start. No whole marker
 /// starts between the two.
-#[inline]
 pub fn next_possible_marker(text: &[u8], from: usize) -> Option<usize> {
+    dispatch!(Vectors::best().0, simd => search_markers(simd, &text[from..])).map(|at| from + at)
+}
+
+#[inline(always)]
+fn search_markers<S: Simd>(simd: S, text: &[u8]) -> Option<usize> {
     // A rare byte of each marker: LaTeX and code are full of `[`, and many signs start like `◁`.
-    let rest = &text[from..];
-    memchr3_iter(b'<', b'K', TRIANGLE[1], rest).find_map(|at| {
-        let start = match rest[at] {
-            b'<' => at,
-            b'K' => rest[..at]
-                .strip_suffix(b"THIN")
-                .map(|lead| lead.len() - usize::from(lead.ends_with(b"/")))?
-                .checked_sub(1)?,
-            _ => at.checked_sub(1)?,
-        };
-        may_start(rest, start).then_some(from + start)
-    })
+    const RARE: ByteSet = ByteSet::of(&[b'<', b'K', TRIANGLE[2]]);
+    let mut base = 0;
+    while let Some(block) = Block::load(simd, text, base) {
+        for at in Bits(block.among(&RARE)).map(|index| base + index) {
+            let start = match text[..=at] {
+                [.., b'<'] => at,
+                [.., b'[', b'T', b'H', b'I', b'N', b'K'] => at - 5,
+                [.., b'[', b'/', b'T', b'H', b'I', b'N', b'K'] => at - 6,
+                _ if text[..=at].ends_with(TRIANGLE) => at - 2,
+                _ => continue,
+            };
+            if may_start(text, start) {
+                return Some(start);
+            }
+        }
+        base += block.len;
+    }
+    None
 }
 
 impl Pair {

@@ -31,6 +31,11 @@ pub(crate) fn is_before_prose(text: &[u8], start: usize) -> bool {
         ),
         // A closing tag, unless a comment or the one marker.
         [b'/', second, ..] => !matches!(second, b'/' | b'*' | b'T'),
+        // LaTeX's display maths.
+        [b' ' | b'\n', ..] if text[..start].ends_with(b"\\") => {
+            let first = line::after(text, start + 1).iter().find(|&&byte| !is_space(byte));
+            first.is_some_and(|first| !b"\"-0123456789[]ftn{NI".contains(first))
+        }
         [b'(' | b':' | b'*' | b'^' | b'_' | b'$', ..] => true,
         _ => false,
     }

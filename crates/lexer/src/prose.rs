@@ -21,10 +21,12 @@ pub(crate) fn next_landmark<S: Simd>(
     options: &Options,
 ) -> Option<usize> {
     // Most answers start and end in one of a few ways, and a predicted branch is quicker than a search.
-    match text.get(at..)? {
-        [] => return None,
+    if *text.get(at)? == b'{' {
+        return Some(at);
+    }
+    match &text[at..] {
         b"\n```" if !options.fences => return None,
-        [b'{' | b'<', ..] => return Some(at),
+        [b'<', ..] => return Some(at),
         [b'[', ..] if !opener::is_before_prose(text, at) => return Some(at),
         rest if !options.fences && rest.starts_with(b"```json\n{") => return Some(at + 8),
         _ => {}

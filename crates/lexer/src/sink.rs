@@ -33,6 +33,7 @@ pub(crate) struct First<'a, O> {
 
 impl<O: Observer> Observer for First<'_, O> {
     const DIALECT: Dialect = O::DIALECT;
+    const WORD_ESCAPES: bool = O::WORD_ESCAPES;
 
     #[inline(always)]
     fn begin(&mut self, text: &[u8], start: usize) {

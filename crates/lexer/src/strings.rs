@@ -7,6 +7,7 @@ use crate::{Fault, FaultKind, Vectors};
 
 const EVEN: u64 = 0x5555_5555_5555_5555;
 const SELF_ESCAPES: ByteSet = ByteSet::of(b"\"\\/");
+const LAYOUT_ESCAPES: ByteSet = ByteSet::of(b"nrt");
 const CONTROL_ESCAPES_BUT_R: ByteSet = ByteSet::of(b"bfnt");
 
 /// What one block hands to the next about strings.
@@ -40,13 +41,19 @@ impl Strings {
 
     /// Passes over the plain inside of the open string, and returns where to go on.
     #[inline(always)]
-    pub fn skip_interior<S: Simd>(&mut self, simd: S, text: &[u8], mut at: usize) -> usize {
+    pub fn skip_interior<S: Simd>(
+        &mut self,
+        simd: S,
+        text: &[u8],
+        mut at: usize,
+        words: bool,
+    ) -> usize {
         for bytes in text[at..].as_chunks().0 {
             let block = Block::whole(simd, bytes);
             let mut stops = block.equal(b'"') | block.below(0x20);
             if stops | block.equal(b'\\') | self.escaped != 0 {
                 let escaped = self.find_escaped(block);
-                stops = (stops & !escaped) | (escaped & !plain_escapes(block));
+                stops = (stops & !escaped) | (escaped & !plain_escapes(block, words));
                 if stops != 0 {
                     self.escaped = (escaped >> stops.trailing_zeros()) & 1;
                     return at + stops.trailing_zeros() as usize;
@@ -81,7 +88,7 @@ impl Strings {
     /// escaped      ..1.1...1.
     /// ```
     #[inline(always)]
-    fn find_escaped<S: Simd>(&mut self, block: Block<S>) -> u64 {
+    pub fn find_escaped<S: Simd>(&mut self, block: Block<S>) -> u64 {
         let backslashes = block.equal(b'\\') & !self.escaped;
         let even_starts = backslashes & !(backslashes << 1) & EVEN;
         // The carry clears each run that starts on an even byte.
@@ -94,12 +101,12 @@ impl Strings {
 
     /// Finds the block's strings, and checks them for raw control characters and bad escapes.
     #[inline(always)]
-    pub fn scan<S: Simd>(&mut self, block: Block<S>) -> StringMasks {
+    pub fn scan<S: Simd>(&mut self, block: Block<S>, words: bool) -> StringMasks {
         let (mut quotes, mut faults, mut word_escapes) = (block.equal(b'"'), 0, 0);
         if block.equal(b'\\') | self.escaped | self.hex_due != 0 {
             let escaped = self.find_escaped(block);
             quotes &= !escaped;
-            let rare = escaped & block.live() & !plain_escapes(block);
+            let rare = escaped & block.live() & !plain_escapes(block, words);
             if rare | self.hex_due != 0 {
                 unlikely();
                 let controls = rare & (block.among(&CONTROL_ESCAPES_BUT_R) | block.equal(b'r'));
@@ -119,10 +126,12 @@ impl Strings {
     }
 }
 
-/// The bytes that, after a backslash, make an escape that needs no second look.
+/// The bytes that, after a backslash, make an escape that needs no second look. With `words`,
+/// those that may start a word do.
 #[inline(always)]
-fn plain_escapes<S: Simd>(block: Block<S>) -> u64 {
-    block.among(&SELF_ESCAPES) | (block.equal(b'n') & !before_small_letter(block))
+fn plain_escapes<S: Simd>(block: Block<S>, words: bool) -> u64 {
+    let word_starts = if words { before_small_letter(block) } else { 0 };
+    block.among(&SELF_ESCAPES) | (block.among(&LAYOUT_ESCAPES) & !word_starts)
 }
 
 #[inline(always)]
@@ -142,7 +151,7 @@ pub fn string_end(text: &[u8], start: usize, vectors: Vectors) -> Result<usize, 
 fn close_string<S: Simd>(simd: S, text: &[u8], mut at: usize) -> Result<usize, Fault> {
     let mut strings = Strings::new(true);
     while let Some(block) = Block::load(simd, text, at) {
-        let masks = strings.scan(block);
+        let masks = strings.scan(block, false);
         let faults = masks.faults & through_first(masks.quotes);
         if faults != 0 {
             return Err(Fault {
@@ -156,6 +165,16 @@ fn close_string<S: Simd>(simd: S, text: &[u8], mut at: usize) -> Result<usize, F
         at += block.len;
     }
     Err(Fault { kind: FaultKind::Truncated, at })
+}
+
+/// Bit `i` is set if the byte at `at + i` is a quote, a backslash, a control character or `other`,
+/// for up to 64 bytes. For those who read strings that JSON does not allow.
+#[inline]
+pub fn string_stops(text: &[u8], at: usize, other: u8, vectors: Vectors) -> u64 {
+    dispatch!(vectors.0, simd => match Block::load(simd, text, at) {
+        Some(block) => (block.equal(b'"') | block.equal(b'\\') | block.below(0x20) | block.equal(other)) & block.live(),
+        None => 0,
+    })
 }
 
 #[cfg(test)]

@@ -4,9 +4,8 @@ use std::ops::Range;
 
 use jsift_tree::{Index, Node, Pointer, Type, write_string};
 
-use crate::inspector::Inspector;
 use crate::judge::Task;
-use crate::repair::{self, Rewritten};
+use crate::repair::{self, Mended, Rewritten};
 use crate::shape::{Member, Wanted};
 use crate::tally::Candidate;
 use crate::{Answer, Key, Reason, Rejection, Repair, RepairKind, Repairs, Verdict, latex};
@@ -21,7 +20,7 @@ impl Task<'_> {
         self.accept_closely(reply, chosen)
     }
 
-    #[inline(never)]
+    #[cold]
     fn accept_closely<'r>(&self, reply: &'r str, chosen: &mut Candidate) -> Verdict<'r> {
         let mut answer = Answer::new(reply, chosen.span.clone(), chosen.is_fallback);
         answer.rewritten = chosen.rewritten.take();
@@ -61,10 +60,10 @@ impl Task<'_> {
         let mended = self
             .repairs
             .contains(RepairKind::Latex)
-            .then(|| repair::container(text, span.start, only_latex, &self.policy.lexing).ok());
-        match (mended.flatten(), &answer.rewritten) {
-            (Some((mended, _)), None) => Ok(Some(Box::new(mended))),
-            (Some((Rewritten { json, .. }, _)), Some(earlier)) => {
+            .then(|| repair::container(text, span.start, only_latex, self.policy).ok());
+        match (mended.flatten().map(|mended| mended.rewritten), &answer.rewritten) {
+            (Some(mended), None) => Ok(Some(Box::new(mended))),
+            (Some(Rewritten { json, .. }), Some(earlier)) => {
                 let repairs =
                     [&earlier.repairs[..], &[Repair { kind: RepairKind::Latex, offset: at }]]
                         .concat();
@@ -161,11 +160,9 @@ impl Task<'_> {
 
     /// The container of the key's type that a string holds, unless decoding it would lose LaTeX.
     fn decode_member(&self, value: Node, key: &Key, start: usize) -> Option<Rewritten> {
-        let decoded = value
-            .escaped()
-            .and_then(|_| repair::encoded(value.json(), start, &self.policy.lexing))?;
-        let json = decoded.json.as_bytes();
-        let escapes = Inspector::of(self.policy, json).ok()?.notes.word_escapes();
+        let Mended { rewritten: decoded, seen, .. } =
+            value.escaped().and_then(|_| repair::encoded(value.json(), start, self.policy))?;
+        let (json, escapes) = (decoded.json.as_bytes(), seen.notes.word_escapes());
         let has_latex = escapes
             .and_then(|escapes| latex::first_command(json, 0..json.len(), escapes))
             .is_some();

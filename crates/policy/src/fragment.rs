@@ -11,13 +11,19 @@ use crate::context::{follows_words, trim_end, trim_start};
 pub(crate) fn is_fragment(text: &[u8], value: &Range<usize>, brackets: &mut ProseBrackets) -> bool {
     let (before, after) = (line::before(text, value.start), line::after(text, value.end));
     let (previous, next) = (trim_end(before, is_space), trim_start(after, is_space));
+    let touches_line = after.first().is_some_and(|&byte| !is_break(byte));
+    if !matches!(previous.last(), Some(b',' | b':'))
+        && !matches!(next.first(), Some(b',' | b']' | b'}' | b'"'))
+    {
+        return touches_line && was_ended_by_quote(after);
+    }
     let is_boxed = previous.ends_with(br"\boxed{") && next.starts_with(b"}");
     let in_list = previous.ends_with(b",") || matches!(next.first(), Some(b',' | b']' | b'}'));
     let in_paragraph =
         || before[previous.len()..].iter().filter(|&&byte| byte == b'\n').count() < 2;
     goes_on_as_container(after, value.end + after.len() == text.len())
         || (previous.strip_suffix(b":").is_some_and(ends_with_key) && in_paragraph())
-        || was_ended_by_quote(after)
+        || (touches_line && was_ended_by_quote(after))
         || (in_list && !is_boxed && brackets.enclose(text, value))
 }
 
@@ -61,9 +67,7 @@ fn ends_with_key(text: &[u8]) -> bool {
 /// True if the line goes on with a quote mark, and then a bracket that closes nothing in it, or a
 /// break before the next member.
 fn was_ended_by_quote(after: &[u8]) -> bool {
-    if after.first().is_none_or(|&next| is_break(next))
-        || memchr3(b'"', b'\n', b'\r', after).is_none_or(|at| after[at] != b'"')
-    {
+    if memchr3(b'"', b'\n', b'\r', after).is_none_or(|at| after[at] != b'"') {
         return false;
     }
     let (mut quoted, mut depth) = (false, 0);

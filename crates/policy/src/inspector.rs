@@ -134,6 +134,7 @@ impl Observer for Inspecting<'_> {
 }
 
 /// True if an object directly under one of the shape's wrappers has the shape's keys.
+#[cold]
 pub(crate) fn has_wrapped_keys(shape: &Shape, json: &[u8]) -> bool {
     struct Unwrapping<'a>(&'a Shape, Members, bool);
 

@@ -5,8 +5,8 @@ use std::ops::Range;
 use jsift_lexer::{Broken, FaultKind, Kind, Span};
 
 use crate::inspector::{Inspector, Notes};
-use crate::reader::{Reader, Role};
-use crate::repair::{self, Rewritten};
+use crate::reader::{Reader, Role, resembles_answer};
+use crate::repair::{self, Mended, Rewritten};
 use crate::tally::{Candidate, Tally};
 use crate::{Look, OnBroken, Policy, RepairKind, Repairs};
 
@@ -21,12 +21,11 @@ pub(crate) struct Task<'a> {
 }
 
 impl Task<'_> {
+    /// True if a plainly broken container that is not repaired decides the verdict.
     #[inline(always)]
     pub fn is_lost_when_broken(&self) -> bool {
         let settings = &self.policy.settings;
-        self.repairs == Repairs::NONE
-            && settings.broken == OnBroken::Reject
-            && settings.look == Look::Anywhere
+        settings.broken == OnBroken::Reject && settings.look == Look::Anywhere
     }
 }
 
@@ -53,16 +52,23 @@ impl Judge {
     }
 
     /// Returns where the span ends, which a repair can change. `seen` is about the latest value.
+    ///
+    /// `PLAIN` promises that no findings are kept and that [`Policy::is_plain`] holds, so that the
+    /// compiler can drop the tests for all else.
     #[inline(always)]
-    pub fn see(&mut self, task: &Task, span: Span, seen: &Inspector) -> usize {
+    pub fn see<const PLAIN: bool>(&mut self, task: &Task, span: Span, seen: &Inspector) -> usize {
         if matches!(span.kind, Kind::Broken(_) | Kind::Quoted)
             && task.repairs != Repairs::NONE
             && span.start >= self.repaired_to
         {
             return self.mend(task, span);
         }
-        let role = self.reader.read(task.policy, task.reply.as_bytes(), span, seen.keys);
-        self.record(task, span.range(), role, &seen.notes, None);
+        let role = self.reader.read::<PLAIN>(task.policy, task.reply.as_bytes(), span, seen.keys);
+        if PLAIN {
+            self.tally.add(task, span.range(), role, &seen.notes, None);
+        } else {
+            self.record(task, span.range(), role, &seen.notes, None);
+        }
         span.end
     }
 
@@ -76,42 +82,45 @@ impl Judge {
         rewritten: Option<Box<Rewritten>>,
     ) {
         if let Some(findings) = &mut self.findings {
-            findings.push(Finding {
-                role,
-                value: Candidate::new(span.clone(), role, *notes, rewritten.clone()),
-            });
+            keep(findings, span.clone(), role, notes, rewritten.as_deref());
         }
         self.tally.add(task, span, role, notes, rewritten);
     }
 
-    #[inline(never)]
+    #[cold]
     fn mend(&mut self, task: &Task, mut span: Span) -> usize {
         let Task { policy, reply, repairs, .. } = *task;
         let mended = match &mut span.kind {
-            Kind::Broken(broken) => {
-                match repair::container(reply, span.start, repairs, &policy.lexing) {
-                    Ok(mended) => Some(mended),
-                    Err(failure) => {
-                        self.repaired_to = failure.read_to;
-                        broken.fault = failure.fault.unwrap_or(broken.fault);
-                        if failure.read_to > span.end && runs_on(broken) {
-                            (span.end, broken.closed) = (failure.read_to, false);
-                        }
-                        None
-                    }
-                }
+            // A list in the prose, however well repaired, is no answer and no rival.
+            Kind::Broken(Broken { plainly: false, closed: true, .. })
+                if reply.as_bytes()[span.start] == b'['
+                    && !resembles_answer(
+                        &policy.shape,
+                        &reply.as_bytes()[span.start..span.end],
+                    ) =>
+            {
+                None
             }
+            Kind::Broken(broken) => match repair::container(reply, span.start, repairs, policy) {
+                Ok(mended) => Some(mended),
+                Err(failure) => {
+                    self.repaired_to = failure.read_to;
+                    broken.fault = failure.fault.unwrap_or(broken.fault);
+                    if failure.read_to > span.end && runs_on(broken) {
+                        (span.end, broken.closed) = (failure.read_to, false);
+                    }
+                    None
+                }
+            },
             _ if !repairs.contains(RepairKind::EncodedString) => None,
-            _ => repair::encoded(&reply[span.range()], span.start, &policy.lexing)
-                .map(|json| (json, span.end)),
+            _ => repair::encoded(&reply[span.range()], span.start, policy),
         };
-        let Some((rewritten, end)) = mended else {
-            let role = self.reader.read(policy, reply.as_bytes(), span, 0);
+        let Some(Mended { rewritten, seen, end }) = mended else {
+            let role = self.reader.read::<false>(policy, reply.as_bytes(), span, 0);
             self.record(task, span.range(), role, &Notes::default(), None);
             return span.end;
         };
-        let seen = Inspector::of(policy, rewritten.json.as_bytes()).unwrap_or_default();
-        let role = self.reader.read_value(
+        let role = self.reader.read_value::<false>(
             policy,
             reply.as_bytes(),
             span.start..end,
@@ -121,6 +130,20 @@ impl Judge {
         self.record(task, span.start..end, role, &seen.notes, Some(Box::new(rewritten)));
         end
     }
+}
+
+#[cold]
+fn keep(
+    findings: &mut Vec<Finding>,
+    span: Range<usize>,
+    role: Role,
+    notes: &Notes,
+    rewritten: Option<&Rewritten>,
+) {
+    findings.push(Finding {
+        role,
+        value: Candidate::new(span, role, *notes, rewritten.cloned().map(Box::new)),
+    });
 }
 
 /// Whether a failed repair that read past the lexer's end of a container knew better. It did where

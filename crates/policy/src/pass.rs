@@ -1,26 +1,27 @@
 //! One pass over a whole reply: each span goes to the judge as the lexer reports it.
 
-use jsift_lexer::{Observer, Sink, Span, Then, Tokens, next_possible_marker};
+use jsift_lexer::{Kind, Observer, Sink, Span, Then, Tokens, next_possible_marker};
 
 use crate::inspector::Inspector;
 use crate::judge::{Judge, Task};
 
-pub(crate) struct Pass<'a, const KEYED: bool> {
-    pub task: Task<'a>,
+/// `KEYED` is false if the shape has no keys, and `PLAIN` is as in [`Judge::see`].
+pub(crate) struct Pass<'a, const KEYED: bool, const PLAIN: bool> {
+    pub task: &'a Task<'a>,
     inspector: Inspector,
     /// No marker starts between the latest fatal span and here.
     marker_ahead: usize,
     pub judge: Judge,
 }
 
-impl<'a, const KEYED: bool> Pass<'a, KEYED> {
+impl<'a, const KEYED: bool, const PLAIN: bool> Pass<'a, KEYED, PLAIN> {
     #[inline(always)]
-    pub fn new(task: Task<'a>, judge: Judge) -> Self {
+    pub fn new(task: &'a Task<'a>, judge: Judge) -> Self {
         Self { task, inspector: Inspector::default(), marker_ahead: 0, judge }
     }
 }
 
-impl<const KEYED: bool> Observer for Pass<'_, KEYED> {
+impl<const KEYED: bool, const PLAIN: bool> Observer for Pass<'_, KEYED, PLAIN> {
     #[inline(always)]
     fn begin(&mut self, _: &[u8], _: usize) {
         self.inspector.begin();
@@ -32,17 +33,20 @@ impl<const KEYED: bool> Observer for Pass<'_, KEYED> {
     }
 }
 
-impl<const KEYED: bool> Sink for Pass<'_, KEYED> {
+impl<const KEYED: bool, const PLAIN: bool> Sink for Pass<'_, KEYED, PLAIN> {
     #[inline(always)]
     fn gives_up_when_broken(&self) -> bool {
-        self.judge.findings.is_none() && self.task.is_lost_when_broken()
+        (PLAIN || self.judge.findings.is_none()) && self.task.is_lost_when_broken()
     }
 
     #[inline(always)]
     fn span(&mut self, text: &[u8], span: Span) -> Then {
-        let end = self.judge.see(&self.task, span, &self.inspector);
+        let end = self.judge.see::<PLAIN>(self.task, span, &self.inspector);
         // Past a fatal span only reasoning can change the verdict, so the rest is often spared.
-        if self.judge.tally.has_fatal() && self.judge.findings.is_none() && self.marker_ahead < end
+        if span.kind != Kind::Value
+            && self.judge.tally.has_fatal()
+            && self.judge.findings.is_none()
+            && self.marker_ahead < end
         {
             match next_possible_marker(text, end) {
                 Some(marker) => self.marker_ahead = marker,

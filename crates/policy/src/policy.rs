@@ -9,6 +9,7 @@ use crate::inspector::Inspector;
 use crate::judge::{Finding, Judge, Task};
 use crate::pass::Pass;
 use crate::reader::Role;
+use crate::repair::Mended;
 use crate::settings::Settings;
 use crate::shape::Shape;
 use crate::tally::Candidate;
@@ -27,6 +28,8 @@ pub struct Policy {
     pub(crate) select: Option<Pointer>,
     /// Whether the chosen value must be walked: for aliases, normalising, gates or `select`.
     pub(crate) walks_answer: bool,
+    /// Whether the lexer's values are read anywhere, in their context, for a type and required keys alone.
+    pub(crate) is_plain: bool,
     pub(crate) chooser: Option<SharedChooser>,
     has_own_chooser: bool,
 }
@@ -50,7 +53,18 @@ impl Policy {
             || select.is_some();
         let (has_own_chooser, chooser) =
             (chooser.is_some(), chooser.or_else(|| settings.scanner.chooser()));
-        Ok(Self { settings, shape, lexing, gates, select, walks_answer, chooser, has_own_chooser })
+        let is_plain = chooser.is_none() && !lexing.fences && settings.context && shape.is_plain();
+        Ok(Self {
+            is_plain,
+            settings,
+            shape,
+            lexing,
+            gates,
+            select,
+            walks_answer,
+            chooser,
+            has_own_chooser,
+        })
     }
 
     /// Starts from the default policy, `unique`.
@@ -190,32 +204,44 @@ impl Policy {
     }
 
     fn judge<'a>(&self, reply: &'a str, repairs: Repairs, references: &[&str]) -> Verdict<'a> {
-        if reply.len() > self.settings.max_bytes {
-            return Err(self.too_large());
-        }
         let task = Task { policy: self, reply, repairs, references };
+        if !self.is_plain || reply.len() > self.settings.max_bytes {
+            self.judge_in_full(&task, reply)
+        } else if self.shape.keys.is_empty() {
+            self.scan::<false, true>(&task, reply)
+        } else {
+            self.scan::<true, true>(&task, reply)
+        }
+    }
+
+    #[inline(never)]
+    fn judge_in_full<'a>(&self, task: &Task, reply: &'a str) -> Verdict<'a> {
         match &self.chooser {
-            Some(chooser) => self.judge_choice(&task, reply, chooser),
-            None if self.shape.keys.is_empty() => self.scan::<false>(&task, reply),
-            None => self.scan::<true>(&task, reply),
+            _ if reply.len() > self.settings.max_bytes => Err(self.too_large()),
+            Some(chooser) => self.judge_choice(task, reply, chooser),
+            None => self.scan::<true, false>(task, reply),
         }
     }
 
     #[inline(always)]
-    fn scan<'a, const KEYED: bool>(&self, task: &Task, reply: &'a str) -> Verdict<'a> {
+    fn scan<'a, const KEYED: bool, const PLAIN: bool>(
+        &self,
+        task: &Task,
+        reply: &'a str,
+    ) -> Verdict<'a> {
         jsift_lexer::scan(
             reply.as_bytes(),
             &self.lexing,
             #[inline(always)]
-            || Pass::<KEYED>::new(*task, Judge::default()),
+            || Pass::<KEYED, PLAIN>::new(task, Judge::default()),
             #[inline(always)]
-            |pass| pass.task.accept(reply, pass.judge.tally.choose(&pass.task)?),
+            |pass| pass.task.accept(reply, pass.judge.tally.choose(pass.task)?),
         )
     }
 
     /// A pass that spares nothing, and keeps every finding.
     pub(crate) fn examine(&self, task: &Task) -> Judge {
-        let mut pass = Pass::<true>::new(*task, Judge::keeping_findings());
+        let mut pass = Pass::<true, false>::new(task, Judge::keeping_findings());
         Lexer::new(self.lexing).run(task.reply.as_bytes(), Input::Complete, &mut pass);
         pass.judge
     }
@@ -242,7 +268,7 @@ impl Policy {
         Ok(values)
     }
 
-    #[inline(never)]
+    #[cold]
     fn judge_choice<'a>(
         &self,
         task: &Task,
@@ -254,25 +280,25 @@ impl Policy {
         }
         let span = chooser.0.choose(reply, self)?;
         let written = reply.get(span.clone()).ok_or_else(|| self.reject(Reason::Malformed))?;
-        let rewritten = match Inspector::of(self, written.as_bytes()) {
-            Ok(_) => None,
+        let (seen, notes, rewritten) = match Inspector::of(self, written.as_bytes()) {
+            Ok(seen) => (seen, seen.notes.moved_by(span.start), None),
             Err(fault) => {
-                match repair::container(&reply[..span.end], span.start, task.repairs, &self.lexing)
-                {
-                    Ok((rewritten, end)) if end == span.end => Some(Box::new(rewritten)),
+                match repair::container(&reply[..span.end], span.start, task.repairs, self) {
+                    Ok(Mended { rewritten, seen, end }) if end == span.end => {
+                        (seen, seen.notes, Some(Box::new(rewritten)))
+                    }
                     _ => return Err(self.reject(fault.kind.into()).at(span.start + fault.at)),
                 }
             }
         };
         let json = rewritten.as_ref().map_or(written, |rewritten| &rewritten.json);
-        let seen = Inspector::of(self, json.as_bytes()).unwrap_or_default();
         if !self.shape.is_met(json.as_bytes(), seen.keys) {
             return Err(self.reject(Reason::NoMatch).at(span.start));
         }
-        let notes = if rewritten.is_some() { seen.notes } else { seen.notes.moved_by(span.start) };
         task.accept(reply, &mut Candidate::new(span, Role::Candidate, notes, rewritten))
     }
 
+    #[cold]
     pub(crate) fn too_large(&self) -> Rejection {
         self.reject(Reason::TooLarge).at(self.settings.max_bytes)
     }

@@ -62,9 +62,17 @@ pub(crate) struct Reader {
 impl Reader {
     /// `keys` are those found in the latest value that the lexer validated.
     #[inline(always)]
-    pub fn read(&mut self, policy: &Policy, text: &[u8], span: Span, keys: u64) -> Role {
+    pub fn read<const PLAIN: bool>(
+        &mut self,
+        policy: &Policy,
+        text: &[u8],
+        span: Span,
+        keys: u64,
+    ) -> Role {
         match span.kind {
-            Kind::Value => self.read_value(policy, text, span.range(), &text[span.range()], keys),
+            Kind::Value => {
+                self.read_value::<PLAIN>(policy, text, span.range(), &text[span.range()], keys)
+            }
             Kind::Broken(_) if policy.lexing.fences && self.block_start.is_none() => Role::Unfenced,
             Kind::Broken(Broken { fault, plainly, closed }) => {
                 let broken = &text[span.range()];
@@ -95,7 +103,7 @@ impl Reader {
 
     /// Reads the value at `span`, which as valid JSON is `json`.
     #[inline(always)]
-    pub fn read_value(
+    pub fn read_value<const PLAIN: bool>(
         &mut self,
         policy: &Policy,
         text: &[u8],
@@ -104,9 +112,10 @@ impl Reader {
         keys: u64,
     ) -> Role {
         let shape = &policy.shape;
-        let has_shape = shape.is_met(json, keys);
-        let context = match (policy.lexing.fences, self.block_start) {
-            (false, _) if policy.settings.context => {
+        let has_shape =
+            if PLAIN { shape.is_met_plainly(json, keys) } else { shape.is_met(json, keys) };
+        let context = match (!PLAIN && policy.lexing.fences, self.block_start) {
+            (false, _) if PLAIN || policy.settings.context => {
                 context::read(text, span, json, shape.is_free(), &mut self.brackets)
             }
             (false, _) => Context::Clear,
@@ -133,6 +142,7 @@ impl Reader {
 }
 
 /// True if nothing but white space shares the block that starts at `start` with the value.
+#[inline(never)]
 fn fills_block(text: &[u8], start: usize, value: Range<usize>) -> bool {
     let after = trim_start(line::after(text, value.end), is_space);
     trim_end(&text[start..value.start], is_space).is_empty()

@@ -196,6 +196,17 @@ impl Shape {
             && self.choices.iter().all(|choice| keys & choice != 0)
     }
 
+    /// The same for a shape of which [`Self::is_plain`] holds.
+    #[inline(always)]
+    pub fn is_met_plainly(&self, json: &[u8], keys: u64) -> bool {
+        self.container.admits(json[0]) && keys & self.required == self.required
+    }
+
+    /// True if it has no choice of keys, and no wrappers.
+    pub fn is_plain(&self) -> bool {
+        self.choices.is_empty() && self.wrappers == 0
+    }
+
     /// The names that can give a value the shape.
     pub fn deciding_keys(&self) -> impl Iterator<Item = &Key> {
         let deciding = self.choices.iter().fold(self.required, |all, choice| all | choice);

@@ -102,7 +102,7 @@ impl Tally {
         }
     }
 
-    #[inline(never)]
+    #[cold]
     fn add_candidate(&mut self, task: &Task, new: Candidate) {
         let settings = &task.policy.settings;
         let held = match &mut self.candidate {

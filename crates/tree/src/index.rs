@@ -55,6 +55,7 @@ struct Builder<'a, const PYTHON: bool>(&'a mut Index);
 
 impl<const PYTHON: bool> Observer for Builder<'_, PYTHON> {
     const DIALECT: Dialect = if PYTHON { Dialect::Python } else { Dialect::Strict };
+    const WORD_ESCAPES: bool = false;
 
     #[inline(always)]
     fn begin(&mut self, _: &[u8], start: usize) {

@@ -19,4 +19,5 @@ mod write;
 pub use index::Index;
 pub use node::{Node, Type};
 pub use pointer::{Pointer, PointerError};
-pub use write::{write_escape, write_one_line, write_string};
+pub use string::TextBuffer;
+pub use write::{write_one_line, write_string};

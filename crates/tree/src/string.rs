@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use jsift_lexer::{Vectors, unescape_run};
 use memchr::memchr;
 
 /// The code point of the escape that starts `bytes`, and the escape's length.
@@ -46,20 +47,76 @@ pub fn unescape(escaped: &str) -> Cow<'_, str> {
     if memchr(b'\\', escaped.as_bytes()).is_none() {
         return Cow::Borrowed(escaped);
     }
-    let mut text = String::with_capacity(escaped.len());
-    unescape_into(escaped, &mut text);
-    Cow::Owned(text)
+    let mut text = TextBuffer::default();
+    text.push_escaped(escaped);
+    Cow::Owned(text.as_str().to_owned())
 }
 
-/// Appends the text that `escaped` spells. A lone surrogate becomes U+FFFD.
-pub fn unescape_into(mut escaped: &str, text: &mut String) {
-    while let Some(at) = memchr(b'\\', escaped.as_bytes()) {
-        let (point, len) = decode_escape(&escaped.as_bytes()[at..]);
-        text.push_str(&escaped[..at]);
-        text.push(char::from_u32(point).unwrap_or(char::REPLACEMENT_CHARACTER));
-        escaped = &escaped[at + len..];
+/// Room for decoded text. Reused, it stops allocating.
+#[derive(Clone, Default)]
+pub struct TextBuffer {
+    /// Longer than the text, so that whole vectors can be stored past its end.
+    bytes: Vec<u8>,
+    len: usize,
+}
+
+impl TextBuffer {
+    /// Empties it.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.len = 0;
     }
-    text.push_str(escaped);
+
+    /// The length of its text, in bytes.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// True if it holds no text.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// Its text. This checks the bytes, so call it once.
+    #[inline]
+    pub fn as_str(&self) -> &str {
+        simdutf8::basic::from_utf8(&self.bytes[..self.len])
+            .expect("only whole characters are pushed")
+    }
+
+    #[inline]
+    fn reserve(&mut self, more: usize) {
+        let needed = self.len + more + 64;
+        if self.bytes.len() < needed {
+            self.bytes.resize(needed, 0);
+        }
+    }
+
+    /// Appends text as it is.
+    pub fn push_str(&mut self, text: &str) {
+        self.reserve(text.len());
+        self.bytes[self.len..][..text.len()].copy_from_slice(text.as_bytes());
+        self.len += text.len();
+    }
+
+    /// Appends the text that the inside of a valid string spells. A lone surrogate becomes U+FFFD.
+    pub fn push_escaped(&mut self, escaped: &str) {
+        self.reserve(escaped.len());
+        let mut rest = escaped.as_bytes();
+        while !rest.is_empty() {
+            let (read, written) = if rest.starts_with(b"\\u") {
+                let (point, read) = decode_escape(rest);
+                let decoded = char::from_u32(point).unwrap_or(char::REPLACEMENT_CHARACTER);
+                (read, decoded.encode_utf8(&mut self.bytes[self.len..]).len())
+            } else {
+                unescape_run(rest, &mut self.bytes[self.len..], Vectors::best())
+            };
+            rest = &rest[read..];
+            self.len += written;
+        }
+    }
 }
 
 /// True if the string that runs from the start of `bytes` to its closing quote decodes to `text`.

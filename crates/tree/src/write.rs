@@ -18,7 +18,7 @@ pub fn write_string(text: &str, out: &mut String) {
 
 /// Appends the escape for a quote, a backslash or a control character.
 #[inline]
-pub fn write_escape(byte: u8, out: &mut String) {
+fn write_escape(byte: u8, out: &mut String) {
     match byte {
         b'"' => out.push_str("\\\""),
         b'\\' => out.push_str("\\\\"),

@@ -114,7 +114,7 @@ impl Validator {
             }
             // A string that is already long is likely to go on.
             if self.strings.is_open_without(block.equal(b'"') >> LONG_STRING_START) {
-                self.at = self.strings.skip_interior(simd, text, self.at);
+                self.at = self.strings.skip_interior(simd, text, self.at, O::WORD_ESCAPES);
             }
         }
         if self.at < text.len() {
@@ -142,7 +142,7 @@ impl Validator {
         observer: &mut O,
     ) -> Outcome {
         let base = self.at;
-        let strings = self.strings.scan(block);
+        let strings = self.strings.scan(block, O::WORD_ESCAPES);
         let quoted = strings.inside | strings.quotes;
 
         let blank = block.among(&WHITE_SPACE);

@@ -10,6 +10,9 @@ pub trait Observer {
     /// The scalars that this observer's values may hold.
     const DIALECT: Dialect = Dialect::Strict;
 
+    /// False if [`Tokens::word_escapes`] may leave some out, which is quicker.
+    const WORD_ESCAPES: bool = true;
+
     /// A value may start at `start`.
     fn begin(&mut self, text: &[u8], start: usize);
 
@@ -18,6 +21,8 @@ pub trait Observer {
 }
 
 impl Observer for () {
+    const WORD_ESCAPES: bool = false;
+
     #[inline(always)]
     fn begin(&mut self, _: &[u8], _: usize) {}
 

@@ -4,7 +4,10 @@ mod names;
 mod rewriter;
 mod strings;
 
-use jsift_lexer::{Fault, FaultKind, Options, value_end};
+use jsift_lexer::{Fault, FaultKind};
+
+use crate::Policy;
+use crate::inspector::Inspector;
 
 pub use names::{Repair, RepairKind, Repairs};
 use rewriter::Rewriter;
@@ -30,31 +33,43 @@ pub(crate) struct Unrepairable {
     pub read_to: usize,
 }
 
-/// The container at `start` as valid JSON, and the offset just past it.
+/// A repaired container.
+pub(crate) struct Mended {
+    pub rewritten: Rewritten,
+    /// What the policy sees in the rewritten text.
+    pub seen: Inspector,
+    /// The offset just past it in the reply.
+    pub end: usize,
+}
+
+/// The container at `start` as valid JSON.
 pub(crate) fn container(
     reply: &str,
     start: usize,
     allowed: Repairs,
-    options: &Options,
-) -> Result<(Rewritten, usize), Unrepairable> {
-    let mut rewriter = Rewriter::new(reply, start, allowed, options.max_depth);
+    policy: &Policy,
+) -> Result<Mended, Unrepairable> {
+    let mut rewriter = Rewriter::new(reply, start, allowed, &policy.lexing);
     let stop = rewriter.run().err();
-    let (rewritten, read_to) = rewriter.finish();
-    let fault = match (value_end(rewritten.json.as_bytes(), 0, options, &mut ()), stop) {
-        (Ok(end), None) if end == rewritten.json.len() => return Ok((rewritten, read_to)),
+    let (rewritten, end) = rewriter.finish();
+    let fault = match (Inspector::of(policy, rewritten.json.as_bytes()), stop) {
+        (Ok(seen), None) => return Ok(Mended { rewritten, seen, end }),
         // The rewriter's complaint is the first only if all before it was valid.
         (Err(Fault { kind: FaultKind::Truncated, .. }), stop) => stop,
         _ => None,
     };
-    Err(Unrepairable { fault, read_to: fault.map_or(read_to, |fault| fault.at.max(read_to)) })
+    Err(Unrepairable { fault, read_to: fault.map_or(end, |fault| fault.at.max(end)) })
 }
 
 /// The container that a JSON string at `offset` holds, if that is all it holds.
-pub(crate) fn encoded(string: &str, offset: usize, options: &Options) -> Option<Rewritten> {
+pub(crate) fn encoded(string: &str, offset: usize, policy: &Policy) -> Option<Mended> {
     let decoded = jsift_tree::string::unescape(string.get(1..string.len() - 1)?);
-    let json = decoded.trim_ascii();
-    let is_whole = json.starts_with(['{', '['])
-        && value_end(json.as_bytes(), 0, options, &mut ()) == Ok(json.len());
+    let json = Some(decoded.trim_ascii()).filter(|json| json.starts_with(['{', '[']))?;
+    let seen = Inspector::of(policy, json.as_bytes()).ok()?;
     let repairs = vec![Repair { kind: RepairKind::EncodedString, offset }];
-    is_whole.then(|| Rewritten { json: json.to_owned(), repairs })
+    Some(Mended {
+        rewritten: Rewritten { json: json.to_owned(), repairs },
+        seen,
+        end: offset + string.len(),
+    })
 }

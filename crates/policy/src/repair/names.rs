@@ -12,7 +12,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub enum RepairKind {
     /// A raw line break or tab in a string is escaped.
     ControlChars,
-    /// The backslash of an escape that JSON lacks, such as `\(`, is kept.
+    /// The backslash of an escape that JSON lacks, such as `\(`, is kept. `\'` is an apostrophe.
     InvalidEscapes,
     /// The backslash of a LaTeX command that is a valid escape, such as `\frac`, is kept.
     Latex,

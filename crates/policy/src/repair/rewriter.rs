@@ -1,7 +1,7 @@
 //! Rewrites a container token by token. The lexer, not this, judges whether the result is JSON.
 
 use jsift_lexer::line::{is_space, is_word};
-use jsift_lexer::{Fault, FaultKind};
+use jsift_lexer::{Fault, FaultKind, Options, Vectors};
 use memchr::{memchr2, memmem};
 
 use super::strings::Quote;
@@ -30,7 +30,9 @@ pub(super) struct Rewriter<'a> {
     pub at: usize,
     /// The text before this is in `out`. Stretches that need no repair are copied in one piece.
     copied_to: usize,
-    out: Rewritten,
+    out: Vec<u8>,
+    repairs: Vec<Repair>,
+    pub vectors: Vectors,
     pub allowed: Repairs,
     levels: Vec<Level>,
     max_depth: usize,
@@ -38,31 +40,31 @@ pub(super) struct Rewriter<'a> {
 }
 
 impl<'a> Rewriter<'a> {
-    pub fn new(reply: &'a str, start: usize, allowed: Repairs, max_depth: usize) -> Self {
+    pub fn new(reply: &'a str, start: usize, allowed: Repairs, options: &Options) -> Self {
         // Room for a typical answer at once, but not for all of a long reply at each bracket.
         let room = (reply.len() - start).min(4096);
-        let out = Rewritten {
-            json: String::with_capacity(room + room / 4),
-            repairs: Vec::with_capacity(room / 16),
-        };
-        let (text, levels) = (reply.as_bytes(), Vec::new());
         Self {
             reply,
-            text,
+            text: reply.as_bytes(),
             at: start,
             copied_to: start,
-            out,
+            out: Vec::with_capacity(room + room / 4),
+            repairs: Vec::with_capacity(room / 16),
+            vectors: options.vectors,
             allowed,
-            levels,
-            max_depth,
+            levels: Vec::new(),
+            max_depth: options.max_depth,
             last: Last::Colon,
         }
     }
 
     /// What was written, and the offset up to which the reply was read.
     pub fn finish(mut self) -> (Rewritten, usize) {
-        self.out.json.push_str(&self.reply[self.copied_to..self.at]);
-        (self.out, self.at)
+        self.replace(0);
+        let json = simdutf8::basic::from_utf8(&self.out)
+            .expect("only whole characters are copied")
+            .to_owned();
+        (Rewritten { json, repairs: self.repairs }, self.at)
     }
 
     /// Reads to the container's end.
@@ -104,17 +106,24 @@ impl<'a> Rewriter<'a> {
         if !self.allowed.contains(kind) {
             return Err(self.malformed());
         }
-        self.out.repairs.push(Repair { kind, offset: self.at });
+        self.repairs.push(Repair { kind, offset: self.at });
         Ok(())
     }
 
     /// Leaves out the next `len` bytes, and returns the output to write in their place.
-    #[inline]
-    pub fn replace(&mut self, len: usize) -> &mut String {
-        self.out.json.push_str(&self.reply[self.copied_to..self.at]);
+    #[inline(always)]
+    pub fn replace(&mut self, len: usize) -> &mut Vec<u8> {
+        let (pending, kept) = (&self.text[self.copied_to..], self.at - self.copied_to);
+        let total = self.out.len() + kept;
+        // A copy of a fixed size, cut back afterwards, has no branches to mispredict.
+        match pending.first_chunk::<64>() {
+            Some(chunk) if kept <= chunk.len() => self.out.extend_from_slice(chunk),
+            _ => self.out.extend_from_slice(&pending[..kept]),
+        }
+        self.out.truncate(total);
         self.at += len;
         self.copied_to = self.at;
-        &mut self.out.json
+        &mut self.out
     }
 
     pub fn malformed(&self) -> Fault {
@@ -178,7 +187,7 @@ impl<'a> Rewriter<'a> {
         }
         self.note(RepairKind::Comments)?;
         // A space, so that the tokens on either side do not join.
-        self.replace(end - self.at).push(' ');
+        self.replace(end - self.at).push(b' ');
         Ok(())
     }
 
@@ -227,7 +236,8 @@ impl<'a> Rewriter<'a> {
                 if next.is_some_and(|&next| next != b':') {
                     return Err(self.malformed());
                 }
-                self.replace(word.len()).extend(["\"", word, "\""]);
+                self.replace(word.len())
+                    .extend([b"\"", word.as_bytes(), b"\""].into_iter().flatten());
                 return Ok(());
             }
             "True" => "true",
@@ -245,7 +255,7 @@ impl<'a> Rewriter<'a> {
             _ => return Err(self.malformed()),
         };
         self.note(RepairKind::PythonLiterals)?;
-        self.replace(word.len()).push_str(literal);
+        self.replace(word.len()).extend(literal.as_bytes());
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! Rewrites one string. It ends at its first unescaped closing quote, and nowhere else.
 
-use jsift_tree::write_escape;
+use jsift_lexer::{Vectors, string_stops};
 
 use super::RepairKind;
 use super::rewriter::{Rewriter, Step};
@@ -44,8 +44,9 @@ impl Rewriter<'_> {
         }
         self.delimiter(quote);
         let mut string = Open { quote, inside: self.at, is_latex: None };
+        let mut stops = Stops::new(quote, self.vectors);
         loop {
-            self.at = next_stop(self.text, self.at, quote.closer[0]);
+            self.at = stops.next(self.text, self.at);
             match self.text[self.at..] {
                 [] => return Err(self.cut_off()),
                 [b'\\', ..] => self.escape(&mut string)?,
@@ -64,7 +65,7 @@ impl Rewriter<'_> {
 
     fn delimiter(&mut self, quote: Quote) {
         match quote.repair {
-            Some(_) => self.replace(quote.closer.len()).push('"'),
+            Some(_) => self.replace(quote.closer.len()).push(b'"'),
             None => self.at += 1,
         }
     }
@@ -76,7 +77,7 @@ impl Rewriter<'_> {
         if may_close && quote.repair == Some(RepairKind::CurlyQuotes) {
             return Err(self.malformed());
         }
-        self.replace(1).push_str("\\\"");
+        self.replace(1).extend(b"\\\"");
         Ok(())
     }
 
@@ -86,18 +87,30 @@ impl Rewriter<'_> {
         let before_word = self.text.get(self.at + 1).is_some_and(u8::is_ascii_lowercase);
         let out = self.replace(1);
         match byte {
-            b'\n' if before_word => out.push_str("\\u000a"),
-            b'\r' if before_word => out.push_str("\\u000d"),
-            b'\t' if before_word => out.push_str("\\u0009"),
-            _ => write_escape(byte, out),
+            b'\n' if !before_word => out.extend(br"\n"),
+            b'\r' if !before_word => out.extend(br"\r"),
+            b'\t' if !before_word => out.extend(br"\t"),
+            _ => out.extend([
+                b'\\',
+                b'u',
+                b'0',
+                b'0',
+                b'0' + byte / 16,
+                b"0123456789abcdef"[usize::from(byte % 16)],
+            ]),
         }
         Ok(())
     }
 
+    #[inline(always)]
     fn escape(&mut self, string: &mut Open) -> Step {
         let repair = match self.text[self.at + 1..] {
-            [b'\'', ..] if string.quote.closer == b"'" => {
-                self.replace(2).push('\'');
+            // As in Python and JavaScript, whichever quotes the string has.
+            [b'\'', ..] => {
+                if string.quote.closer != b"'" {
+                    self.note(RepairKind::InvalidEscapes)?;
+                }
+                self.replace(2).push(b'\'');
                 return Ok(());
             }
             [b'"' | b'\\' | b'/', ..] => None,
@@ -109,7 +122,8 @@ impl Rewriter<'_> {
         match repair {
             Some(repair) => {
                 self.note(repair)?;
-                self.replace(1).push_str("\\\\");
+                self.replace(0).push(b'\\');
+                self.at += 1;
             }
             None => self.at += 2,
         }
@@ -119,7 +133,10 @@ impl Rewriter<'_> {
     /// The repair that keeps the backslash of a valid escape, if it was meant as one.
     fn word_escape(&self, string: &mut Open) -> Option<RepairKind> {
         self.text.get(self.at + 2).filter(|next| next.is_ascii_alphabetic())?;
-        if is_in_windows_path(&self.text[string.inside..], self.at - string.inside) {
+        let follows_name =
+            self.text[self.at - 1] == b':' || self.text[self.at - 1].is_ascii_alphanumeric();
+        if follows_name && is_in_windows_path(&self.text[string.inside..], self.at - string.inside)
+        {
             return Some(RepairKind::InvalidEscapes);
         }
         let command = self
@@ -134,9 +151,9 @@ impl Rewriter<'_> {
 
 /// A string's text, from its start up to its closing quote.
 fn inside(text: &[u8], quote: Quote) -> &[u8] {
-    let mut at = 0;
+    let (mut at, mut stops) = (0, Stops::new(quote, Vectors::best()));
     loop {
-        at = next_stop(text, at, quote.closer[0]);
+        at = stops.next(text, at);
         if at == text.len() || text[at..].starts_with(quote.closer) {
             return &text[..at];
         }
@@ -159,17 +176,33 @@ fn is_in_windows_path(text: &[u8], at: usize) -> bool {
         }
 }
 
-/// The next backslash, control character, `"` or `closer` from `at` on, or the end of the text.
-#[inline]
-fn next_stop(text: &[u8], mut at: usize, closer: u8) -> usize {
-    let is_stop = |byte: u8| (byte < b' ') | (byte == b'\\') | (byte == b'"') | (byte == closer);
-    for chunk in text[at..].as_chunks::<16>().0 {
-        // The compiler makes this one vector comparison.
-        let stops = u128::from_le_bytes(chunk.map(|byte| u8::from(is_stop(byte)).wrapping_neg()));
-        if stops != 0 {
-            return at + stops.trailing_zeros() as usize / 8;
-        }
-        at += chunk.len();
+/// Finds the backslashes, control characters and quotes of a string, 64 bytes at a time.
+struct Stops {
+    closer: u8,
+    vectors: Vectors,
+    /// `mask` tells of the 64 bytes before this offset.
+    end: usize,
+    mask: u64,
+}
+
+impl Stops {
+    fn new(quote: Quote, vectors: Vectors) -> Self {
+        Self { closer: quote.closer[0], vectors, end: 0, mask: 0 }
     }
-    at + text[at..].iter().take_while(|&&byte| !is_stop(byte)).count()
+
+    /// The first from `at` on, or the end of the text.
+    #[inline(always)]
+    fn next(&mut self, text: &[u8], mut at: usize) -> usize {
+        while at < text.len() {
+            if at >= self.end {
+                (self.mask, self.end) =
+                    (string_stops(text, at, self.closer, self.vectors), at + 64);
+            }
+            match self.mask >> (at + 64 - self.end) {
+                0 => at = self.end,
+                ahead => return at + ahead.trailing_zeros() as usize,
+            }
+        }
+        text.len()
+    }
 }

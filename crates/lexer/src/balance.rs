@@ -1,0 +1,56 @@
+//! Finds where a value ends by its brackets alone, valid or not.
+
+use fearless_simd::{Simd, dispatch};
+
+use crate::Vectors;
+use crate::block::{Bits, Block};
+use crate::strings::Strings;
+
+/// Counts brackets outside strings, through a text that comes in pieces and is not kept.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Balance {
+    pub(crate) depth: usize,
+    pub(crate) strings: Strings,
+}
+
+impl Balance {
+    /// Reads the next piece of a value. Returns where in it the value ends: behind the bracket
+    /// that balances its opener, or for a scalar at the next comma or closing bracket.
+    pub fn feed(&mut self, piece: &[u8], vectors: Vectors) -> Option<usize> {
+        dispatch!(vectors.0, simd => {
+            let mut at = 0;
+            while let Some(block) = Block::load(simd, piece, at) {
+                if let Some(end) = self.pass(block) {
+                    return Some(at + end);
+                }
+                at += block.len;
+            }
+            None
+        })
+    }
+
+    /// The same for one block.
+    #[inline(always)]
+    pub(crate) fn pass<S: Simd>(&mut self, block: Block<S>) -> Option<usize> {
+        let outside = !self.strings.scan(block, false).inside;
+        let openers = block.folded().equal(b'{') & outside;
+        let closers = block.folded().equal(b'}') & outside;
+        if self.depth == 0 {
+            let first = Bits(openers | closers | (block.equal(b',') & outside)).next()?;
+            if openers >> first & 1 == 0 {
+                return Some(first);
+            }
+        }
+        let (opened, closed) = (openers.count_ones() as usize, closers.count_ones() as usize);
+        if closed >= self.depth {
+            for (count, index) in Bits(closers).enumerate() {
+                let opened_before = (openers & ((1 << index) - 1)).count_ones() as usize;
+                if count + 1 == self.depth + opened_before {
+                    return Some(index + 1);
+                }
+            }
+        }
+        self.depth = self.depth + opened - closed;
+        None
+    }
+}
