@@ -1,18 +1,25 @@
 //! Writes JSON.
 
 use jsift_lexer::line::is_space;
+use jsift_lexer::{Vectors, string_stops};
 use memchr::memchr2;
 
 /// Appends `text` as a JSON string.
 pub fn write_string(text: &str, out: &mut String) {
     out.push('"');
-    let mut rest = text;
-    while let Some(at) = rest.bytes().position(|byte| matches!(byte, ..b' ' | b'"' | b'\\')) {
-        out.push_str(&rest[..at]);
-        write_escape(rest.as_bytes()[at], out);
-        rest = &rest[at + 1..];
+    let (bytes, vectors) = (text.as_bytes(), Vectors::best());
+    let mut written = 0;
+    for block in (0..bytes.len()).step_by(64) {
+        let mut stops = string_stops(bytes, block, b'"', vectors);
+        while stops != 0 {
+            let at = block + stops.trailing_zeros() as usize;
+            out.push_str(&text[written..at]);
+            write_escape(bytes[at], out);
+            written = at + 1;
+            stops &= stops - 1;
+        }
     }
-    out.push_str(rest);
+    out.push_str(&text[written..]);
     out.push('"');
 }
 

@@ -1,0 +1,90 @@
+//! Splits text into rows and cells, in bounded memory.
+
+use std::io::{self, BufRead};
+use std::ops::Range;
+
+use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
+
+/// Later cells run together, so that a line of delimiters takes no memory.
+pub(super) const MAX_CELLS: usize = 1 << 15;
+
+pub(super) struct Row<'a> {
+    /// The unquoted cells, end to end.
+    pub text: &'a [u8],
+    pub ends: &'a [usize],
+    /// If not, the row is too long or lacks a closing quote, and has no cells.
+    pub intact: bool,
+}
+
+impl Row<'_> {
+    const BROKEN: Self = Self { text: &[], ends: &[], intact: false };
+
+    pub fn cell(&self, at: usize) -> Range<usize> {
+        at.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[at]
+    }
+}
+
+pub(super) struct Rows<R> {
+    pub input: R,
+    parser: Reader,
+    text: Vec<u8>,
+    ends: Vec<usize>,
+    max_row_bytes: usize,
+    ended: bool,
+}
+
+impl<R: BufRead> Rows<R> {
+    pub fn new(input: R, delimiter: u8, max_row_bytes: usize) -> Self {
+        let parser = ReaderBuilder::new().delimiter(delimiter).build();
+        let (text, ends) = (vec![0; 4096], vec![0; MAX_CELLS + 1024]);
+        Self { input, parser, text, ends, max_row_bytes, ended: false }
+    }
+
+    pub fn next(&mut self) -> io::Result<Option<Row<'_>>> {
+        let (mut len, mut cells, mut row_bytes, mut odd_quotes) = (0, 0, 0usize, false);
+        loop {
+            if self.ended {
+                return Ok((row_bytes > 0).then_some(Row::BROKEN));
+            }
+            let input = match self.input.fill_buf() {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                input => input?,
+            };
+            // The parser would close an open quote at the end. A line break ends only a whole row.
+            let at_end = input.is_empty();
+            let input = if at_end { b"\n" } else { input };
+            let (result, read, written, ended_cells) =
+                self.parser.read_record(input, &mut self.text[len..], &mut self.ends[cells..]);
+            let mut raw = &input[..read];
+            while let (0, [b'\r' | b'\n', rest @ ..]) = (row_bytes, raw) {
+                raw = rest;
+            }
+            row_bytes = row_bytes.saturating_add(raw.len());
+            odd_quotes = raw.iter().fold(odd_quotes, |odd, &byte| odd ^ (byte == b'"'));
+            len += written;
+            cells += ended_cells;
+            if at_end {
+                self.ended = read > 0;
+            } else {
+                self.input.consume(read);
+            }
+            // The line break does not count.
+            let too_long = row_bytes.saturating_sub(1) > self.max_row_bytes;
+            match result {
+                ReadRecordResult::Record => {
+                    let (text, ends) = (&self.text[..len], &self.ends[..cells]);
+                    // A cell without its closing quote has swallowed the start of another row.
+                    let merged = odd_quotes && (text.contains(&b'\n') || text.contains(&b'\r'));
+                    let row = Row { text, ends, intact: true };
+                    return Ok(Some(if too_long || merged { Row::BROKEN } else { row }));
+                }
+                ReadRecordResult::OutputFull if too_long => len = 0,
+                ReadRecordResult::OutputFull => {
+                    self.text.resize((len * 2).min(self.max_row_bytes.saturating_add(2)), 0);
+                }
+                ReadRecordResult::OutputEndsFull => cells = MAX_CELLS,
+                ReadRecordResult::InputEmpty | ReadRecordResult::End => {}
+            }
+        }
+    }
+}
