@@ -1,0 +1,104 @@
+//! What a record holds.
+
+use std::fmt;
+
+use jsift_tree::Node;
+
+use crate::draft::Span;
+
+/// The replies of one record, and its labels.
+#[derive(Clone, Copy)]
+pub struct Response<'a> {
+    /// The caller's id on a batch line; else the record's own, or that of the body it wraps.
+    pub id: Option<Node<'a>>,
+    /// The model that the record names, or else the body it wraps.
+    pub model: Option<Node<'a>>,
+    pub(crate) text: &'a str,
+    pub(crate) spans: &'a [Span],
+}
+
+impl<'a> Response<'a> {
+    /// One reply for each choice, or for each of its native tool calls. Never empty.
+    #[inline]
+    pub fn replies(&self) -> impl ExactSizeIterator<Item = Reply<'a>> + Clone + use<'a> {
+        let text = self.text;
+        self.spans.iter().map(move |span| Reply {
+            text: &text[span.range.clone()],
+            choice: span.choice,
+            call: span.call,
+            is_call: span.is_call,
+            failure: span.failure,
+        })
+    }
+}
+
+impl fmt::Debug for Response<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Response")
+            .field("id", &self.id)
+            .field("model", &self.model)
+            .field("replies", &self.spans)
+            .finish()
+    }
+}
+
+/// One answer of a model.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Reply<'a> {
+    /// The decoded text, even after a failure. A native call reads `{"name":…,"arguments":…}`.
+    pub text: &'a str,
+    /// The position of its choice, from 0, if there are several.
+    pub choice: Option<usize>,
+    /// The position of its native call, from 0, if its choice has several.
+    pub call: Option<usize>,
+    /// True for a native tool call.
+    pub is_call: bool,
+    /// Why the text is not a finished answer.
+    pub failure: Option<Failure>,
+}
+
+/// Shows the text's length, and never the text.
+impl fmt::Debug for Reply<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reply")
+            .field("len", &self.text.len())
+            .field("choice", &self.choice)
+            .field("call", &self.call)
+            .field("is_call", &self.is_call)
+            .field("failure", &self.failure)
+            .finish()
+    }
+}
+
+/// Why a reply is not a finished answer, whatever its text looks like.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Failure {
+    /// A length limit stopped it, or a native call's arguments are cut off.
+    Truncated,
+    /// The model refused, or a filter stepped in.
+    Refused,
+    /// The request failed or has not finished.
+    ProviderError,
+    /// A native call has no name, or its arguments are not exactly one JSON value.
+    MalformedCall,
+}
+
+/// Why a record gave no reply.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum NoReply {
+    /// No known field holds one.
+    Missing,
+    /// Several fields hold different text.
+    Unclear,
+}
+
+impl fmt::Display for NoReply {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Missing => "no field holds a reply",
+            Self::Unclear => "several fields could hold the reply",
+        })
+    }
+}
+
+impl std::error::Error for NoReply {}
