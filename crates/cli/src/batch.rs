@@ -1,54 +1,131 @@
 //! `jsift batch`
 
 use std::fmt::Write as _;
-use std::io::{self, BufRead, BufReader, BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
 
-use anyhow::{Context, Result};
-use jsift::tree::{Index, Pointer, write_one_line};
-use jsift::{Reason, Rejection, write_verdict};
+use anyhow::Result;
+use jsift::archive::{Archive, Batch, Only, Output, Summary};
+use jsift::tree::Pointer;
 
+use crate::archive_args::{ArchiveArgs, with_progress};
+use crate::keep::{QuarantineArgs, note_path};
 use crate::policy_args::PolicyArgs;
-use crate::{SUCCESS, input};
+use crate::{REJECTED, SUCCESS, note};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// JSON Lines; `-` is standard input
-    #[arg(default_value = "-")]
-    archive: PathBuf,
-    /// The field that holds the reply, as a name or a JSON pointer
-    #[arg(long, value_name = "POINTER", default_value = "reply")]
-    field: Pointer,
+    /// Write to this file, whole or not at all; .gz and .zst are compressed
+    #[arg(short, long, value_name = "OUT", default_value = "-")]
+    output: PathBuf,
+    /// Write only these verdicts
+    #[arg(long, value_parser = ["accepted", "rejected"])]
+    only: Option<String>,
+    /// Write bare answers, with null for each rejection
+    #[arg(long, conflicts_with = "keep")]
+    values: bool,
+    /// The field that holds each record's id [default: by the record's format]
+    #[arg(long, value_name = "POINTER")]
+    id: Option<Pointer>,
+    /// Copy this field into each verdict; may be repeated
+    #[arg(long, value_name = "POINTER")]
+    keep: Vec<Pointer>,
+    /// Exit with status 1 if a smaller share of the replies is accepted
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    min_accepted: Option<f64>,
+    /// Print no summary
+    #[arg(short, long)]
+    quiet: bool,
+    #[command(flatten)]
+    quarantine: QuarantineArgs,
+    #[command(flatten)]
+    archive: ArchiveArgs,
     #[command(flatten)]
     policy: PolicyArgs,
 }
 
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim_end_matches('%').parse().ok();
+    number.filter(|number| (0.0..=100.0).contains(number)).ok_or("expected a number from 0 to 100")
+}
+
 pub fn run(args: &Args) -> Result<u8> {
     let policy = args.policy.build()?;
-    let mut out = BufWriter::new(io::stdout().lock());
-    let (mut index, mut row) = (Index::default(), String::new());
-    for (number, line) in (1..).zip(BufReader::new(input::open(&args.archive)?).split(b'\n')) {
-        let line = line.with_context(|| input::name(&args.archive))?;
-        let line = line.strip_prefix(jsift::lexer::line::BOM).unwrap_or(&line);
-        if line.trim_ascii().is_empty() {
-            continue;
-        }
-        let record =
-            simdutf8::basic::from_utf8(line).ok().and_then(|text| index.parse_python(text).ok());
-        let reply = record.and_then(|record| args.field.find(record)?.as_str());
-        row.clear();
-        write!(row, r#"{{"line":{number},"#)?;
-        if let Some(id) = record.and_then(|record| record.get("id")) {
-            row.push_str(r#""id":"#);
-            write_one_line(id.json(), &mut row);
-            row.push(',');
-        }
-        match &reply {
-            Some(reply) => write_verdict(&policy.decide(reply), &mut row),
-            None => write_verdict(&Err(Rejection::new(Reason::BadRecord)), &mut row),
-        }
-        writeln!(out, "{row}}}")?;
+    args.archive.records.check_references(policy.needs_references())?;
+    let archive = args.archive.open(args.id.clone(), &args.keep)?;
+    let quarantine = args.quarantine.open();
+    let batch = Batch {
+        only: args
+            .only
+            .as_ref()
+            .map(|only| if only == "accepted" { Only::Accepted } else { Only::Rejected }),
+        values: args.values,
+        keep: &args.keep,
+        references: args.archive.records.references.as_ref(),
+        quarantine: quarantine.as_ref(),
+        ..Batch::new(&policy)
+    };
+
+    let start = Instant::now();
+    let mut output = create_output(&args.output, &archive)?;
+    let summary =
+        with_progress(&archive, args.output == Path::new("-"), || batch.run(&archive, &mut output));
+    quarantine.iter().for_each(note_path);
+    let summary = summary?;
+    output.finish()?;
+
+    summary.quarantine_error.iter().for_each(note);
+    if !args.quiet {
+        note(describe(&summary, archive.bytes_read() as f64 / 1e6, start.elapsed().as_secs_f64()));
     }
-    out.flush()?;
+    let accepted = summary.tally.percent(summary.tally.accepted);
+    if let Some(least) = args.min_accepted.filter(|&least| accepted < least) {
+        note(format_args!("{accepted:.2}% accepted is below --min-accepted {least}"));
+        return Ok(REJECTED);
+    }
     Ok(SUCCESS)
+}
+
+/// An output whose partial file does not outlive Ctrl-C.
+pub fn create_output(path: &Path, archive: &Archive) -> Result<Output> {
+    static PARTIAL: std::sync::Mutex<Vec<PathBuf>> = std::sync::Mutex::new(Vec::new());
+    let output = Output::create(path, archive)?;
+    if let (Some(partial), Ok(mut partials)) = (output.partial_path(), PARTIAL.lock()) {
+        partials.push(partial.to_owned());
+        // This fails if a handler is there already. Without one, only a hidden file is left.
+        _ = ctrlc::set_handler(|| {
+            PARTIAL
+                .lock()
+                .iter()
+                .flat_map(|paths| paths.iter())
+                .for_each(|path| _ = std::fs::remove_file(path));
+            std::process::exit(130);
+        });
+    }
+    Ok(output)
+}
+
+fn describe(summary: &Summary, megabytes: f64, seconds: f64) -> String {
+    let tally = summary.tally;
+    let mut text = format!(
+        "{} records, {megabytes:.1} MB in {seconds:.2} s ({:.0} MB/s)",
+        tally.total(),
+        megabytes / seconds
+    );
+    let width = tally.total().to_string().len();
+    let mut row = |name: &str, count: u64| {
+        _ = write!(text, "\n  {name:15} {count:width$} {:5.1}%", tally.percent(count))
+    };
+    row("accepted", tally.accepted);
+    for (name, count) in [("  repaired", summary.repaired), ("  by fallback", summary.fallbacks)] {
+        if count > 0 {
+            row(name, count);
+        }
+    }
+    tally.reasons().into_iter().for_each(|(reason, count)| row(reason.code(), count));
+    if summary.repairable > 0 {
+        let about = if summary.repairable_is_estimate { "about " } else { "" };
+        _ = write!(text, "\n  --repair would recover {about}{}", summary.repairable);
+    }
+    text
 }

@@ -1,5 +1,6 @@
 //! The `jsift` command: arguments and rendering. All else is in the `jsift` library.
 
+mod archive_args;
 mod batch;
 mod extract;
 mod input;

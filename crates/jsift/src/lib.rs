@@ -14,6 +14,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[cfg(feature = "archive")]
+pub use jsift_archive as archive;
 pub use jsift_lexer as lexer;
 pub use jsift_policy::*;
 #[cfg(feature = "quarantine")]

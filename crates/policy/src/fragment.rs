@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use jsift_lexer::line::{self, is_blank, is_break, is_space};
+use jsift_lexer::line::{self, is_blank, is_break, is_space, is_word};
 use jsift_lexer::{FaultKind, Vectors, string_end};
 use memchr::memchr3;
 
@@ -39,6 +39,7 @@ fn goes_on_as_container(after: &[u8], reaches_end: bool) -> bool {
     };
     let in_numbers = |byte: u8| is_space(byte) || byte.is_ascii_digit() || b",.-".contains(&byte);
     starts_with_key(rest)
+        || starts_with_loose_key(rest)
         || (reaches_end && rest.starts_with(b"\"") && is_cut_off_string())
         || (rest.first().is_some_and(u8::is_ascii_digit)
             && trim_start(rest, in_numbers).starts_with(b"]"))
@@ -49,6 +50,15 @@ fn starts_with_key(text: &[u8]) -> bool {
     text.starts_with(b"\"")
         && string_end(text, 0, Vectors::best())
             .is_ok_and(|end| trim_start(&text[end..], is_space).starts_with(b":"))
+}
+
+/// `'key':` or `key:`, before a brace that closes nothing.
+fn starts_with_loose_key(text: &[u8]) -> bool {
+    let rest = trim_start(text, |byte| is_word(byte) || byte == b'\'');
+    let count = |brace: u8| rest.iter().filter(|&&byte| byte == brace).count();
+    rest.len() < text.len()
+        && rest.starts_with(b":")
+        && (text.starts_with(b"'") || count(b'}') > count(b'{'))
 }
 
 /// `"key"` or `'key'`, after a comma or first on its line.

@@ -106,7 +106,7 @@ fn first_stranger(
     allows: &dyn Fn(&str) -> bool,
 ) -> Option<Vec<String>> {
     let Some((step, rest)) = steps.split_first() else {
-        let is_allowed = allows(&node.as_str().unwrap_or(node.json().into()));
+        let is_allowed = allows(&node.text());
         return (!is_allowed).then(Vec::new);
     };
     let below = |child: Node, step: &dyn ToString| {

@@ -133,7 +133,8 @@ impl Observer for Inspecting<'_> {
     }
 }
 
-/// True if an object directly under one of the shape's wrappers has the shape's keys.
+/// True if an object directly under one of the shape's wrappers has the shape's keys, each once
+/// and of its type.
 #[cold]
 pub(crate) fn has_wrapped_keys(shape: &Shape, json: &[u8]) -> bool {
     struct Unwrapping<'a>(&'a Shape, Members, bool);
@@ -150,7 +151,8 @@ pub(crate) fn has_wrapped_keys(shape: &Shape, json: &[u8]) -> bool {
                 {
                     let mut inner = Inspecting { shape, inspector: Inspector::default() };
                     *found |= value_end(text, value, &deepest(), &mut inner).is_ok()
-                        && shape.has_keys(inner.inspector.keys);
+                        && shape.has_keys(inner.inspector.keys)
+                        && inner.inspector.notes.flaw.is_none();
                 }
             }
         }

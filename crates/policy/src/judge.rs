@@ -10,6 +10,10 @@ use crate::repair::{self, Mended, Rewritten};
 use crate::tally::{Candidate, Tally};
 use crate::{Look, OnBroken, Policy, RepairKind, Repairs};
 
+/// Repairs pause while failed ones have read this much more in vain than the lexer has read in
+/// all. That keeps time linear, and is far more than a lost quote costs.
+const OVERREAD_ALLOWANCE: usize = 16 << 10;
+
 /// One reply, and what it is judged by.
 #[derive(Clone, Copy)]
 pub(crate) struct Task<'a> {
@@ -40,8 +44,8 @@ pub(crate) struct Finding {
 pub(crate) struct Judge {
     pub reader: Reader,
     pub tally: Tally,
-    /// A repair has read up to here, and no byte is rewritten twice.
-    repaired_to: usize,
+    /// The bytes that failed repairs read past their spans, and that later ones may read again.
+    overread: usize,
     /// Every finding, if they are wanted.
     pub findings: Option<Vec<Finding>>,
 }
@@ -59,7 +63,7 @@ impl Judge {
     pub fn see<const PLAIN: bool>(&mut self, task: &Task, span: Span, seen: &Inspector) -> usize {
         if matches!(span.kind, Kind::Broken(_) | Kind::Quoted)
             && task.repairs != Repairs::NONE
-            && span.start >= self.repaired_to
+            && self.overread <= span.start + OVERREAD_ALLOWANCE
         {
             return self.mend(task, span);
         }
@@ -104,11 +108,11 @@ impl Judge {
             Kind::Broken(broken) => match repair::container(reply, span.start, repairs, policy) {
                 Ok(mended) => Some(mended),
                 Err(failure) => {
-                    self.repaired_to = failure.read_to;
                     broken.fault = failure.fault.unwrap_or(broken.fault);
                     if failure.read_to > span.end && runs_on(broken) {
                         (span.end, broken.closed) = (failure.read_to, false);
                     }
+                    self.overread += failure.looked_to.saturating_sub(span.end);
                     None
                 }
             },

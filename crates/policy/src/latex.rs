@@ -55,7 +55,7 @@ pub(crate) fn command_at(text: &[u8], at: usize) -> Option<Command> {
         // No LaTeX string means a backspace, a form feed or a lone carriage return.
         [b'b' | b'f' | b'r', b'a'..=b'z', ..] => Some(Command::Likely),
         // A line of working or of code often starts `e = …`, `u = …` or `mid.…`.
-        b"ne" | b"neg" | b"neq" | b"ni" | b"nmid" | b"not" | b"nu" => {
+        b"ne" | b"neg" | b"neq" | b"nmid" | b"not" | b"nu" => {
             let starts_statement =
                 after.starts_with(b".") || after.trim_ascii_start().starts_with(b"=");
             match text[..at].last() {

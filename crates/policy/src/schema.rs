@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use jsift_tree::{Node, Pointer, Type};
 use jsonschema::error::ValidationErrorKind;
 use jsonschema::{ValidationError, Validator};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::{GateFailure, PolicyError, Reason};
 
@@ -36,9 +36,7 @@ impl Schema {
 
     pub fn check(&self, answer: Node) -> Result<(), GateFailure> {
         let failure = |path, rule| GateFailure { path, rule, reason: Reason::Invalid };
-        let value = to_value(answer).ok_or_else(|| {
-            failure(String::new(), "numbers within the range of a double".to_owned())
-        })?;
+        let value = to_value(answer).map_err(|rule| failure(String::new(), rule.to_owned()))?;
         if self.validator.is_valid(&value) {
             return Ok(());
         }
@@ -86,13 +84,24 @@ impl jsonschema::Retrieve for NoRetrieval {
 }
 
 /// Unlike serde_json's parser, this takes all the nesting and all the strings that the lexer does.
-fn to_value(node: Node) -> Option<Value> {
+/// What a validator would not see as written fails, with the rule that it breaks.
+fn to_value(node: Node) -> Result<Value, &'static str> {
     match node.kind() {
         Type::Object => {
-            node.members().map(|(key, value)| Some((key.as_str()?, to_value(value)?))).collect()
+            let object: Map<_, _> = node
+                .members()
+                .map(|(key, value)| Ok((key.text().into_owned(), to_value(value)?)))
+                .collect::<Result<_, &str>>()?;
+            if object.len() == node.members().count() {
+                Ok(object.into())
+            } else {
+                Err("no repeated keys")
+            }
         }
         Type::Array => node.elements().map(to_value).collect(),
-        Type::String => node.as_str().map(Value::from),
-        Type::Number | Type::Boolean | Type::Null => node.json().parse().ok(),
+        Type::String => Ok(node.text().into()),
+        Type::Number | Type::Boolean | Type::Null => {
+            node.json().parse().map_err(|_| "numbers within the range of a double")
+        }
     }
 }

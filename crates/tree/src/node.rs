@@ -124,6 +124,12 @@ impl<'a> Node<'a> {
         self.escaped().map(string::unescape)
     }
 
+    /// A string's decoded text, or any other value's JSON.
+    #[inline]
+    pub fn text(self) -> Cow<'a, str> {
+        self.as_str().unwrap_or_else(|| self.json().into())
+    }
+
     /// True for a string that decodes to `text`.
     #[inline]
     pub fn is(self, text: &str) -> bool {

@@ -268,7 +268,7 @@ mod tests {
     fn the_picture_is_true() {
         dispatch!(Vectors::best().0, simd => {
             let block = Block::tail(simd, row("text"), 0);
-            let strings = Strings::default().scan(block);
+            let strings = Strings::default().scan(block, false);
             let blank = block.among(&WHITE_SPACE);
             let passed = strings.inside | strings.quotes | blank;
             let (openers, closers) = (block.folded().equal(b'{'), block.folded().equal(b'}'));

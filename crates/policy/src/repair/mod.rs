@@ -31,6 +31,8 @@ pub(crate) struct Unrepairable {
     /// `None` if it cannot be placed in the reply.
     pub fault: Option<Fault>,
     pub read_to: usize,
+    /// How far it looked, which may be farther.
+    pub looked_to: usize,
 }
 
 /// A repaired container.
@@ -51,6 +53,7 @@ pub(crate) fn container(
 ) -> Result<Mended, Unrepairable> {
     let mut rewriter = Rewriter::new(reply, start, allowed, &policy.lexing);
     let stop = rewriter.run().err();
+    let looked_to = rewriter.looked_to;
     let (rewritten, end) = rewriter.finish();
     let fault = match (Inspector::of(policy, rewritten.json.as_bytes()), stop) {
         (Ok(seen), None) => return Ok(Mended { rewritten, seen, end }),
@@ -58,7 +61,8 @@ pub(crate) fn container(
         (Err(Fault { kind: FaultKind::Truncated, .. }), stop) => stop,
         _ => None,
     };
-    Err(Unrepairable { fault, read_to: fault.map_or(end, |fault| fault.at.max(end)) })
+    let read_to = fault.map_or(end, |fault| fault.at.max(end));
+    Err(Unrepairable { fault, read_to, looked_to: looked_to.max(read_to) })
 }
 
 /// The container that a JSON string at `offset` holds, if that is all it holds.

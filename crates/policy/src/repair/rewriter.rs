@@ -30,6 +30,8 @@ pub(super) struct Rewriter<'a> {
     pub at: usize,
     /// The text before this is in `out`. Stretches that need no repair are copied in one piece.
     copied_to: usize,
+    /// The end of the latest comment, which may have been seen only in a look ahead.
+    pub looked_to: usize,
     out: Vec<u8>,
     repairs: Vec<Repair>,
     pub vectors: Vectors,
@@ -48,6 +50,7 @@ impl<'a> Rewriter<'a> {
             text: reply.as_bytes(),
             at: start,
             copied_to: start,
+            looked_to: start,
             out: Vec::with_capacity(room + room / 4),
             repairs: Vec::with_capacity(room / 16),
             vectors: options.vectors,
@@ -168,7 +171,8 @@ impl<'a> Rewriter<'a> {
         if self.last != Last::Item {
             return Err(self.malformed());
         }
-        if matches!(self.text.get(self.next_token(self.at + 1)), Some(b'}' | b']')) {
+        let next = self.next_token(self.at + 1);
+        if matches!(self.text.get(next), Some(b'}' | b']')) {
             self.note(RepairKind::TrailingCommas)?;
             self.replace(1);
         } else {
@@ -182,7 +186,7 @@ impl<'a> Rewriter<'a> {
         if end == self.text.len() && self.allowed.contains(RepairKind::Comments) {
             return Err(self.cut_off());
         }
-        if self.is_floor_division(end) {
+        if self.is_part_of_value(end) {
             return Err(self.malformed());
         }
         self.note(RepairKind::Comments)?;
@@ -191,26 +195,34 @@ impl<'a> Rewriter<'a> {
         Ok(())
     }
 
-    /// `10 // 3` is Python's arithmetic, and to drop half of it would change the value.
-    fn is_floor_division(&self, comment_end: usize) -> bool {
-        let divisor = self.text[self.at..comment_end].strip_prefix(b"//").map(<[u8]>::trim_ascii);
-        self.text[..self.at].trim_ascii_end().last().is_some_and(u8::is_ascii_digit)
-            && divisor
-                .is_some_and(|rest| !rest.is_empty() && !rest.iter().any(u8::is_ascii_alphabetic))
+    /// `// ... 98 more` stands for values, and `10 // 3` is Python's arithmetic. To drop either
+    /// would change the answer.
+    fn is_part_of_value(&self, comment_end: usize) -> bool {
+        let comment = &self.reply[self.at..comment_end];
+        let words = comment.trim_start_matches(['/', '*', '#', ' ']);
+        let after_number = words.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
+        let is_divisor = comment.starts_with("//")
+            && after_number.len() < words.len()
+            && (after_number.starts_with(',') || !after_number.contains(char::is_alphabetic));
+        words.starts_with("...")
+            || words.starts_with('…')
+            || (is_divisor
+                && self.text[..self.at].trim_ascii_end().last().is_some_and(u8::is_ascii_digit))
     }
 
     /// The end of the comment at `at`, if one starts there or the text ends too soon to tell.
-    fn comment_end(&self, at: usize) -> Option<usize> {
+    fn comment_end(&mut self, at: usize) -> Option<usize> {
         let rest = &self.text[at..];
         let len = match rest {
             [b'/', b'*', inside @ ..] => memmem::find(inside, b"*/").map(|len| len + 4),
-            [b'/', b'/', ..] | [b'/'] | [b'#', ..] => memchr2(b'\n', b'\r', rest),
+            [b'/', b'/', ..] | [b'/'] | [b'#'] | [b'#', b' ', ..] => memchr2(b'\n', b'\r', rest),
             _ => return None,
         };
-        Some(at + len.unwrap_or(rest.len()))
+        self.looked_to = at + len.unwrap_or(rest.len());
+        Some(self.looked_to)
     }
 
-    fn next_token(&self, mut at: usize) -> usize {
+    fn next_token(&mut self, mut at: usize) -> usize {
         loop {
             at += self.text[at..].iter().take_while(|&&byte| is_space(byte)).count();
             match self.comment_end(at) {
@@ -228,12 +240,12 @@ impl<'a> Rewriter<'a> {
         };
         let word = &rest[..rest.find(|c| !in_word(c)).unwrap_or(rest.len())];
         let is_key = self.last == Last::OpenerOrComma && self.levels.last() != Some(&Level::Array);
-        let next = self.text.get(self.next_token(self.at + word.len()));
         let literal = match word {
             "" => return Err(self.malformed()),
             _ if is_key => {
                 self.note(RepairKind::BareKeys)?;
-                if next.is_some_and(|&next| next != b':') {
+                let next = self.next_token(self.at + word.len());
+                if self.text.get(next).is_some_and(|&next| next != b':') {
                     return Err(self.malformed());
                 }
                 self.replace(word.len())

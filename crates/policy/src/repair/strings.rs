@@ -1,6 +1,7 @@
 //! Rewrites one string. It ends at its first unescaped closing quote, and nowhere else.
 
 use jsift_lexer::{Vectors, string_stops};
+use memchr::memmem;
 
 use super::RepairKind;
 use super::rewriter::{Rewriter, Step};
@@ -33,8 +34,33 @@ impl Quote {
 struct Open {
     quote: Quote,
     inside: usize,
-    /// Whether it is visibly LaTeX, once that has mattered.
-    is_latex: Option<bool>,
+    /// Found out only once it matters.
+    spelling: Option<Spelling>,
+}
+
+/// What a string as a whole says of its backslashes.
+#[derive(Clone, Copy)]
+struct Spelling {
+    /// It is visibly LaTeX, or a regular expression, with single backslashes.
+    is_latex: bool,
+    /// It has a LaTeX matrix or table, in which `\\` ends a row.
+    has_rows: bool,
+    /// It is a Windows path, and an invalid escape shows that no escape was meant.
+    is_path: bool,
+}
+
+impl Spelling {
+    fn of(string: &[u8]) -> Self {
+        let starts_as_path = matches!(string, [b'A'..=b'Z' | b'a'..=b'z', b':', b'\\', ..] | [b'.', b'\\', ..] | [b'.', b'.', b'\\', ..]);
+        let is_latex = latex::is_visible(string);
+        let has_rows = is_latex
+            && memmem::find(string, br"\begin{").is_some_and(|at| !string[..at].ends_with(b"\\"));
+        Self {
+            is_latex,
+            has_rows,
+            is_path: starts_as_path && is_latex && memmem::find(string, br"\\").is_none(),
+        }
+    }
 }
 
 impl Rewriter<'_> {
@@ -43,7 +69,7 @@ impl Rewriter<'_> {
             self.note(repair)?;
         }
         self.delimiter(quote);
-        let mut string = Open { quote, inside: self.at, is_latex: None };
+        let mut string = Open { quote, inside: self.at, spelling: None };
         let mut stops = Stops::new(quote, self.vectors);
         loop {
             self.at = stops.next(self.text, self.at);
@@ -113,6 +139,20 @@ impl Rewriter<'_> {
                 self.replace(2).push(b'\'');
                 return Ok(());
             }
+            [b'x', high, low, ..]
+                if string.quote.closer == b"'"
+                    && high.is_ascii_hexdigit()
+                    && low.is_ascii_hexdigit() =>
+            {
+                self.replace(2).extend(br"\u00");
+                return Ok(());
+            }
+            [b'U', b'0', b'0', ..] if string.quote.closer == b"'" => return Err(self.malformed()),
+            [b'\\', b' ', ..] if self.spelling(string).has_rows => {
+                self.note(RepairKind::Latex)?;
+                self.replace(2).extend(br"\\\\");
+                return Ok(());
+            }
             [b'"' | b'\\' | b'/', ..] => None,
             [b'b' | b'f' | b'n' | b'r' | b't', ..] => self.word_escape(string),
             [b'u', ref digits @ ..] if digits.iter().take(4).all(u8::is_ascii_hexdigit) => None,
@@ -132,20 +172,28 @@ impl Rewriter<'_> {
 
     /// The repair that keeps the backslash of a valid escape, if it was meant as one.
     fn word_escape(&self, string: &mut Open) -> Option<RepairKind> {
-        self.text.get(self.at + 2).filter(|next| next.is_ascii_alphabetic())?;
-        let follows_name =
-            self.text[self.at - 1] == b':' || self.text[self.at - 1].is_ascii_alphanumeric();
-        if follows_name && is_in_windows_path(&self.text[string.inside..], self.at - string.inside)
+        let (before, letter) = (self.text[self.at - 1], self.text[self.at + 1]);
+        let may_be_path =
+            matches!(self.text[string.inside..], [_, b':' | b'\\', ..] | [b'.', b'.', ..]);
+        if (may_be_path && self.spelling(string).is_path)
+            || ((before == b':' || before.is_ascii_alphanumeric())
+                && is_in_windows_path(&self.text[string.inside..], self.at - string.inside))
         {
             return Some(RepairKind::InvalidEscapes);
         }
-        let command = self
-            .allowed
-            .contains(RepairKind::Latex)
-            .then(|| latex::command_at(self.text, self.at))??;
-        let is_visible = || latex::is_visible(inside(&self.text[string.inside..], string.quote));
-        (command == Command::Certain || *string.is_latex.get_or_insert_with(is_visible))
+        let command = match latex::command_at(self.text, self.at) {
+            None if letter == b'b' => Command::Likely,
+            command => command?,
+        };
+        (self.allowed.contains(RepairKind::Latex)
+            && (command == Command::Certain || self.spelling(string).is_latex))
             .then_some(RepairKind::Latex)
+    }
+
+    fn spelling(&self, string: &mut Open) -> Spelling {
+        *string
+            .spelling
+            .get_or_insert_with(|| Spelling::of(inside(&self.text[string.inside..], string.quote)))
     }
 }
 

@@ -1,0 +1,215 @@
+//! Turns a chunk's records into entries.
+
+use jsift_lexer::FaultKind;
+use jsift_lexer::line::{BOM, is_break};
+use jsift_policy::Reason;
+use jsift_provider::{Failure, NoReply, Reader};
+use jsift_tree::{Index, Node, Type};
+use memchr::memchr_iter;
+
+use crate::split::{Chunk, Contents};
+use crate::{Archive, Entry, Error, Missing};
+
+const OVERSIZED: &str = "over the record limit";
+
+/// What a chunk showed of whether the archive has replies at all.
+#[derive(Debug, Default)]
+pub(crate) struct Survey {
+    pub has_reply: bool,
+    /// The number of records that are JSON and have no reply.
+    pub without_reply: usize,
+    /// The input and the field names of the first such record.
+    pub example: Option<(String, String)>,
+}
+
+/// One thread's room for records.
+#[derive(Default)]
+pub(crate) struct Decoder {
+    index: Index,
+    reader: Reader,
+}
+
+struct Place<'a> {
+    archive: &'a Archive,
+    name: &'a str,
+    survey: Survey,
+}
+
+impl Decoder {
+    pub fn decode(
+        &mut self,
+        archive: &Archive,
+        chunk: &Chunk,
+        visit: &mut impl FnMut(&Entry),
+    ) -> Result<Survey, Error> {
+        let mut place = Place {
+            archive,
+            name: &archive.inputs.files[chunk.input].name,
+            survey: Survey::default(),
+        };
+        let bytes = chunk.bytes();
+        // One check of the whole chunk nearly always spares each record its own.
+        let all_text = simdutf8::basic::from_utf8(bytes).ok();
+        let text = |start: usize, end: usize| match all_text {
+            _ if end - start > archive.options.max_record_bytes => Err(OVERSIZED),
+            Some(text) => text.get(start..end).ok_or("not UTF-8"),
+            None => simdutf8::basic::from_utf8(&bytes[start..end]).map_err(|_| "not UTF-8"),
+        };
+        match &chunk.contents {
+            Contents::Lines => {
+                let mut start = 0;
+                for (line, end) in
+                    (chunk.first..).zip(memchr_iter(b'\n', bytes).chain([bytes.len()]))
+                {
+                    // Files that were joined with `cat` have a byte-order mark at each seam.
+                    start += if bytes[start..end].starts_with(BOM) { BOM.len() } else { 0 };
+                    if !bytes[start..end].trim_ascii_start().is_empty() {
+                        self.record(&mut place, line, text(start, end), visit)?;
+                    }
+                    start = bytes.len().min(end + 1);
+                }
+            }
+            Contents::Documents { ranges, torn } => {
+                for (line, range) in (chunk.first..).zip(ranges) {
+                    let document = text(range.start, range.end);
+                    if self
+                        .record(&mut place, line, document, visit)?
+                        .is_some_and(|at| *torn || is_break(bytes[range.start + at]))
+                    {
+                        return Err(Error::Derailed { name: place.name.to_owned(), line });
+                    }
+                }
+            }
+            Contents::Reply => {
+                place.survey.has_reply = true;
+                visit(&match text(0, bytes.len()) {
+                    Ok(text) => Entry { text, ..place.entry(1) },
+                    Err(cause) => place.bad(1, cause),
+                });
+            }
+            Contents::Oversized => visit(&place.bad(chunk.first, OVERSIZED)),
+        }
+        Ok(place.survey)
+    }
+
+    /// Visits a record's entries. Returns the offset of its fault if it is malformed JSON.
+    #[inline]
+    fn record(
+        &mut self,
+        place: &mut Place,
+        line: u64,
+        text: Result<&str, &'static str>,
+        visit: &mut impl FnMut(&Entry),
+    ) -> Result<Option<usize>, Error> {
+        let options = &place.archive.options;
+        let record = match text.map(|text| self.index.parse_python(text)) {
+            Ok(Ok(record)) => record,
+            Ok(Err(fault)) => {
+                let is_cut_off = fault.kind == FaultKind::Truncated
+                    || text.is_ok_and(|text| text.as_bytes()[fault.at..].trim_ascii().is_empty());
+                visit(&place.bad(line, if is_cut_off { "cut off" } else { "not well-formed" }));
+                return Ok((!is_cut_off).then_some(fault.at));
+            }
+            Err(cause) => {
+                visit(&place.bad(line, cause));
+                return Ok(None);
+            }
+        };
+        let own_id =
+            || options.id.as_ref().map_or_else(|| record.get("id"), |pointer| pointer.find(record));
+        let response = match &options.field {
+            None => self.reader.read(record),
+            Some(pointer) => pointer
+                .find(record)
+                .ok_or(NoReply::Missing)
+                .and_then(|value| self.reader.read_field(value)),
+        };
+        let response = match response {
+            Ok(response) => response,
+            Err(NoReply::Unclear) => {
+                return Err(Error::UnclearField {
+                    name: place.name.to_owned(),
+                    line,
+                    fields: field_names(record),
+                });
+            }
+            Err(NoReply::Missing) => {
+                place.survey.without_reply += 1;
+                place
+                    .survey
+                    .example
+                    .get_or_insert_with(|| (place.name.to_owned(), field_names(record)));
+                visit(&Entry { id: own_id(), record: Some(record), ..place.bad(line, "no reply") });
+                return Ok(None);
+            }
+        };
+        place.survey.has_reply = true;
+        let (id, model) = match (&options.id, &options.field) {
+            (None, None) => (response.id, response.model),
+            (None, Some(_)) => (
+                record.get("custom_id").or_else(own_id).or(response.id),
+                record.get("model").or(response.model),
+            ),
+            (Some(_), _) => (own_id(), response.model.or_else(|| record.get("model"))),
+        };
+        let quarantined = quarantined_failure(record);
+        for reply in response.replies() {
+            let missing = reply.failure.map(reason).or(quarantined).map(Missing::Provider);
+            let (text, choice, call) = (reply.text, reply.choice, reply.call);
+            visit(&Entry {
+                id,
+                model,
+                choice,
+                call,
+                record: Some(record),
+                text,
+                missing,
+                ..place.entry(line)
+            });
+        }
+        Ok(None)
+    }
+}
+
+impl<'a> Place<'a> {
+    fn entry(&self, line: u64) -> Entry<'a> {
+        let inputs = &self.archive.inputs;
+        Entry::new((inputs.has_folder || inputs.files.len() > 1).then_some(self.name), line)
+    }
+
+    fn bad(&self, line: u64, cause: &'static str) -> Entry<'a> {
+        Entry { missing: Some(Missing::BadRecord(cause)), ..self.entry(line) }
+    }
+}
+
+fn reason(failure: Failure) -> Reason {
+    match failure {
+        Failure::Truncated => Reason::Truncated,
+        Failure::Refused => Reason::Refused,
+        Failure::ProviderError => Reason::ProviderError,
+        Failure::MalformedCall => Reason::Malformed,
+    }
+}
+
+/// A quarantined reply that its provider had cut off or refused stays so under every policy.
+#[inline]
+fn quarantined_failure(record: Node) -> Option<Reason> {
+    record.members().next().filter(|(key, _)| key.is("format"))?;
+    let verdict = record
+        .get("verdict")
+        .filter(|verdict| verdict.get("by").is_some_and(|by| by.is("provider")))?;
+    Reason::ALL
+        .into_iter()
+        .find(|reason| verdict.get("reason").is_some_and(|code| code.is(reason.code())))
+}
+
+fn field_names(record: Node) -> String {
+    const MOST: usize = 30;
+    let short = |key: Node| format!("{:?}", key.text().chars().take(40).collect::<String>());
+    let mut names: Vec<_> = record.members().take(MOST).map(|(key, _)| short(key)).collect();
+    names.extend(record.members().nth(MOST).map(|_| "and more".to_owned()));
+    match record.kind() {
+        Type::Object if !names.is_empty() => format!("the fields {}", names.join(", ")),
+        other => format!("no fields: it is of the type {}", other.name()),
+    }
+}

@@ -1,0 +1,243 @@
+//! Works through an archive on several threads, and delivers the results in input order.
+//!
+//! Each thread reads a chunk, works on it and delivers it, so the chunk never leaves its core.
+//! Reading and delivering have a lock each, and overlap with the other threads' work.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+
+use crate::decode::{Decoder, Survey};
+use crate::open::open;
+use crate::split::{Chunk, Splitter};
+use crate::{Archive, Entry, Error};
+
+/// How many records may lack a reply before any has one. Their results are held back until then.
+const PATIENCE: usize = 10_000;
+
+impl Archive {
+    /// Calls `work` on every entry, in parallel, to add to a *part*: the results of a run of
+    /// entries. Calls `deliver` on each part in input order; it must leave the part empty, to be
+    /// used again.
+    ///
+    /// # Errors
+    /// The first in input order, or what `deliver` returns. All before it has been delivered.
+    pub fn process<Part: Default + Send>(
+        &self,
+        work: impl Fn(&Entry, &mut Part) + Sync,
+        deliver: impl FnMut(&mut Part) -> Result<(), Error> + Send,
+    ) -> Result<(), Error> {
+        let engine = Engine {
+            archive: self,
+            source: Mutex::default(),
+            queue: Mutex::new(Queue {
+                next: 0,
+                ready: BTreeMap::new(),
+                spare: Vec::new(),
+                is_delivering: false,
+            }),
+            queue_moved: Condvar::new(),
+            sink: Mutex::new(Sink {
+                deliver,
+                survey: Survey::default(),
+                held: Vec::new(),
+                error: None,
+            }),
+            has_stopped: AtomicBool::new(false),
+        };
+        std::thread::scope(|scope| {
+            for _ in 1..self.options.threads {
+                // With fewer threads than asked for, the result is the same.
+                _ = std::thread::Builder::new()
+                    .stack_size(8 << 20)
+                    .spawn_scoped(scope, || engine.work(&work));
+            }
+            engine.work(&work);
+        });
+        lock(&engine.sink).finish(self)
+    }
+}
+
+struct Engine<'a, Part, Deliver> {
+    archive: &'a Archive,
+    source: Mutex<Source>,
+    queue: Mutex<Queue<Part>>,
+    queue_moved: Condvar,
+    sink: Mutex<Sink<Part, Deliver>>,
+    has_stopped: AtomicBool,
+}
+
+#[derive(Default)]
+struct Source {
+    input: usize,
+    splitter: Option<Splitter>,
+    next_ticket: u64,
+}
+
+/// A chunk's results. Those before an error still count.
+struct Done<Part>(Part, Result<Survey, Error>);
+
+struct Queue<Part> {
+    /// The ticket whose turn it is.
+    next: u64,
+    ready: BTreeMap<u64, Done<Part>>,
+    spare: Vec<Part>,
+    is_delivering: bool,
+}
+
+struct Sink<Part, Deliver> {
+    deliver: Deliver,
+    survey: Survey,
+    held: Vec<Part>,
+    error: Option<Error>,
+}
+
+/// A panic in one thread stops the others, and the scope then passes it on.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+struct OnPanic<F: Fn()>(F);
+
+impl<F: Fn()> Drop for OnPanic<F> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.0();
+        }
+    }
+}
+
+impl<Part: Default, Deliver: FnMut(&mut Part) -> Result<(), Error>> Engine<'_, Part, Deliver> {
+    fn work(&self, work: &impl Fn(&Entry, &mut Part)) {
+        let _guard = OnPanic(|| self.stop());
+        let (mut chunk, mut decoder, mut part) =
+            (Chunk::default(), Decoder::default(), Part::default());
+        while !self.has_stopped.load(Ordering::Relaxed) {
+            let Some((ticket, read)) = lock(&self.source).next(self.archive, &mut chunk) else {
+                return;
+            };
+            let survey = read.and_then(|()| {
+                decoder.decode(self.archive, &chunk, &mut |entry| work(entry, &mut part))
+            });
+            part = self.hand_in(ticket, Done(part, survey));
+        }
+    }
+
+    /// Queues a chunk's results, delivers all whose turn has come, and returns an empty part.
+    fn hand_in(&self, ticket: u64, done: Done<Part>) -> Part {
+        let mut queue = lock(&self.queue);
+        queue.ready.insert(ticket, done);
+        while !queue.is_delivering && !self.has_stopped.load(Ordering::Relaxed) {
+            let next = queue.next;
+            let Some(done) = queue.ready.remove(&next) else { break };
+            queue.is_delivering = true;
+            drop(queue);
+            let spare = lock(&self.sink).take(self.archive, done);
+            if spare.is_none() {
+                self.stop();
+            }
+            queue = lock(&self.queue);
+            (queue.next, queue.is_delivering) = (next + 1, false);
+            queue.spare.extend(spare);
+            self.queue_moved.notify_all();
+        }
+        // No thread runs far ahead, or one slow chunk would let the others fill the memory.
+        let is_full = |queue: &mut Queue<Part>| {
+            queue.ready.len() > 2 * self.archive.options.threads
+                && !self.has_stopped.load(Ordering::Relaxed)
+        };
+        self.queue_moved
+            .wait_while(queue, is_full)
+            .unwrap_or_else(PoisonError::into_inner)
+            .spare
+            .pop()
+            .unwrap_or_default()
+    }
+
+    fn stop(&self) {
+        let _queue = lock(&self.queue);
+        self.has_stopped.store(true, Ordering::Relaxed);
+        self.queue_moved.notify_all();
+    }
+}
+
+impl Source {
+    /// Fills `chunk`, and returns its ticket. An error takes a ticket too, and is the last.
+    fn next(&mut self, archive: &Archive, chunk: &mut Chunk) -> Option<(u64, Result<(), Error>)> {
+        let read = loop {
+            let input = archive.inputs.files.get(self.input)?;
+            match self.read(archive, chunk) {
+                Ok(true) => break Ok(()),
+                Ok(false) => (self.input, self.splitter) = (self.input + 1, None),
+                Err(error) => {
+                    self.input = usize::MAX;
+                    break Err(input.error(error));
+                }
+            }
+        };
+        self.next_ticket += 1;
+        Some((self.next_ticket - 1, read))
+    }
+
+    fn read(&mut self, archive: &Archive, chunk: &mut Chunk) -> std::io::Result<bool> {
+        let splitter = match &mut self.splitter {
+            Some(splitter) => splitter,
+            vacant => {
+                let (text, layout) =
+                    open(&archive.inputs.files[self.input], &archive.options, &archive.bytes_read)?;
+                vacant.insert(Splitter::new(text, layout, archive.options.max_record_bytes))
+            }
+        };
+        chunk.input = self.input;
+        splitter.next(chunk)
+    }
+}
+
+impl<Part: Default, Deliver: FnMut(&mut Part) -> Result<(), Error>> Sink<Part, Deliver> {
+    /// Returns an empty part, or `None` if the run must stop.
+    fn take(&mut self, archive: &Archive, Done(mut part, survey): Done<Part>) -> Option<Part> {
+        let stop = survey.map(|survey| self.add(survey)).err();
+        let outcome = if stop.is_none() && self.lacks_replies() {
+            self.held.push(std::mem::take(&mut part));
+            if self.survey.without_reply > PATIENCE {
+                Err(self.no_replies(archive))
+            } else {
+                Ok(())
+            }
+        } else {
+            let mut held = std::mem::take(&mut self.held);
+            held.iter_mut().chain([&mut part]).try_for_each(&mut self.deliver)
+        };
+        self.error = outcome.err().or(stop);
+        self.error.is_none().then_some(part)
+    }
+
+    fn add(&mut self, survey: Survey) {
+        self.survey.has_reply |= survey.has_reply;
+        self.survey.without_reply += survey.without_reply;
+        self.survey.example = self.survey.example.take().or(survey.example);
+    }
+
+    fn lacks_replies(&self) -> bool {
+        !self.survey.has_reply && self.survey.without_reply > 0
+    }
+
+    fn no_replies(&mut self, archive: &Archive) -> Error {
+        let (name, fields) = self.survey.example.take().unwrap_or_default();
+        let place = archive
+            .options
+            .field
+            .as_ref()
+            .map(|pointer| format!(" at {pointer}"))
+            .unwrap_or_default();
+        Error::NoReplies { name, place, fields }
+    }
+
+    fn finish(&mut self, archive: &Archive) -> Result<(), Error> {
+        match self.error.take() {
+            Some(error) => Err(error),
+            None if self.lacks_replies() => Err(self.no_replies(archive)),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! One reply in an archive, or the record that should have held one.
+
+use std::fmt;
+
+use jsift_policy::{Policy, Reason, Rejection, Verdict};
+use jsift_tree::{Node, Pointer, Type, write_one_line, write_string};
+
+/// One reply and where it came from. A record with several choices or calls gives one for each.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Entry<'a> {
+    /// Its file, if the archive has or may have several.
+    pub file: Option<&'a str>,
+    /// Its line in JSON Lines; in any other format the record's number. Both start at 1.
+    pub line: u64,
+    /// The record's id.
+    pub id: Option<Node<'a>>,
+    /// The model that the record names.
+    pub model: Option<Node<'a>>,
+    /// Its index among several choices.
+    pub choice: Option<usize>,
+    /// Its index among several native tool calls.
+    pub call: Option<usize>,
+    /// The whole record, if it is JSON.
+    pub record: Option<Node<'a>>,
+    /// The reply; empty if there is none.
+    pub text: &'a str,
+    /// Why the text must not be decided, whatever it holds.
+    pub missing: Option<Missing>,
+}
+
+/// Why an entry has no reply to decide.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Missing {
+    /// The provider reported a length stop, a refusal, an error or a broken call.
+    Provider(Reason),
+    /// The record is unreadable or has no reply, for this cause.
+    BadRecord(&'static str),
+}
+
+impl Missing {
+    /// The verdict's reason.
+    pub fn reason(self) -> Reason {
+        match self {
+            Self::Provider(reason) => reason,
+            Self::BadRecord(_) => Reason::BadRecord,
+        }
+    }
+}
+
+impl<'a> Entry<'a> {
+    pub(crate) fn new(file: Option<&'a str>, line: u64) -> Self {
+        Self {
+            file,
+            line,
+            id: None,
+            model: None,
+            choice: None,
+            call: None,
+            record: None,
+            text: "",
+            missing: None,
+        }
+    }
+
+    /// A field of the record.
+    #[inline]
+    pub fn field(&self, pointer: &Pointer) -> Option<Node<'a>> {
+        pointer.find(self.record?)
+    }
+
+    /// The policy's verdict on the reply, or the record's own fault.
+    ///
+    /// # Errors
+    /// Why there is no answer.
+    #[inline]
+    pub fn decide(&self, policy: &Policy, references: &[&str]) -> Verdict<'a> {
+        match self.missing {
+            None => policy.decide_with(self.text, references),
+            Some(missing) => Err(Rejection::new(missing.reason())),
+        }
+    }
+
+    /// Calls `work` with the values that the record lists at `pointer`, for a references gate.
+    #[inline]
+    pub fn with_references<R>(
+        &self,
+        pointer: Option<&Pointer>,
+        work: impl FnOnce(&[&str]) -> R,
+    ) -> R {
+        let Some(field) = pointer.and_then(|pointer| self.field(pointer)) else { return work(&[]) };
+        // A CSV cell can hold a list only as its JSON.
+        let (cell, mut index) = (field.as_str().unwrap_or_default(), jsift_tree::Index::default());
+        let list =
+            index.parse(&cell).ok().filter(|list| list.kind() == Type::Array).unwrap_or(field);
+        let items: Vec<_> =
+            if list.kind() == Type::Array { list.elements().collect() } else { vec![list] };
+        let texts: Vec<_> =
+            items.iter().filter(|item| item.kind() != Type::Null).map(|item| item.text()).collect();
+        work(&texts.iter().map(|text| &**text).collect::<Vec<_>>())
+    }
+
+    /// Appends the JSON members that join a result back to this entry, starting with `"line":3`.
+    pub fn write_place(&self, out: &mut String) {
+        out.push_str(r#""line":"#);
+        out.push_str(itoa::Buffer::new().format(self.line));
+        if let Some(file) = self.file {
+            out.push_str(r#","file":"#);
+            write_string(file, out);
+        }
+        for (name, node) in [(r#","id":"#, self.id), (r#","model":"#, self.model)] {
+            if let Some(node) = node {
+                out.push_str(name);
+                write_field(node, out);
+            }
+        }
+        for (name, index) in [(r#","choice":"#, self.choice), (r#","call":"#, self.call)] {
+            if let Some(index) = index {
+                out.push_str(name);
+                out.push_str(itoa::Buffer::new().format(index));
+            }
+        }
+    }
+}
+
+/// Leaves out the text, so that a log or a panic cannot leak it.
+impl fmt::Debug for Entry<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Entry")
+            .field("file", &self.file)
+            .field("line", &self.line)
+            .finish_non_exhaustive()
+    }
+}
+
+/// Appends a part of a record as JSON on one line, with `null` for Python's `NaN` and `Infinity`.
+#[inline]
+pub(crate) fn write_field(node: Node, out: &mut String) {
+    let json = node.json();
+    if node.kind() == Type::String {
+        return out.push_str(json);
+    }
+    let mut rest = json;
+    while let Some(at) = rest.find(['"', 'N', 'I']) {
+        let (before, from) = rest.split_at(at);
+        let len = if from.starts_with('"') {
+            let len = jsift_lexer::string_end(from.as_bytes(), 0, Default::default())
+                .unwrap_or(from.len());
+            write_one_line(&rest[..at + len], out);
+            len
+        } else {
+            write_one_line(before.trim_end_matches('-'), out);
+            out.push_str("null");
+            if from.starts_with('N') { "NaN".len() } else { "Infinity".len() }
+        };
+        rest = &from[len..];
+    }
+    write_one_line(rest, out);
+}
