@@ -120,7 +120,7 @@ fn refuse_other_formats(head: &[u8]) -> io::Result<()> {
             "Parquet must be a plain file, not a pipe or compressed"
         }
         [0x1f, 0x8b, ..] | [0x28, 0xb5, 0x2f, 0xfd, ..] => "this is compressed twice",
-        [1.., 0, 1.., 0, ..] | [0, 1.., 0, 1.., ..] => {
+        [1..=127, 0, 1..=127, 0, ..] | [0, 1..=127, 0, 1..=127, ..] => {
             "this looks like UTF-16 without a byte-order mark; save it as UTF-8"
         }
         _ if head.get(257..262) == Some(b"ustar") && head[..257].contains(&0) => {
