@@ -66,8 +66,14 @@ impl Layout {
             (_, [b'{', ..]) if !is_json_lines && spans_lines(head.trim_ascii_start(), first) => {
                 Self::Documents
             }
-            (_, [] | [b'{', ..]) | ("jsonl" | "ndjson" | "json", _) => Self::Lines,
+            (_, [] | [b'{', ..]) => Self::Lines,
             _ if is_json_lines => Self::Lines,
+            ("json", _) => {
+                return Err(unsupported(
+                    "the text does not start with JSON; remove what stands before the first bracket",
+                ));
+            }
+            ("jsonl" | "ndjson", _) => Self::Lines,
             _ => return Ok(None),
         }))
     }

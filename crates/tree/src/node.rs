@@ -85,6 +85,11 @@ impl<'a> Node<'a> {
         Self { text: self.text, entries: &self.entries[entries..] }
     }
 
+    #[inline(always)]
+    fn next_token(self) -> usize {
+        self.entries.get(1).map_or(self.text.len(), |next| next.offset as usize)
+    }
+
     /// Its type.
     #[inline]
     pub fn kind(self) -> Type {
@@ -96,7 +101,7 @@ impl<'a> Node<'a> {
     pub fn range(self) -> Range<usize> {
         let end = match self.entries[0].width as usize {
             1 => {
-                let next = self.entries.get(1).map_or(self.text.len(), |next| next.offset as usize);
+                let next = self.next_token();
                 let separates = |&&byte: &&u8| is_space(byte) || matches!(byte, b',' | b':');
                 next - self.text.as_bytes()[..next].iter().rev().take_while(separates).count()
             }
@@ -112,10 +117,18 @@ impl<'a> Node<'a> {
     }
 
     /// For a string, the text between its quotes, with its escapes as written.
-    #[inline]
+    #[inline(always)]
     pub fn escaped(self) -> Option<&'a str> {
-        let json = (self.first_byte() == b'"').then(|| self.json())?;
-        Some(&json[1..json.len() - 1])
+        let (start, bytes) = (self.start(), self.text.as_bytes());
+        if bytes[start] != b'"' {
+            return None;
+        }
+        // Only white space and a separator lie between the closing quote and the next token.
+        let mut quote = self.next_token() - 1;
+        while bytes[quote] != b'"' {
+            quote -= 1;
+        }
+        self.text.get(start + 1..quote)
     }
 
     /// For a string, its decoded text. A lone surrogate becomes U+FFFD.

@@ -48,7 +48,7 @@ fn gzip(text: &[u8]) -> Vec<u8> {
 /// Enough records for many chunks, and their answers.
 fn many() -> (Vec<String>, String) {
     let record =
-        |n| json!({"pad": "x]\"".repeat(n % 90), "reply": format!("[{n}, 0]")}).to_string();
+        |n: usize| json!({"pad": "x]\"".repeat(n % 90), "reply": format!("[{n}, 0]")}).to_string();
     ((0..9000).map(record).collect(), (0..9000).map(|n| format!("[{n}, 0]\n")).collect())
 }
 
@@ -64,7 +64,7 @@ fn files_as_people_save_them_read_like_a_clean_one() {
         format!("[{one},{two}]"),
         format!("[\n  {one},\n  {two}\n]\n"),
         format!("[{one},\n{two}]"),
-        format!("{}\n{}", one.replace(' ', "\n "), two.replace(": ", ":\n")),
+        format!("{}\n{}", one.replace(": ", ":\n "), two.replace(": ", ":\n")),
         "Run 7\n\nId;Reply\n1;[1, 2]\n2;\"[\"\"é\"\"]\"\n".to_owned(),
     ];
     let members = [gzip(&clean.as_bytes()[..9]), gzip(&clean.as_bytes()[9..])].concat();
@@ -273,7 +273,8 @@ fn an_endless_line_fits_under_a_memory_cap() {
 #[ignore = "needs ../shared/corpus"]
 fn shared_every_corpus_record_gets_a_verdict() {
     // One native record is a test server's echo of the request.
-for (folder, records, bad) in [("../shared/corpus/replies", 28_570, 0), ("../shared/corpus/native", 1688, 1)]
+    for (folder, records, bad) in
+        [("../shared/corpus/replies", 28_570, 0), ("../shared/corpus/native", 1688, 1)]
     {
         let rows = jsift(&["batch", folder, "--repair"], "").rows();
         let places: std::collections::HashSet<_> =

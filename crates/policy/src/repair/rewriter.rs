@@ -30,7 +30,7 @@ pub(super) struct Rewriter<'a> {
     pub at: usize,
     /// The text before this is in `out`. Stretches that need no repair are copied in one piece.
     copied_to: usize,
-    /// The end of the latest comment, which may have been seen only in a look ahead.
+    /// Where the latest look ahead ended, through a comment or a string.
     pub looked_to: usize,
     out: Vec<u8>,
     repairs: Vec<Repair>,

@@ -171,10 +171,16 @@ impl Rewriter<'_> {
     }
 
     /// The repair that keeps the backslash of a valid escape, if it was meant as one.
-    fn word_escape(&self, string: &mut Open) -> Option<RepairKind> {
+    fn word_escape(&mut self, string: &mut Open) -> Option<RepairKind> {
         let (before, letter) = (self.text[self.at - 1], self.text[self.at + 1]);
         let may_be_path =
             matches!(self.text[string.inside..], [_, b':' | b'\\', ..] | [b'.', b'.', ..]);
+        if !may_be_path
+            && letter != b'b'
+            && !self.text.get(self.at + 2).is_some_and(u8::is_ascii_alphabetic)
+        {
+            return None;
+        }
         if (may_be_path && self.spelling(string).is_path)
             || ((before == b':' || before.is_ascii_alphanumeric())
                 && is_in_windows_path(&self.text[string.inside..], self.at - string.inside))
@@ -190,10 +196,12 @@ impl Rewriter<'_> {
             .then_some(RepairKind::Latex)
     }
 
-    fn spelling(&self, string: &mut Open) -> Spelling {
-        *string
-            .spelling
-            .get_or_insert_with(|| Spelling::of(inside(&self.text[string.inside..], string.quote)))
+    fn spelling(&mut self, string: &mut Open) -> Spelling {
+        *string.spelling.get_or_insert_with(|| {
+            let inside = inside(&self.text[string.inside..], string.quote);
+            self.looked_to = string.inside + inside.len();
+            Spelling::of(inside)
+        })
     }
 }
 
