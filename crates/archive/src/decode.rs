@@ -198,9 +198,7 @@ fn quarantined_failure(record: Node) -> Option<Reason> {
     let verdict = record
         .get("verdict")
         .filter(|verdict| verdict.get("by").is_some_and(|by| by.is("provider")))?;
-    Reason::ALL
-        .into_iter()
-        .find(|reason| verdict.get("reason").is_some_and(|code| code.is(reason.code())))
+    Reason::from_code(verdict.get("reason")?.escaped()?)
 }
 
 fn field_names(record: Node) -> String {

@@ -51,6 +51,9 @@ pub enum Error {
     /// The results cannot be written.
     #[error("cannot write the output")]
     Output(#[from] io::Error),
+    /// The job has seen enough, and ended the run.
+    #[error("the run was stopped")]
+    Stopped,
     /// The job's settings cannot work.
     #[error("{0}")]
     Settings(String),

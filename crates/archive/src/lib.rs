@@ -5,6 +5,7 @@
 
 mod archive;
 mod batch;
+pub mod compare;
 mod decode;
 mod engine;
 mod entry;

@@ -2,6 +2,8 @@
 
 mod archive_args;
 mod batch;
+mod compare;
+mod explain;
 mod extract;
 mod input;
 mod keep;
@@ -26,8 +28,12 @@ struct Cli {
 enum Command {
     /// Print the answer in one reply
     Extract(extract::Args),
+    /// Show why a reply gets its verdict
+    Explain(explain::Args),
     /// Print a verdict for each record of an archive
     Batch(batch::Args),
+    /// Run several policies over archives, and count where they differ
+    Compare(compare::Args),
     /// List the presets, or print one
     Policies(policies::Args),
 }
@@ -48,6 +54,8 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
     let outcome = match command {
         Command::Extract(args) => extract::run(&args),
         Command::Batch(args) => batch::run(&args),
+        Command::Explain(args) => explain::run(&args),
+        Command::Compare(args) => compare::run(&args),
         Command::Policies(args) => policies::run(&args),
     };
     outcome.unwrap_or_else(|error| {

@@ -45,7 +45,7 @@ pub struct Refinements {
     allow: Vec<String>,
     /// Narrow the answer to this part of it
     #[arg(long, value_name = "POINTER")]
-    select: Option<String>,
+    pub select: Option<String>,
     /// The longest reply [default: 64 MiB]
     #[arg(long, value_name = "BYTES")]
     max_bytes: Option<usize>,
@@ -73,10 +73,12 @@ impl Refinements {
         fn maybe<T>(builder: Builder, value: Option<T>, set: fn(Builder, T) -> Builder) -> Builder {
             value.into_iter().fold(builder, set)
         }
+        let (name, repairs) =
+            name.strip_suffix("+repair").map_or((name, self.repair), |name| (name, true));
         let mut builder = self.keys.iter().fold(load(name)?, |builder, key| builder.key(key));
         builder = maybe(builder, self.container, Builder::container);
         builder = maybe(builder, self.repeats, Builder::repeats);
-        builder = maybe(builder, self.repair.then_some(true), Builder::repair);
+        builder = maybe(builder, repairs.then_some(true), Builder::repair);
         builder = maybe(builder, self.schema.as_ref(), Builder::schema_file);
         builder = maybe(builder, self.select.as_deref(), Builder::select);
         builder = maybe(builder, self.max_bytes, Builder::max_bytes);

@@ -11,9 +11,11 @@ mod chooser;
 mod context;
 #[cfg(feature = "serde")]
 mod deserialize;
+mod explain;
 mod feedback;
 mod fragment;
 mod gates;
+mod hints;
 mod inspector;
 mod judge;
 mod key;
@@ -37,7 +39,9 @@ pub use builder::Builder;
 pub use chooser::Chooser;
 #[cfg(feature = "serde")]
 pub use deserialize::DeserializeError;
+pub use explain::{Explanation, Part};
 pub use gates::GateFailure;
+pub use hints::Hint;
 pub use jsift_tree::Type;
 pub use key::Key;
 pub use policy::Policy;

@@ -74,6 +74,11 @@ impl Reason {
         self.words().0
     }
 
+    /// The reason with this code.
+    pub fn from_code(code: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|reason| reason.code() == code)
+    }
+
     /// What it means, as a clause.
     pub fn meaning(self) -> &'static str {
         self.words().1

@@ -98,3 +98,12 @@ fn only_one_whole_value_is_indexed() {
     }
     assert_eq!(index.parse_python("[NaN]").unwrap().at(0).unwrap().kind(), Type::Number);
 }
+
+#[test]
+fn meaning_compares_numbers_exactly() {
+    let means = |left: &str, right: &str| {
+        Index::default().parse(left).unwrap().means(Index::default().parse(right).unwrap())
+    };
+    assert!(means("[1.50, 100, -0.0, 0.01]", "[15e-1, 1E+2, 0, 1e-2]"));
+    assert!(!means("0.1", "0.10000000000000001") && !means("1", "-1") && !means("10", "1"));
+}

@@ -1,5 +1,7 @@
 //! The command, run as a user runs it.
 
 mod batch;
+mod compare;
+mod explain;
 mod extract;
 mod run;

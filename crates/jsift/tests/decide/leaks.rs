@@ -32,6 +32,7 @@ fn nothing_echoes_the_reply() {
                 parse_action(reply),
                 parse_actions(reply)
             );
+            said += &format!("{:?}", policy.explain(reply));
             if let Err(rejection) = &verdict {
                 said += &format!("{rejection} {}", rejection.feedback());
                 write_verdict(&verdict, &mut said);

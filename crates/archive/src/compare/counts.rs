@@ -1,0 +1,273 @@
+//! Counts rows. Every list has a cap, and keeps the first in input order.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use jsift_quarantine::redact;
+
+use super::row::{Row, is_expected};
+use super::{
+    Cell, Column, Comparison, Disagreement, Group, Pair, Rate, Report, Score, Share, Stance,
+};
+use crate::Tally;
+
+const EXAMPLES_IN_A_CELL: usize = 5;
+const LISTED_DISAGREEMENTS: usize = 1000;
+const GROUPS: usize = 200;
+/// The most bytes of a reply or an answer in an example.
+const EXCERPT: usize = 20_000;
+
+/// One column's verdicts.
+#[derive(Clone, Copy, Default)]
+struct Verdicts {
+    tally: Tally,
+    /// Another parser's rejections without a known reason.
+    unexplained: u64,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Measures {
+    time: Duration,
+    timed: u32,
+    /// Right, wrongly accepted and wrongly rejected.
+    score: [u64; 3],
+}
+
+#[derive(Default)]
+pub(super) struct Counts {
+    pub records: u64,
+    pub labelled: u64,
+    pub grouped: u64,
+    measures: Vec<Measures>,
+    /// In order of first appearance, each with its columns.
+    groups: Vec<(String, Vec<Verdicts>)>,
+    group_indices: HashMap<String, usize>,
+    /// For each pair in the order of [`pairs`], the cells in the order of [`Pair`].
+    pairs: Vec<[Cell; 5]>,
+    disagreements: u64,
+    listed: Vec<Disagreement>,
+    firsts: Vec<Option<usize>>,
+}
+
+fn pairs(columns: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..columns).flat_map(move |first| (first + 1..columns).map(move |second| (first, second)))
+}
+
+impl Counts {
+    fn make_room(&mut self, columns: usize) {
+        self.measures.resize_with(columns, Default::default);
+        self.pairs.resize_with(columns * columns.saturating_sub(1) / 2, Default::default);
+    }
+
+    fn group(&mut self, name: &str) -> &mut [Verdicts] {
+        let index = self.group_indices.get(name).copied().unwrap_or_else(|| {
+            self.group_indices.insert(name.to_owned(), self.groups.len());
+            self.groups.push((name.to_owned(), vec![Verdicts::default(); self.measures.len()]));
+            self.groups.len() - 1
+        });
+        &mut self.groups[index].1
+    }
+
+    /// Returns true if the columns disagree.
+    pub fn add(&mut self, comparison: &Comparison, row: &Row) -> bool {
+        self.make_room(row.outcomes.len());
+        self.records += 1;
+        self.grouped += u64::from(row.group.is_some());
+        let name = row.group.as_deref().unwrap_or("(none)");
+        for (verdicts, outcome) in
+            self.group(&name[..name.floor_char_boundary(200)]).iter_mut().zip(&row.outcomes)
+        {
+            match outcome.answer {
+                Err(None) => verdicts.unexplained += 1,
+                Err(reason) => verdicts.tally.count(reason),
+                Ok(_) => verdicts.tally.count(None),
+            }
+        }
+        row.sort_answers(&mut self.firsts);
+        self.measure(comparison, row);
+        for ((first, second), cells) in pairs(row.outcomes.len()).zip(&mut self.pairs) {
+            let index = match (self.firsts[first], self.firsts[second]) {
+                (Some(first), Some(second)) => usize::from(first != second),
+                (Some(_), None) => 2,
+                (None, Some(_)) => 3,
+                (None, None) => 4,
+            };
+            cells[index].count += 1;
+            if cells[index].examples.len() < EXAMPLES_IN_A_CELL {
+                cells[index].examples.push(row.place());
+            }
+        }
+        let disagree = self.firsts.iter().any(|first| *first != self.firsts[0]);
+        self.disagreements += u64::from(disagree);
+        if disagree && self.listed.len() < comparison.room_for_listing() {
+            self.listed.push(self.disagreement(row, self.listed.len() < comparison.examples));
+        }
+        disagree
+    }
+
+    fn measure(&mut self, comparison: &Comparison, row: &Row) {
+        self.labelled += u64::from(row.truth.is_some());
+        for (measures, outcome) in self.measures.iter_mut().zip(&row.outcomes) {
+            if let Some(time) = outcome.time {
+                (measures.time, measures.timed) = (measures.time + time, measures.timed + 1);
+            }
+            let index = match (row.truth.as_deref(), &outcome.answer) {
+                (None, _) => continue,
+                (Some("null"), answer) => usize::from(answer.is_ok()),
+                (Some(truth), Ok(answer)) => {
+                    usize::from(!is_expected(answer, truth, comparison.select))
+                }
+                (Some(_), Err(_)) => 2,
+            };
+            measures.score[index] += 1;
+        }
+    }
+
+    fn disagreement(&self, row: &Row, with_text: bool) -> Disagreement {
+        let shown = |text: &str| {
+            let text = redact(text);
+            let end = text.floor_char_boundary(EXCERPT);
+            format!("{}{}", &text[..end], if end < text.len() { "…" } else { "" })
+        };
+        let number =
+            |first: usize| (0..first).filter(|&column| self.firsts[column] == Some(column)).count();
+        let stances = row.outcomes.iter().zip(&self.firsts).map(|(outcome, first)| Stance {
+            answer: first.map(number),
+            reason: outcome.reason_code(),
+            value: outcome.answer.as_deref().ok().filter(|_| with_text).map(shown),
+        });
+        Disagreement {
+            place: row.place(),
+            stances: stances.collect(),
+            reply: with_text.then(|| shown(&row.reply)),
+        }
+    }
+
+    /// Adds the counts of later rows.
+    pub fn merge(&mut self, comparison: &Comparison, later: Self) {
+        self.make_room(comparison.names().count());
+        self.records += later.records;
+        self.labelled += later.labelled;
+        self.grouped += later.grouped;
+        self.disagreements += later.disagreements;
+        for (sum, more) in self.measures.iter_mut().zip(later.measures) {
+            *sum = Measures {
+                time: sum.time + more.time,
+                timed: sum.timed.saturating_add(more.timed),
+                score: [0, 1, 2].map(|index| sum.score[index] + more.score[index]),
+            };
+        }
+        for (name, columns) in later.groups {
+            let has_room = self.groups.len() < GROUPS || self.group_indices.contains_key(&name);
+            self.group(if has_room { &name } else { "(others)" })
+                .iter_mut()
+                .zip(columns)
+                .for_each(|(sum, more)| sum.add(more));
+        }
+        for (sum, more) in self.pairs.iter_mut().flatten().zip(later.pairs.into_iter().flatten()) {
+            sum.count += more.count;
+            sum.examples
+                .extend(more.examples.into_iter().take(EXAMPLES_IN_A_CELL - sum.examples.len()));
+        }
+        for mut disagreement in
+            later.listed.into_iter().take(comparison.room_for_listing() - self.listed.len())
+        {
+            if self.listed.len() >= comparison.examples {
+                disagreement.reply = None;
+                disagreement.stances.iter_mut().for_each(|stance| stance.value = None);
+            }
+            self.listed.push(disagreement);
+        }
+    }
+
+    pub fn into_report(mut self, comparison: &Comparison) -> Report {
+        let names: Vec<_> = comparison.names().collect();
+        self.make_room(names.len());
+        let column = |(index, measures): (usize, &Measures)| {
+            let mut verdicts = Verdicts::default();
+            self.groups.iter().for_each(|(_, columns)| verdicts.add(columns[index]));
+            let [right, wrongly_accepted, wrongly_rejected] =
+                measures.score.map(|count| Rate::new(count, self.labelled));
+            Column {
+                name: names[index].to_owned(),
+                is_unsafe: comparison
+                    .policies
+                    .get(index)
+                    .and_then(|(_, policy)| policy.based_on())
+                    .is_some_and(|preset| preset.is_baseline()),
+                share: verdicts.share(),
+                nanoseconds_per_reply: measures
+                    .time
+                    .checked_div(measures.timed)
+                    .map(|time| time.as_nanos() as u64),
+                truth: (self.labelled > 0).then_some(Score {
+                    right,
+                    wrongly_accepted,
+                    wrongly_rejected,
+                }),
+            }
+        };
+        let policies = self.measures.iter().enumerate().map(column).collect();
+        let group = |(name, columns): (String, Vec<Verdicts>)| {
+            let records =
+                columns.first().map_or(0, |first| first.tally.total() + first.unexplained);
+            Group { name, records, policies: columns.into_iter().map(Verdicts::share).collect() }
+        };
+        let mut groups: Vec<_> = self.groups.into_iter().map(group).collect();
+        groups.sort_by(|left, right| left.name.cmp(&right.name));
+        let pair = |((first, second), [same, different, only_first, only_second, neither]): (
+            (usize, usize),
+            [Cell; 5],
+        )| {
+            Pair {
+                first: names[first].to_owned(),
+                second: names[second].to_owned(),
+                same,
+                different,
+                only_first,
+                only_second,
+                neither,
+            }
+        };
+        Report {
+            records: self.records,
+            policies,
+            labelled: self.labelled,
+            by: comparison
+                .by
+                .map_or_else(|| "model".to_owned(), |pointer| pointer.steps().join("/")),
+            groups,
+            pairs: pairs(names.len()).zip(self.pairs).map(pair).collect(),
+            disagreements: self.disagreements,
+            listed: self.listed,
+        }
+    }
+}
+
+impl Comparison<'_> {
+    fn room_for_listing(&self) -> usize {
+        if self.lists_disagreements {
+            LISTED_DISAGREEMENTS.max(self.examples)
+        } else {
+            self.examples
+        }
+    }
+}
+
+impl Verdicts {
+    fn add(&mut self, other: Self) {
+        self.tally += other.tally;
+        self.unexplained += other.unexplained;
+    }
+
+    fn share(self) -> Share {
+        let explained =
+            self.tally.reasons().into_iter().map(|(reason, count)| (reason.code(), count));
+        Share {
+            accepted: self.tally.accepted,
+            reasons: explained
+                .chain((self.unexplained > 0).then_some(("rejected", self.unexplained)))
+                .collect(),
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! One reply, and what each column made of it.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use jsift_policy::Reason;
+use jsift_tree::{Index, Node, Pointer, Type, write_one_line, write_string};
+
+use super::Place;
+
+pub(super) struct Outcome<'a> {
+    /// The answer's JSON. Another parser may reject without a reason that jsift has.
+    pub answer: Result<Cow<'a, str>, Option<Reason>>,
+    pub time: Option<Duration>,
+}
+
+impl Outcome<'_> {
+    pub fn reason_code(&self) -> Option<&'static str> {
+        self.answer.as_ref().err().map(|reason| reason.map_or("rejected", Reason::code))
+    }
+}
+
+pub(super) struct Row<'a> {
+    pub file: Option<Cow<'a, str>>,
+    pub line: u64,
+    pub id: Option<Cow<'a, str>>,
+    pub choice: Option<usize>,
+    pub call: Option<usize>,
+    pub group: Option<Cow<'a, str>>,
+    /// The expected value's JSON.
+    pub truth: Option<Cow<'a, str>>,
+    pub reply: Cow<'a, str>,
+    pub outcomes: Vec<Outcome<'a>>,
+}
+
+impl Row<'_> {
+    pub fn into_owned(self) -> Row<'static> {
+        let own = |text: Cow<str>| Cow::Owned(text.into_owned());
+        let outcomes = self
+            .outcomes
+            .into_iter()
+            .map(|outcome| Outcome { answer: outcome.answer.map(own), time: outcome.time });
+        Row {
+            file: self.file.map(own),
+            line: self.line,
+            id: self.id.map(own),
+            choice: self.choice,
+            call: self.call,
+            group: self.group.map(own),
+            truth: self.truth.map(own),
+            reply: own(self.reply),
+            outcomes: outcomes.collect(),
+        }
+    }
+
+    pub fn place(&self) -> Place {
+        let own = |text: &Option<Cow<str>>| text.as_deref().map(str::to_owned);
+        Place {
+            file: own(&self.file),
+            line: self.line,
+            id: own(&self.id),
+            choice: self.choice,
+            call: self.call,
+        }
+    }
+
+    /// For each column that accepts, the first column that has the same answer.
+    pub fn sort_answers(&self, firsts: &mut Vec<Option<usize>>) {
+        firsts.clear();
+        for (column, outcome) in self.outcomes.iter().enumerate() {
+            let agrees = |json: &str, earlier: usize| {
+                firsts[earlier] == Some(earlier)
+                    && self.outcomes[earlier].answer.as_deref().is_ok_and(|other| same(json, other))
+            };
+            let first =
+                outcome.answer.as_deref().ok().map(|json| {
+                    (0..column).find(|&earlier| agrees(json, earlier)).unwrap_or(column)
+                });
+            firsts.push(first);
+        }
+    }
+
+    /// Appends its place and each column's verdict, as a line of JSON.
+    pub fn write<'n>(&self, names: impl Iterator<Item = &'n str>, out: &mut String) {
+        let place = serde_json::to_string(&self.place()).expect("a place is plain data");
+        out.push_str(&place[..place.len() - 1]);
+        for (index, (name, outcome)) in names.zip(&self.outcomes).enumerate() {
+            out.push_str(if index == 0 { r#","verdicts":[{"name":"# } else { r#"},{"name":"# });
+            write_string(name, out);
+            out.extend(
+                outcome
+                    .reason_code()
+                    .into_iter()
+                    .flat_map(|code| [r#","status":"reject","reason":""#, code, "\""]),
+            );
+            if let Ok(json) = &outcome.answer {
+                out.push_str(r#","status":"accept","value":"#);
+                write_one_line(json, out);
+            }
+        }
+        out.push_str("}]}\n");
+    }
+}
+
+fn same(left: &str, right: &str) -> bool {
+    std::ptr::eq(left, right)
+        || left == right
+        || matches!((Index::default().parse_python(left), Index::default().parse_python(right)), (Ok(left), Ok(right)) if left.means(right))
+}
+
+/// True if `answer` is the expected value, or the part of it that the policies select.
+pub(super) fn is_expected(answer: &str, truth: &str, select: Option<&Pointer>) -> bool {
+    let matches = |truth: Node| {
+        same(answer, truth.json())
+            || select
+                .and_then(|pointer| pointer.find(truth))
+                .is_some_and(|part| same(answer, part.json()))
+    };
+    let mut index = Index::default();
+    let Ok(truth) = index.parse_python(truth) else { return false };
+    // A CSV cell can hold an object or an array only as its JSON.
+    let as_container = |cell: Cow<str>| {
+        Index::default()
+            .parse(&cell)
+            .is_ok_and(|held| matches!(held.kind(), Type::Object | Type::Array) && matches(held))
+    };
+    matches(truth) || truth.as_str().is_some_and(as_container)
+}

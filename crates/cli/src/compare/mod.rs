@@ -1,0 +1,121 @@
+//! `jsift compare`
+
+mod html;
+mod table;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use jsift::archive::compare::Comparison;
+use jsift::archive::{Archive, Output};
+use jsift::tree::Pointer;
+
+use crate::SUCCESS;
+use crate::archive_args::{ArchiveArgs, with_progress};
+use crate::batch::create_output;
+use crate::policy_args::Refinements;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A preset or a policy file, with `+repair` after it to repair; may be repeated
+    #[arg(long = "policy", value_name = "NAME|FILE", default_values = ["unique", "unique+repair", "raw-decode", "brace-slice", "first-fence", "last"])]
+    policies: Vec<String>,
+    /// Another parser's verdicts: JSON Lines of id, status and value, in the archive's order; may be repeated
+    #[arg(long, value_name = "FILE")]
+    against: Vec<PathBuf>,
+    /// The field with the expected value, or null where the reply must be rejected
+    #[arg(long, value_name = "POINTER")]
+    truth: Option<Pointer>,
+    /// Split the counts by this field [default: the model]
+    #[arg(long, value_name = "POINTER")]
+    by: Option<Pointer>,
+    /// The field that holds each record's id [default: by the record's format]
+    #[arg(long, value_name = "POINTER")]
+    id: Option<Pointer>,
+    /// Print JSON in place of the tables
+    #[arg(long)]
+    json: bool,
+    /// Also write a self-contained page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Put the replies of so many disagreements in the page, redacted
+    #[arg(long, value_name = "N", default_value_t = 0, requires = "html")]
+    examples: usize,
+    /// Also write every disagreement, with each answer, as JSON Lines
+    #[arg(long, value_name = "FILE")]
+    disagreements: Option<PathBuf>,
+    #[command(flatten)]
+    archive: ArchiveArgs,
+    #[command(flatten)]
+    refinements: Refinements,
+}
+
+pub fn run(args: &Args) -> Result<u8> {
+    let policies = args
+        .policies
+        .iter()
+        .map(|name| args.refinements.apply(name))
+        .collect::<Result<Vec<_>>>()?;
+    args.archive
+        .records
+        .check_references(policies.iter().any(|policy| policy.needs_references()))?;
+    let archive = args.archive.open(args.id.clone(), args.truth.iter().chain(&args.by))?;
+    let select = args.refinements.select.as_deref().map(str::parse::<Pointer>).transpose()?;
+    let against_names: Vec<_> = args
+        .against
+        .iter()
+        .map(|path| path.file_stem().unwrap_or_default().to_string_lossy())
+        .collect();
+
+    let mut comparison = Comparison::new(args.policies.iter().map(String::as_str).zip(&policies));
+    comparison.against = against_names
+        .iter()
+        .map(|name| &**name)
+        .zip(args.against.iter().map(PathBuf::as_path))
+        .collect();
+    comparison.by = args.by.as_ref();
+    comparison.truth = args.truth.as_ref();
+    comparison.select = select.as_ref();
+    comparison.references = args.archive.records.references.as_ref();
+    comparison.lists_disagreements = args.html.is_some();
+    comparison.examples = args.examples;
+
+    ensure!(
+        args.html.is_none() || args.html != args.disagreements,
+        "--html and --disagreements name the same file"
+    );
+    let page = args.html.as_deref().map(|path| args.create(path, &archive)).transpose()?;
+    let mut lines =
+        args.disagreements.as_deref().map(|path| args.create(path, &archive)).transpose()?;
+    let mut report = with_progress(&archive, false, || {
+        comparison.run(&archive, lines.as_mut().map(|lines| lines as _))
+    })?;
+    lines.map(Output::finish).transpose()?;
+    if let Some(mut page) = page {
+        page.write_all(html::render(&report)?.as_bytes())?;
+        page.finish()?;
+    }
+    // Only the page may hold a reply's text.
+    report.listed.clear();
+    let text =
+        if args.json { serde_json::to_string(&report)? + "\n" } else { table::render(&report) };
+    io::stdout().write_all(text.as_bytes())?;
+    Ok(SUCCESS)
+}
+
+impl Args {
+    fn create(&self, path: &Path, archive: &Archive) -> Result<Output> {
+        let is_same = |other: &PathBuf| {
+            other
+                .canonicalize()
+                .is_ok_and(|other| path.canonicalize().is_ok_and(|path| path == other))
+        };
+        ensure!(
+            !self.against.iter().any(is_same),
+            "the output is also an input: {}",
+            path.display()
+        );
+        create_output(path, archive)
+    }
+}

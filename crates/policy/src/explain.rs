@@ -1,0 +1,187 @@
+//! An account of a verdict, from the code that decides.
+
+use std::fmt;
+use std::ops::Range;
+
+use jsift_lexer::{Kind, Options};
+
+use crate::hints::Hint;
+use crate::{Policy, Reason, Repairs, Role, Verdict};
+
+/// What a policy made of each part of a reply, and what would change its verdict.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Explanation<'a> {
+    /// The same as [`Policy::decide`] gives.
+    pub verdict: Verdict<'a>,
+    /// Every span of the reply, in order. A chooser has none: it gives only its choice.
+    pub parts: Vec<Part>,
+    /// What would change the verdict. Each change to the policy has been tried.
+    pub hints: Vec<Hint>,
+}
+
+/// A span and what the policy made of it. It is shown as a few words.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Part {
+    /// Its bytes in the reply.
+    pub span: Range<usize>,
+    /// What it is to the policy.
+    pub role: Role,
+    /// True if it counts for nothing, because a later closer made it reasoning.
+    pub is_void: bool,
+    /// The repairs that made it a value.
+    pub repairs: Repairs,
+}
+
+impl Policy {
+    /// The verdict on a reply, with its grounds.
+    pub fn explain<'a>(&self, reply: &'a str) -> Explanation<'a> {
+        self.explain_with(reply, &[])
+    }
+
+    /// [`Self::explain`], where the references gate allows `references`.
+    pub fn explain_with<'a>(&self, reply: &'a str, references: &[&str]) -> Explanation<'a> {
+        let (task, verdict) = (self.task(reply, references), self.decide_with(reply, references));
+        let is_read = self.chooser.is_none() && reply.len() <= self.max_bytes();
+        let findings = is_read.then(|| self.examine(&task).findings).flatten().unwrap_or_default();
+        let last =
+            |role: Role| findings.iter().rposition(|finding| finding.role == role).unwrap_or(0);
+        let (voided, doubted) = (last(Role::VoidingCloser), last(Role::StrayCloser));
+
+        let mut parts = Vec::with_capacity(findings.len());
+        for (index, finding) in findings.iter().enumerate() {
+            let role = if index < doubted && finding.role == Role::Candidate {
+                Role::Doubtful
+            } else {
+                finding.role
+            };
+            let made = finding.value.rewritten.iter().flat_map(|rewritten| &rewritten.repairs);
+            let repairs = made.map(|repair| repair.kind).collect();
+            parts.push(Part {
+                span: finding.value.span.clone(),
+                role,
+                is_void: index < voided,
+                repairs,
+            });
+        }
+        if is_read && !self.lexing.fences {
+            add_fences(&mut parts, reply, self.lexing);
+        }
+        let hints = verdict
+            .as_ref()
+            .err()
+            .map(|rejection| crate::hints::find(&task, rejection, &findings[voided..]));
+        Explanation { verdict, parts, hints: hints.unwrap_or_default() }
+    }
+}
+
+/// A policy that looks anywhere is not told of fences, but a reader finds the way by them.
+fn add_fences(parts: &mut Vec<Part>, reply: &str, lexing: Options) {
+    let is_free = |at: usize| {
+        parts
+            .get(parts.partition_point(|part| part.span.end <= at))
+            .is_none_or(|part| part.span.start > at)
+    };
+    let fences: Vec<_> = jsift_lexer::spans(reply, Options { fences: true, ..lexing })
+        .filter(|span| matches!(span.kind, Kind::Fence { .. }) && is_free(span.start))
+        .map(|span| Part {
+            span: span.range(),
+            role: Role::Fence,
+            is_void: false,
+            repairs: Repairs::NONE,
+        })
+        .collect();
+    parts.extend(fences);
+    parts.sort_by_key(|part| part.span.start);
+}
+
+impl Explanation<'_> {
+    /// The rule that decided, as a sentence.
+    pub fn rule(&self) -> &'static str {
+        let rejection = match &self.verdict {
+            Ok(answer) if answer.is_fallback() => {
+                return "no value has the shape, and the policy falls back on the first";
+            }
+            Ok(_) => return "the policy picks this value with the shape, and it passes every check",
+            Err(rejection) => rejection,
+        };
+        let about = self.parts.iter().find(|part| Some(part.span.start) == rejection.start());
+        match (rejection.reason(), about.map(|part| part.role)) {
+            (_, Some(Role::Reasoning { .. })) => {
+                "reasoning that never closes means that the answer had not begun"
+            }
+            (_, Some(Role::Broken { fatal: true, .. })) => {
+                "a broken container that may have been the answer, or its correction, rejects the reply"
+            }
+            (_, Some(Role::Fragment { fatal: true })) => {
+                "a value is never lifted out of something larger that may have been the answer"
+            }
+            (Reason::NoMatch, Some(Role::Doubtful)) => {
+                "a doubtful value is a rival to others, and is never accepted itself"
+            }
+            (Reason::Truncated | Reason::TooDeep | Reason::Malformed, _) => {
+                "with no valid value, the first fault is the reason"
+            }
+            (Reason::Ambiguous, _) => "only one value may have the shape",
+            (Reason::NoMatch, _) => {
+                "the answer must be a top-level value with the wanted type and keys"
+            }
+            (Reason::NoJson, _) => "the answer must be an object or an array outside reasoning",
+            (Reason::DuplicateKey | Reason::WrongType, _) => {
+                "each key of the shape must stand once, with its type"
+            }
+            (Reason::LatexEscape, _) => {
+                "decoding must not turn a LaTeX command into a control character"
+            }
+            (Reason::Invalid | Reason::NotAllowed, _) => "the chosen value must pass every gate",
+            (other, _) => other.meaning(),
+        }
+    }
+}
+
+impl Role {
+    /// A name for programs, such as `stray_closer`.
+    pub fn code(self) -> &'static str {
+        self.words().0
+    }
+
+    fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Candidate => ("candidate", "a value with the shape"),
+            Self::Doubtful => ("doubtful", "has the shape, but is doubtful here"),
+            Self::Other => ("other", "a value without the shape"),
+            Self::Prose => ("prose", "reads as prose"),
+            Self::Broken { fatal: true, .. } => ("broken", "broken, and may have been the answer"),
+            Self::Broken { fatal: false, .. } => ("broken", "broken, and passed over"),
+            Self::Fragment { fatal: true } => {
+                ("fragment", "a piece of something larger, which may have been the answer")
+            }
+            Self::Fragment { fatal: false } => {
+                ("fragment", "a piece of something larger, passed over")
+            }
+            Self::Reasoning { closed: true } => ("reasoning", "reasoning, skipped"),
+            Self::Reasoning { closed: false } => ("reasoning", "reasoning that never closes"),
+            Self::VoidingCloser => ("voiding_closer", "ends reasoning that the prompt opened"),
+            Self::StrayCloser => {
+                ("stray_closer", "a stray closer, which makes earlier values doubtful")
+            }
+            Self::Fence => ("fence", "a fence"),
+            Self::Unfenced => ("unfenced", "outside any fence, so not looked at"),
+        }
+    }
+}
+
+impl fmt::Display for Part {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if self.is_void {
+            "a draft: a later closer makes it reasoning"
+        } else {
+            self.role.words().1
+        })?;
+        if self.repairs != Repairs::NONE {
+            write!(f, " (repaired: {})", self.repairs)?;
+        }
+        Ok(())
+    }
+}
