@@ -9,7 +9,7 @@ use jsift::{Answer, Policy, Reason, Rejection, Verdict, write_verdict};
 
 use crate::keep::QuarantineArgs;
 use crate::policy_args::PolicyArgs;
-use crate::{REJECTED, SUCCESS, input, note};
+use crate::{REJECTED, SUCCESS, events, input, note};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,6 +22,9 @@ pub struct Args {
     /// Print every value with the shape, one a line; fail if one may be missing
     #[arg(long)]
     all: bool,
+    /// Read the reply as it arrives, and print provisional events and then the verdict
+    #[arg(long, conflicts_with = "all")]
+    events: bool,
     /// A value that the policy's references gate allows in this reply; may be repeated
     #[arg(long = "reference", value_name = "VALUE")]
     references: Vec<String>,
@@ -38,34 +41,56 @@ pub fn run(args: &Args) -> Result<u8> {
         references.is_empty() || policy.needs_references(),
         "--reference needs a policy file with `references`, the paths to check"
     );
+    if args.events {
+        let mut stream = policy.stream();
+        events::follow(&args.file, &mut stream)?;
+        let reply = stream.text().to_owned();
+        return args.conclude(
+            stream.finish_with(&references).map(|answer| vec![answer]),
+            &policy,
+            &reply,
+            &references,
+        );
+    }
     let reply = input::read_reply(&args.file, policy.max_bytes())?;
     let answers = if args.all {
         policy.candidates_with(&reply, &references)
     } else {
         policy.decide_with(&reply, &references).map(|answer| vec![answer])
     };
-    match answers {
-        Ok(answers) => {
-            answers.into_iter().try_for_each(|answer| args.print_answer(answer))?;
-            Ok(SUCCESS)
-        }
-        Err(rejection) => {
-            // Of a reply over the limit only the start was read, and a part is not kept.
-            if rejection.reason() != Reason::TooLarge {
-                args.quarantine.keep(&rejection, &reply);
-            }
-            args.print_rejection(rejection, &policy, &reply, &references)?;
-            Ok(REJECTED)
-        }
-    }
+    args.conclude(answers, &policy, &reply, &references)
 }
 
 impl Args {
+    fn conclude(
+        &self,
+        answers: Result<Vec<Answer>, Rejection>,
+        policy: &Policy,
+        reply: &str,
+        references: &[&str],
+    ) -> Result<u8> {
+        let rejection = match answers {
+            Ok(answers) => {
+                return Ok(answers
+                    .into_iter()
+                    .try_for_each(|answer| self.print_answer(answer))
+                    .map(|()| SUCCESS)?);
+            }
+            Err(rejection) => rejection,
+        };
+        // Of a reply over the limit only the start was read, and a part is not kept.
+        if rejection.reason() != Reason::TooLarge {
+            self.quarantine.keep(&rejection, reply);
+        }
+        self.print_rejection(rejection, policy, reply, references)?;
+        Ok(REJECTED)
+    }
+
     fn print_answer(&self, answer: Answer) -> io::Result<()> {
         if answer.is_fallback() {
             note("fallback: no value has the wanted shape, so this is the first that parses");
         }
-        if self.report {
+        if self.report || self.events {
             return report(&Ok(answer), "");
         }
         let mut line = String::new();
@@ -86,7 +111,7 @@ impl Args {
         references: &[&str],
     ) -> io::Result<()> {
         let saving = policy.repairs_that_would_save(reply, rejection.reason(), references);
-        if self.report {
+        if self.report || self.events {
             return report(
                 &Err(rejection),
                 if saving.is_some() { r#","repairable":true"# } else { "" },

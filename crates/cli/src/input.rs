@@ -11,20 +11,20 @@ pub fn name(path: &Path) -> String {
     if path == "-" { "standard input".to_owned() } else { path.display().to_string() }
 }
 
-pub fn open(path: &Path) -> Result<Box<dyn Read>> {
-    Ok(match path.to_str() {
+/// Only a byte-order mark changes anything: UTF-16 is decoded, and UTF-8 passes as it is.
+pub fn open(path: &Path) -> Result<impl Read + use<>> {
+    let bytes: Box<dyn Read> = match path.to_str() {
         Some("-") => Box::new(io::stdin()),
         _ => Box::new(File::open(path).with_context(|| name(path))?),
-    })
+    };
+    Ok(DecodeReaderBytesBuilder::new().utf8_passthru(true).build(bytes))
 }
 
 /// The text of a reply. Of one over `limit` bytes only enough is read to show that it is.
 pub fn read_reply(path: &Path, limit: usize) -> Result<String> {
     let mut bytes = Vec::new();
     let enough = (limit as u64).saturating_add(1);
-    // Only a byte-order mark changes anything: UTF-16 is decoded, and UTF-8 passes as it is.
-    let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(open(path)?);
-    text.take(enough).read_to_end(&mut bytes).with_context(|| name(path))?;
+    open(path)?.take(enough).read_to_end(&mut bytes).with_context(|| name(path))?;
     if bytes.len() > limit {
         return Ok(String::from_utf8_lossy(&bytes).into_owned());
     }

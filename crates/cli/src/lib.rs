@@ -3,6 +3,7 @@
 mod archive_args;
 mod batch;
 mod compare;
+mod events;
 mod explain;
 mod extract;
 mod input;

@@ -32,3 +32,18 @@ fn no_reply_makes_decide_allocate() {
 fn the_counter_sees_an_allocation() {
     assert!(measure(|| drop(Policy::from_toml("keys = ['a']"))).count_total > 0);
 }
+
+#[test]
+fn a_warm_stream_allocates_nothing() {
+    let policy = Policy::from_toml("keys = ['ideas:array']").unwrap();
+    let reply =
+        format!("<think>風 {{}}</think>See [1]: {{\"ideas\": [{}1]}}", "{\"é\": 1}, ".repeat(99));
+    let mut stream = policy.stream();
+    let mut run = || {
+        stream.reset();
+        reply.as_bytes().chunks(4).for_each(|chunk| _ = stream.push(chunk));
+        assert!(stream.finish().is_ok());
+    };
+    run();
+    assert_eq!(measure(run).count_total, 0);
+}

@@ -9,7 +9,7 @@ use crate::marker::{self, Pair};
 use crate::opener::{self, Opener};
 use crate::sink::{First, Sink, Then};
 use crate::value::{Failure, Outcome, Spill, Validator};
-use crate::{Broken, Fault, FaultKind, Kind, Observer, Span, Vectors, line, prose};
+use crate::{Broken, Fault, FaultKind, Kind, Observer, Progress, Span, Vectors, line, prose};
 
 /// What the lexer looks for.
 #[derive(Debug, Clone, Copy)]
@@ -137,6 +137,22 @@ impl Lexer {
         let mut first = First { observer, span: None };
         self.run(text, input, &mut first);
         first.span
+    }
+
+    /// Goes on in prose at `at`, as if the sink had answered the latest span with
+    /// [`Then::ResumeAt`]. For use after a run that the sink stopped.
+    pub fn resume_at(&mut self, at: usize) {
+        (self.at, self.past.judged_to) = (at, at);
+    }
+
+    /// What it is in the middle of, where a growing text ran out.
+    #[inline]
+    pub fn progress(&self) -> Progress {
+        match self.state {
+            State::Value(_) => Progress::Value,
+            State::Broken { fault, plainly, .. } => Progress::Broken { fault, plainly },
+            _ => Progress::Other,
+        }
     }
 
     /// The common path, over prose to an opener and through its value, with all else out of line.

@@ -38,7 +38,7 @@ pub use balance::Balance;
 pub use lexer::{Input, Lexer, Options, scan, spans};
 pub use marker::next_possible_marker;
 pub use sink::{Sink, Then};
-pub use span::{Broken, Fault, FaultKind, Kind, Span};
+pub use span::{Broken, Fault, FaultKind, Kind, Progress, Span};
 pub use strings::{string_end, string_stops};
 pub use unescape::unescape_run;
 pub use value::{Dialect, MAX_DEPTH, Members, Observer, Tokens, value_end};

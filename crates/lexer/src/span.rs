@@ -77,3 +77,19 @@ pub enum FaultKind {
     /// Against the grammar.
     Malformed,
 }
+
+/// The span that a lexer has begun and cannot report yet.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Progress {
+    /// A container that is valid so far.
+    Value,
+    /// A broken container whose end has not come.
+    Broken {
+        /// The first thing wrong with it.
+        fault: Fault,
+        /// As in [`Broken`].
+        plainly: bool,
+    },
+    /// Prose, reasoning, or what cannot be told yet.
+    Other,
+}

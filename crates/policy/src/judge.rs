@@ -61,10 +61,7 @@ impl Judge {
     /// compiler can drop the tests for all else.
     #[inline(always)]
     pub fn see<const PLAIN: bool>(&mut self, task: &Task, span: Span, seen: &Inspector) -> usize {
-        if matches!(span.kind, Kind::Broken(_) | Kind::Quoted)
-            && task.repairs != Repairs::NONE
-            && self.overread <= span.start + OVERREAD_ALLOWANCE
-        {
+        if self.may_repair(task, span) {
             return self.mend(task, span);
         }
         let role = self.reader.read::<PLAIN>(task.policy, task.reply.as_bytes(), span, seen.keys);
@@ -74,6 +71,22 @@ impl Judge {
             self.record(task, span.range(), role, &seen.notes, None);
         }
         span.end
+    }
+
+    #[inline(always)]
+    pub fn may_repair(&self, task: &Task, span: Span) -> bool {
+        let written = || &task.reply.as_bytes()[span.range()];
+        task.repairs != Repairs::NONE
+            && self.overread <= span.start + OVERREAD_ALLOWANCE
+            && match span.kind {
+                // A list in the prose, however well repaired, is no answer and no rival.
+                Kind::Broken(Broken { plainly: false, closed: true, .. })
+                    if written()[0] == b'[' =>
+                {
+                    resembles_answer(&task.policy.shape, written())
+                }
+                kind => matches!(kind, Kind::Broken(_) | Kind::Quoted),
+            }
     }
 
     #[inline(always)]
@@ -95,16 +108,6 @@ impl Judge {
     fn mend(&mut self, task: &Task, mut span: Span) -> usize {
         let Task { policy, reply, repairs, .. } = *task;
         let mended = match &mut span.kind {
-            // A list in the prose, however well repaired, is no answer and no rival.
-            Kind::Broken(Broken { plainly: false, closed: true, .. })
-                if reply.as_bytes()[span.start] == b'['
-                    && !resembles_answer(
-                        &policy.shape,
-                        &reply.as_bytes()[span.start..span.end],
-                    ) =>
-            {
-                None
-            }
             Kind::Broken(broken) => match repair::container(reply, span.start, repairs, policy) {
                 Ok(mended) => Some(mended),
                 Err(failure) => {

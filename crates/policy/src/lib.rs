@@ -30,6 +30,7 @@ mod repair;
 mod schema;
 mod settings;
 mod shape;
+mod stream;
 mod tally;
 mod verdict;
 
@@ -51,4 +52,5 @@ pub use rejection::{Reason, Rejection};
 pub use repair::{Repair, RepairKind, Repairs};
 pub use settings::{Look, OnBroken, Pick, PolicyError, Reasoning, Repeats};
 pub use shape::Container;
+pub use stream::{Event, Stream};
 pub use verdict::{Verdict, write_verdict};

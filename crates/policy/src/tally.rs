@@ -130,6 +130,14 @@ impl Tally {
         self.fatal.is_some()
     }
 
+    pub fn has_rival(&self) -> bool {
+        self.rival.is_some()
+    }
+
+    pub fn candidate(&self) -> Option<&Candidate> {
+        self.candidate.as_ref()
+    }
+
     /// True if something that is broken or cut off stands against every answer.
     #[inline(always)]
     pub fn is_doomed(&self, policy: &Policy) -> bool {

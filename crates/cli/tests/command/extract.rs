@@ -109,3 +109,21 @@ fn quarantine_keeps_the_reply_out_of_every_message() {
     let again = jsift(&["batch", file.to_str().unwrap(), "--policy", "first-fence"], "");
     assert_eq!(again.rows()[0]["reason"], "no_fence");
 }
+
+#[test]
+fn events_come_before_the_reply_ends() {
+    use std::io::{BufRead, BufReader, Write};
+
+    let mut child =
+        crate::run::command(&["extract", "--events", "--key", "a:array"]).spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    child.stdin.as_ref().unwrap().write_all(b"{\"a\": [{\"n\": 1}").unwrap();
+    assert_eq!(lines.next().unwrap(), r#"{"event":"opened","provisional":true,"start":0}"#);
+    assert_eq!(
+        lines.next().unwrap(),
+        r#"{"event":"element","provisional":true,"index":0,"span":[7,15],"value":{"n": 1}}"#
+    );
+    child.stdin.take().unwrap().write_all(b"]}").unwrap();
+    assert!(lines.last().unwrap().starts_with(r#"{"status":"accept""#));
+    assert!(child.wait().unwrap().success());
+}

@@ -8,4 +8,5 @@ mod leaks;
 mod repair;
 mod settings;
 mod several;
+mod stream;
 mod table;

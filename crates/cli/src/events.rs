@@ -1,0 +1,47 @@
+//! `jsift extract --events`
+
+use std::io::{self, BufRead, BufReader, Write};
+use std::ops::Range;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use jsift::tree::write_one_line;
+use jsift::{Event, Policy, Reason, Stream};
+
+use crate::input;
+
+/// Pushes the input into `stream` as it arrives, and prints each event as a line of JSON.
+pub fn follow(path: &Path, stream: &mut Stream<&Policy>) -> Result<()> {
+    let mut source = BufReader::new(input::open(path)?);
+    loop {
+        let chunk = source.fill_buf().with_context(|| input::name(path))?;
+        let is_too_large = stream.push(chunk).contains(&Event::Lost(Reason::TooLarge));
+        let lines: String =
+            stream.events().iter().filter_map(|event| line(event, stream.text())).collect();
+        io::stdout().write_all(lines.as_bytes())?;
+        match chunk.len() {
+            len if len == 0 || is_too_large => return Ok(()),
+            len => source.consume(len),
+        }
+    }
+}
+
+fn line(event: &Event, text: &str) -> Option<String> {
+    let spanned = |span: &Range<usize>| format!(r#""span":[{},{}]"#, span.start, span.end);
+    let (name, members) = match event {
+        Event::Lost(reason) => {
+            return Some(format!("{{\"event\":\"lost\",\"reason\":\"{reason}\"}}\n"));
+        }
+        Event::Opened { start } => ("opened", format!(r#","start":{start}"#)),
+        Event::Dropped { start } => ("dropped", format!(r#","start":{start}"#)),
+        Event::Closed { span } => ("closed", format!(",{}", spanned(span))),
+        Event::Voided => ("voided", String::new()),
+        Event::Element { index, span } => {
+            let mut members = format!(r#","index":{index},{},"value":"#, spanned(span));
+            write_one_line(&text[span.clone()], &mut members);
+            ("element", members)
+        }
+        _ => return None,
+    };
+    Some(format!("{{\"event\":\"{name}\",\"provisional\":true{members}}}\n"))
+}

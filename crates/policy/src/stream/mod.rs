@@ -1,0 +1,232 @@
+//! Decides a reply as it arrives. The lexer resumes where it paused, and never starts again.
+
+mod buffer;
+mod queue;
+mod watcher;
+
+use std::fmt;
+use std::ops::{Deref, Range};
+
+use jsift_lexer::{Input, Lexer, Progress};
+
+use crate::judge::Task;
+use crate::{Policy, Reason, Verdict};
+use buffer::Buffer;
+use queue::Queue;
+use watcher::{Watcher, Watching};
+
+/// A chunk without a byte that can cause an event waits for the next, up to so many bytes.
+const MOST_UNREAD: usize = 32;
+
+/// What is known of a reply so far. Every event but `Lost` is provisional: a second answer may
+/// still come, or a reasoning closer may void all before it. Only [`Stream::finish`] accepts.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Event {
+    /// A container of the wanted type has opened, and may become a candidate.
+    Opened {
+        /// Where.
+        start: usize,
+    },
+    /// An element of the awaited array is complete: of the open array, or of the array at a key
+    /// that the policy wants as one.
+    Element {
+        /// Its index in the array.
+        index: usize,
+        /// Its JSON in [`Stream::text`].
+        span: Range<usize>,
+    },
+    /// The open container has closed, and has the shape.
+    Closed {
+        /// Its JSON in [`Stream::text`].
+        span: Range<usize>,
+    },
+    /// The open container is no candidate as written: it is broken or prose, or lacks the shape.
+    Dropped {
+        /// Where it opened.
+        start: usize,
+    },
+    /// All that came before was reasoning.
+    Voided,
+    /// The reply will be rejected whatever follows, so its generation can be cancelled. This is
+    /// the reason if it ends here; later text may give one that ranks higher.
+    Lost(Reason),
+}
+
+/// A reply that arrives in chunks. `P` is a `&Policy`, an `Arc<Policy>` or the like.
+///
+/// ```
+/// use jsift_policy::{Event, Policy};
+///
+/// let policy = Policy::builder().key("ideas:array").build()?;
+/// let mut stream = policy.stream();
+/// assert_eq!(stream.push(r#"{"ideas": ["ki"#), [Event::Opened { start: 0 }]);
+/// assert_eq!(stream.push(r#"te", "#), [Event::Element { index: 0, span: 11..17 }]);
+/// stream.push(r#""sail"]}"#);
+/// assert_eq!(stream.finish()?.as_str(), r#"{"ideas": ["kite", "sail"]}"#);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Stream<P> {
+    policy: P,
+    buffer: Buffer,
+    lexer: Lexer,
+    /// How much of the text the lexer has been given.
+    lexed: usize,
+    watcher: Watcher,
+    queue: Queue,
+    is_lost: bool,
+}
+
+impl Policy {
+    /// Starts to decide a reply that arrives in chunks.
+    pub fn stream(&self) -> Stream<&Self> {
+        Stream::new(self)
+    }
+}
+
+impl<P: Deref<Target = Policy>> Stream<P> {
+    /// [`Policy::stream`], for a stream that shares or owns its policy.
+    pub fn new(policy: P) -> Self {
+        let (buffer, watcher, queue) = Default::default();
+        Self {
+            lexer: Lexer::new(policy.lexing),
+            policy,
+            buffer,
+            lexed: 0,
+            watcher,
+            queue,
+            is_lost: false,
+        }
+    }
+
+    /// Forgets the reply and keeps the memory, so that the next one allocates nothing.
+    pub fn reset(&mut self) {
+        (self.lexer, self.lexed, self.is_lost) = (Lexer::new(self.policy.lexing), 0, false);
+        self.buffer.clear();
+        self.watcher.clear();
+        self.queue.clear();
+    }
+
+    /// The reply so far, up to its last whole character.
+    pub fn text(&self) -> &str {
+        &self.buffer.text
+    }
+
+    /// The events of the latest push.
+    pub fn events(&self) -> &[Event] {
+        &self.watcher.events
+    }
+
+    /// True once [`Event::Lost`] has been reported.
+    pub fn is_lost(&self) -> bool {
+        self.is_lost
+    }
+
+    /// Takes the next chunk of UTF-8, which may be split anywhere, and returns what it showed.
+    #[inline]
+    pub fn push(&mut self, chunk: impl AsRef<[u8]>) -> &[Event] {
+        self.push_bytes(chunk.as_ref());
+        self.events()
+    }
+
+    fn push_bytes(&mut self, chunk: &[u8]) {
+        self.watcher.events.clear();
+        self.buffer.push(chunk, self.policy.max_bytes());
+        let lost = match self.buffer.fault {
+            Some((reason, _)) => Some(reason),
+            None if self.buffer.text.len() - self.lexed < MOST_UNREAD
+                && !chunk.iter().any(may_cause_event) =>
+            {
+                return;
+            }
+            None if self.policy.chooser.is_some() => return,
+            None => {
+                self.advance(Input::Growing, &[]);
+                (!self.is_lost).then(|| self.certain_loss()).flatten()
+            }
+        };
+        if let Some(reason) = lost.filter(|_| !self.is_lost) {
+            self.is_lost = true;
+            self.watcher.events.push(Event::Lost(reason));
+        }
+    }
+
+    fn advance(&mut self, input: Input, references: &[&str]) {
+        let task = self.policy.task(&self.buffer.text, references);
+        self.lexed = task.reply.len();
+        loop {
+            if !self.queue.holds_up_lexer() {
+                let mut watching =
+                    Watching { task: &task, watcher: &mut self.watcher, queue: &mut self.queue };
+                self.lexer.run(task.reply.as_bytes(), input, &mut watching);
+            }
+            match self.queue.judge_what_is_final(&task, input) {
+                Some(end) => self.lexer.resume_at(end),
+                None => break,
+            }
+        }
+        if !matches!(self.lexer.progress(), Progress::Value) {
+            self.watcher.drop_open();
+        }
+    }
+
+    fn certain_loss(&mut self) -> Option<Reason> {
+        let task = self.policy.task(&self.buffer.text, &[]);
+        if !self.queue.is_past_reasoning(task.policy) {
+            return None;
+        }
+        match self.lexer.progress() {
+            Progress::Broken { fault, plainly: true } if is_lost_unrepaired(&task) => {
+                Some(fault.kind.into())
+            }
+            _ => self.queue.certain_loss(&task),
+        }
+    }
+
+    /// The verdict: exactly that of [`Policy::decide`] on the whole text. Bytes that are not UTF-8
+    /// are `malformed`, and half a character at the end is `truncated`. The stream then needs
+    /// [`Self::reset`] for another reply.
+    ///
+    /// # Errors
+    /// Why there is no answer.
+    pub fn finish(&mut self) -> Verdict<'_> {
+        self.finish_with(&[])
+    }
+
+    /// [`Self::finish`], where the references gate allows `references`.
+    ///
+    /// # Errors
+    /// Why there is no answer.
+    pub fn finish_with(&mut self, references: &[&str]) -> Verdict<'_> {
+        self.watcher.events.clear();
+        if let Some((reason, at)) = self.buffer.close() {
+            return Err(self.policy.reject(reason).at(at));
+        }
+        if self.policy.chooser.is_some() {
+            return self.policy.decide_with(&self.buffer.text, references);
+        }
+        self.advance(Input::Complete, references);
+        let task = self.policy.task(&self.buffer.text, references);
+        // A copy is judged, so that a second call gives the same verdict.
+        task.accept(&self.buffer.text, self.queue.judge.tally.clone().choose(&task)?)
+    }
+}
+
+fn is_lost_unrepaired(task: &Task) -> bool {
+    task.repairs == crate::Repairs::NONE && task.is_lost_when_broken()
+}
+
+#[inline]
+fn may_cause_event(byte: &u8) -> bool {
+    matches!(byte, b'{' | b'}' | b'[' | b']' | b',' | b':' | b'>' | b'\n')
+}
+
+/// Leaves out the text, so that a log or a panic cannot leak it.
+impl<P> fmt::Debug for Stream<P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Stream")
+            .field("bytes", &self.buffer.text.len())
+            .field("is_lost", &self.is_lost)
+            .finish_non_exhaustive()
+    }
+}

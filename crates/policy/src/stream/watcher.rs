@@ -1,0 +1,135 @@
+//! Turns the lexer's tokens and spans into events.
+
+use jsift_lexer::{Kind, Observer, Sink, Span, Then, Tokens};
+use jsift_tree::Type;
+
+use super::Event;
+use super::queue::Queue;
+use crate::inspector::Inspector;
+use crate::judge::Task;
+
+#[derive(Default)]
+pub(super) struct Watcher {
+    pub events: Vec<Event>,
+    inspector: Inspector,
+    open: Option<Open>,
+}
+
+/// A container of the wanted type that is being validated.
+#[derive(Default)]
+struct Open {
+    start: usize,
+    /// It is announced at its first token, which spares most brackets in prose.
+    is_announced: bool,
+    depth: usize,
+    latest_key: usize,
+    /// The depth directly inside the awaited array, while that is open.
+    awaited_depth: Option<usize>,
+    element_start: Option<usize>,
+    elements: usize,
+}
+
+impl Watcher {
+    pub fn clear(&mut self) {
+        self.events.clear();
+        self.open = None;
+    }
+
+    pub fn drop_open(&mut self) {
+        if let Some(Open { start, is_announced: true, .. }) = self.open.take() {
+            self.events.push(Event::Dropped { start });
+        }
+    }
+}
+
+impl Open {
+    fn follow(&mut self, task: &Task, text: &[u8], tokens: &Tokens, events: &mut Vec<Event>) {
+        for at in tokens.offsets(tokens.items | tokens.closers | tokens.commas) {
+            let is = |mask: u64| mask >> (at - tokens.base) & 1 == 1;
+            if !std::mem::replace(&mut self.is_announced, true) {
+                events.push(Event::Opened { start: self.start });
+            }
+            if self.awaited_depth == Some(self.depth) {
+                if is(tokens.items) {
+                    self.element_start = Some(at);
+                } else {
+                    self.end_element(text[..at].trim_ascii_end().len(), events);
+                    self.awaited_depth.take_if(|_| is(tokens.closers));
+                }
+            } else if self.depth == 1 && is(tokens.keys) {
+                self.latest_key = at;
+            } else if self.depth == 1 && text[at] == b'[' && self.is_at_awaited_key(task, text) {
+                (self.awaited_depth, self.elements) = (Some(2), 0);
+            }
+            self.depth =
+                self.depth + usize::from(is(tokens.openers)) - usize::from(is(tokens.closers));
+            if is(tokens.closers) && self.awaited_depth == Some(self.depth) {
+                self.end_element(at + 1, events);
+            }
+        }
+    }
+
+    fn is_at_awaited_key(&self, task: &Task, text: &[u8]) -> bool {
+        let shape = &task.policy.shape;
+        let awaited = shape.keys.iter().position(|key| key.kind == Some(Type::Array));
+        let found = shape.index_of(&text[self.latest_key + 1..]);
+        awaited
+            .zip(found)
+            .is_some_and(|(awaited, found)| shape.main_key(found) == &shape.keys[awaited])
+    }
+
+    fn end_element(&mut self, end: usize, events: &mut Vec<Event>) {
+        if let Some(start) = self.element_start.take() {
+            events.push(Event::Element { index: self.elements, span: start..end });
+            self.elements += 1;
+        }
+    }
+}
+
+/// A watcher as the lexer's sink.
+pub(super) struct Watching<'a> {
+    pub task: &'a Task<'a>,
+    pub watcher: &'a mut Watcher,
+    pub queue: &'a mut Queue,
+}
+
+impl Observer for Watching<'_> {
+    fn begin(&mut self, text: &[u8], start: usize) {
+        self.watcher.drop_open();
+        self.watcher.inspector.begin();
+        let open = Open {
+            start,
+            depth: 1,
+            awaited_depth: (text[start] == b'[').then_some(1),
+            ..Open::default()
+        };
+        self.watcher.open = self.task.policy.shape.container.admits(text[start]).then_some(open);
+    }
+
+    #[inline(always)]
+    fn tokens(&mut self, text: &[u8], tokens: &Tokens) {
+        let Watcher { events, inspector, open } = self.watcher;
+        inspector.tokens::<true>(&self.task.policy.shape, text, tokens);
+        if let Some(open) = open {
+            open.follow(self.task, text, tokens, events);
+        }
+    }
+}
+
+impl Sink for Watching<'_> {
+    fn span(&mut self, text: &[u8], span: Span) -> Then {
+        let (policy, watcher) = (self.task.policy, &mut *self.watcher);
+        let has_shape = span.kind == Kind::Value
+            && policy.shape.is_met(&text[span.range()], watcher.inspector.keys);
+        if has_shape {
+            watcher.open = None;
+            watcher.events.push(Event::Closed { span: span.range() });
+        }
+        watcher.drop_open();
+        if self.queue.voids(policy, span.kind) {
+            watcher.events.push(Event::Voided);
+        }
+        self.queue.push(self.task, span, watcher.inspector, has_shape && text[span.start] == b'{');
+        if self.queue.holds_up_lexer() { Then::Stop } else { Then::Continue }
+    }
+}
