@@ -3,8 +3,8 @@
 use jsift_lexer::FaultKind;
 use jsift_lexer::line::{BOM, is_break};
 use jsift_policy::Reason;
-use jsift_provider::{Failure, NoReply, Reader};
-use jsift_tree::{Index, Node, Type};
+use jsift_provider::{Failure, NoReply, Reader, Reply, Response, is_envelope, stop_in};
+use jsift_tree::{Index, Node, Pointer, Type};
 use memchr::memchr_iter;
 
 use crate::split::{Chunk, Contents};
@@ -27,6 +27,7 @@ pub(crate) struct Survey {
 pub(crate) struct Decoder {
     index: Index,
     reader: Reader,
+    envelopes: Envelopes,
 }
 
 struct Place<'a> {
@@ -72,10 +73,12 @@ impl Decoder {
             Contents::Documents { ranges, torn } => {
                 for (line, range) in (chunk.first..).zip(ranges) {
                     let document = text(range.start, range.end);
-                    if self
-                        .record(&mut place, line, document, visit)?
-                        .is_some_and(|at| *torn || is_break(bytes[range.start + at]))
-                    {
+                    // A record that lost its brace ends at the bracket of the array around it.
+                    let is_mismatched =
+                        matches!(bytes[range.clone()], [b'{', .., b']'] | [b'[', .., b'}']);
+                    if self.record(&mut place, line, document, visit)?.is_some_and(|at| {
+                        *torn || is_mismatched || is_break(bytes[range.start + at])
+                    }) {
                         return Err(Error::Derailed { name: place.name.to_owned(), line });
                     }
                 }
@@ -152,9 +155,10 @@ impl Decoder {
             ),
             (Some(_), _) => (own_id(), response.model.or_else(|| record.get("model"))),
         };
-        let quarantined = quarantined_failure(record);
-        for reply in response.replies() {
-            let missing = reply.failure.map(reason).or(quarantined).map(Missing::Provider);
+        let around = options.field.as_ref().and_then(|pointer| stop_around(record, pointer));
+        let outer_failure = around.map(reason).or(quarantined_failure(record));
+        let mut visit_reply = |reply: Reply| {
+            let missing = reply.failure.map(reason).or(outer_failure).map(Missing::Provider);
             let (text, choice, call) = (reply.text, reply.choice, reply.call);
             visit(&Entry {
                 id,
@@ -166,9 +170,40 @@ impl Decoder {
                 missing,
                 ..place.entry(line)
             });
+        };
+        for reply in response.replies() {
+            match self.envelopes.open(&reply) {
+                Some(inner) => inner.replies().for_each(&mut visit_reply),
+                None => visit_reply(reply),
+            }
         }
         Ok(None)
     }
+}
+
+/// Room to read a provider's response that was stored as the text of a reply.
+#[derive(Default)]
+struct Envelopes(Index, Reader);
+
+impl Envelopes {
+    #[inline]
+    fn open<'a>(&'a mut self, reply: &Reply<'a>) -> Option<Response<'a>> {
+        let first_key = reply.text.strip_prefix('{')?.trim_ascii_start();
+        let may_be_one = [r#""id""#, r#""choices""#, r#""candidates""#, r#""object""#]
+            .iter()
+            .any(|key| first_key.starts_with(key));
+        let is_plain = may_be_one && reply.choice.is_none() && reply.failure.is_none();
+        let envelope =
+            is_plain.then(|| self.0.parse(reply.text).ok())?.filter(|&value| is_envelope(value))?;
+        self.1.read(envelope).ok()
+    }
+}
+
+/// A stop reason in any object on the way to the field that the user named.
+fn stop_around(record: Node, field: &Pointer) -> Option<Failure> {
+    let mut steps = field.steps().iter();
+    let on_the_way = std::iter::successors(Some(record), |node| node.child(steps.next()?));
+    on_the_way.take(field.steps().len()).find_map(stop_in)
 }
 
 impl<'a> Place<'a> {
@@ -207,6 +242,15 @@ fn field_names(record: Node) -> String {
     let mut names: Vec<_> = record.members().take(MOST).map(|(key, _)| short(key)).collect();
     names.extend(record.members().nth(MOST).map(|_| "and more".to_owned()));
     match record.kind() {
+        _ if record.members().any(|(_, value)| {
+            value.json().len() > record.json().len() / 2 && value.as_str().is_none()
+        }) =>
+        {
+            format!(
+                "the fields {} (if one of them holds the records, save those as JSON Lines or as a plain array)",
+                names.join(", ")
+            )
+        }
         Type::Object if !names.is_empty() => format!("the fields {}", names.join(", ")),
         other => format!("no fields: it is of the type {}", other.name()),
     }

@@ -41,8 +41,8 @@ fn is_object(line: &[u8]) -> bool {
 }
 
 impl Layout {
-    /// `None` for CSV. `ending` is that of the file's name.
-    pub fn of(head: &[u8], ending: &str) -> io::Result<Option<Self>> {
+    /// `None` for CSV. `ending` is that of the file's name. A user who `names_field` has records.
+    pub fn of(head: &[u8], ending: &str, names_field: bool) -> io::Result<Option<Self>> {
         refuse_other_formats(head)?;
         let (first, second) = (lines(head).next().unwrap_or_default(), lines(head).nth(1));
         let is_json_lines =
@@ -50,7 +50,7 @@ impl Layout {
         Ok(Some(match (ending, first.trim_ascii_start()) {
             ("csv" | "tsv", _) if !is_object(first) => return Ok(None),
             ("txt" | "md", _)
-                if !(second.is_some() && is_record(first) && second.is_some_and(is_record)) =>
+                if !(names_field || (is_record(first) && second.is_some_and(is_record))) =>
             {
                 Self::Reply
             }
@@ -62,6 +62,8 @@ impl Layout {
                     Self::Lines
                 }
             }
+            // A line of a log, such as `[INFO] started`.
+            (_, [b'[', next, ..]) if is_json_lines && next.is_ascii_alphanumeric() => Self::Lines,
             (_, [b'[', ..]) => Self::Array,
             (_, [b'{', ..]) if !is_json_lines && spans_lines(head.trim_ascii_start(), first) => {
                 Self::Documents

@@ -45,7 +45,7 @@ pub(crate) fn open(
     };
     let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
     let (head, text) = peek(Box::new(text), layout::is_enough)?;
-    Ok(match Layout::of(&head, &input.ending())? {
+    Ok(match Layout::of(&head, &input.ending(), options.field.is_some())? {
         Some(layout) => (text, layout),
         None => (
             Box::new(jsift_table::csv(text, &columns(options), options.max_record_bytes)?),
@@ -74,8 +74,22 @@ fn columns(options: &Options) -> Columns {
         .as_ref()
         .and_then(column)
         .map_or_else(|| usual.map(str::to_owned).collect(), |named| vec![named]);
-    let about_reply =
-        ["id", "custom_id", "model", "finish_reason", "stop_reason", "error"].map(str::to_owned);
+    let about_reply = [
+        "id",
+        "custom_id",
+        "model",
+        "finish_reason",
+        "stop_reason",
+        "stopReason",
+        "done",
+        "done_reason",
+        "object",
+        "type",
+        "status",
+        "incomplete_details",
+        "error",
+    ]
+    .map(str::to_owned);
     let others = options
         .id
         .iter()

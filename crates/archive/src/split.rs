@@ -3,7 +3,7 @@
 use std::io;
 use std::ops::Range;
 
-use jsift_lexer::line::is_space;
+use jsift_lexer::line::{BOM, is_space};
 use jsift_lexer::{Balance, Vectors};
 use memchr::{memchr, memchr_iter, memrchr};
 
@@ -206,7 +206,7 @@ impl Splitter {
             let is_bracket =
                 self.layout == Layout::Array && byte == if self.in_array { b']' } else { b'[' };
             self.in_array ^= is_bracket;
-            is_bracket || is_space(byte) || byte == b','
+            is_bracket || is_space(byte) || byte == b',' || BOM.contains(&byte)
         };
         bytes.iter().take_while(is_separator).count()
     }

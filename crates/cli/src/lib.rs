@@ -43,6 +43,11 @@ const SUCCESS: u8 = 0;
 const REJECTED: u8 = 1;
 const COULD_NOT_RUN: u8 = 2;
 
+/// What `jsift explain` prints for a reply, without colours.
+pub fn explanation_text(reply: &str, explanation: &jsift::Explanation) -> String {
+    anstream::adapter::strip_str(&explain::account("reply", reply, explanation).text).to_string()
+}
+
 /// Runs the command with these arguments, its own name first, and returns its exit status.
 pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
     let command = match Cli::try_parse_from(args) {

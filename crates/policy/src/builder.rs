@@ -58,6 +58,14 @@ impl Builder {
         Ok(Settings { preset: Some(preset), ..Settings::from_toml(preset.toml())? }.into())
     }
 
+    /// Replaces the settings that `text`, a policy file without a `preset`, has fields for.
+    ///
+    /// # Errors
+    /// As [`Self::from_toml`].
+    pub fn with_toml(self, text: &str) -> Result<Self, PolicyError> {
+        Ok(Self { settings: self.settings.with_toml(text)?, ..self })
+    }
+
     fn set(mut self, change: impl FnOnce(&mut Settings)) -> Self {
         change(&mut self.settings);
         self

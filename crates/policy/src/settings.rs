@@ -187,8 +187,15 @@ impl Settings {
         // Read alone first, so that a mistake is shown on its own line.
         let own: Self = toml::from_str(text)?;
         let Some(preset) = own.preset else { return Ok(own) };
-        let mut fields: toml::Table = preset.toml().parse()?;
+        Self::from_toml(preset.toml())?.with_toml(text)
+    }
+
+    /// These settings, with the fields of a policy file laid over them.
+    pub fn with_toml(&self, text: &str) -> Result<Self, PolicyError> {
+        let own: Self = toml::from_str(text)?;
+        let mut fields = toml::Table::try_from(self)
+            .map_err(|_| PolicyError::Conflict("a limit is out of range"))?;
         fields.extend(text.parse::<toml::Table>()?);
-        Ok(fields.try_into()?)
+        Ok(Self { preset: own.preset.or(self.preset), ..fields.try_into()? })
     }
 }

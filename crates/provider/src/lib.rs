@@ -31,6 +31,7 @@ use jsift_tree::{Node, Type};
 use draft::Draft;
 use record::Labels;
 pub use response::{Failure, NoReply, Reply, Response};
+pub use stop::stop_in;
 
 /// The fields in which a flat record may hold its reply.
 pub const REPLY_FIELDS: [&str; 6] =
@@ -68,4 +69,13 @@ impl Reader {
         let labels = record::read(value, 1, &mut self.draft)?;
         Ok(self.draft.finish(labels))
     }
+}
+
+/// True for a provider's whole response, which logs often keep as a string where the reply would be.
+pub fn is_envelope(value: Node) -> bool {
+    let is = |key, word| value.get(key).is_some_and(|value| value.is(word));
+    (is("object", "chat.completion") && value.get("choices").is_some())
+        || (is("object", "response") && value.get("output").is_some())
+        || (is("type", "message") && value.get("stop_reason").is_some())
+        || (value.get("candidates").is_some() && value.get("usageMetadata").is_some())
 }

@@ -89,3 +89,15 @@ pub(crate) fn status(status: Option<Node>) -> Option<Failure> {
 fn is_among(word: &str, words: &[&str]) -> bool {
     words.iter().any(|known| word.eq_ignore_ascii_case(known))
 }
+
+/// The failure that an object's own stop reason or status stands for. A field that the user names
+/// is read alone, so each object around it is asked this.
+pub fn stop_in(object: Node) -> Option<Failure> {
+    object.members().find_map(|(key, value)| match key.escaped()? {
+        "finish_reason" | "finishReason" | "stop_reason" | "stopReason" | "done_reason" => {
+            reason(Some(value))
+        }
+        "incomplete_details" => reason(value.get("reason")),
+        _ => None,
+    })
+}

@@ -49,8 +49,8 @@ const BOLD: Style = Style::new().bold();
 /// How many spans are marked beside those that decided.
 const MOST_MARKS: usize = 12;
 
-struct Account {
-    text: String,
+pub struct Account {
+    pub text: String,
     is_accepted: bool,
 }
 
@@ -136,7 +136,7 @@ impl Args {
     }
 }
 
-fn account(name: &str, reply: &str, explanation: &Explanation) -> Account {
+pub fn account(name: &str, reply: &str, explanation: &Explanation) -> Account {
     let (title, focus) = match &explanation.verdict {
         Ok(answer) => (format!("{GOOD}accepted{GOOD:#}"), Some(answer.span().start)),
         Err(rejection) => {

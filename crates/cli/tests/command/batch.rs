@@ -64,6 +64,7 @@ fn files_as_people_save_them_read_like_a_clean_one() {
         format!("[{one},{two}]"),
         format!("[\n  {one},\n  {two}\n]\n"),
         format!("[{one},\n{two}]"),
+        format!("\u{feff}[\n{one}\n]\u{feff}[\n{two}\n]"),
         format!("{}\n{}", one.replace(": ", ":\n "), two.replace(": ", ":\n")),
         "Run 7\n\nId;Reply\n1;[1, 2]\n2;\"[\"\"é\"\"]\"\n".to_owned(),
     ];
@@ -115,6 +116,9 @@ fn a_damaged_array_loses_no_record_silently() {
         "[1, 1]\nnull\nnull\n[1, 1]\nnull\n"
     );
     assert_eq!(values(&[], format!("[{good},")), "[1, 1]\nnull\n");
+    assert_eq!(values(&[], format!("[INFO] start\n{good}\n")), "null\n[1, 1]\n");
+    jsift(&["batch"], format!("[{{\"reply\": 1, {good}, {good}]"))
+        .assert_fails_with("record 1 has lost");
     jsift(&["batch"], format!("[{good}, {{\"reply: 1}}, {good}]"))
         .assert_fails_with("record 2 has lost a quote");
 }
@@ -150,6 +154,14 @@ fn provider_records_carry_their_id_model_choice_and_stop() {
         (again.len(), &again[0]["id"], &again[0]["reason"]),
         (1, &json!("c"), &json!("truncated"))
     );
+}
+
+#[test]
+fn a_length_stop_counts_wherever_the_reply_is_kept() {
+    let body = json!({"id": "x", "object": "chat.completion", "choices": [{"message": {"content": "{}"}, "finish_reason": "length"}]});
+    let by_field = jsift(&["batch", "--field", "/choices/0/message/content"], body.to_string());
+    let as_string = jsift(&["batch"], json!({"response": body.to_string()}).to_string());
+    assert_eq!([&by_field.rows()[0]["reason"], &as_string.rows()[0]["reason"]], ["truncated"; 2]);
 }
 
 #[test]
