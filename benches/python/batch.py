@@ -16,7 +16,10 @@ from corpus import RELEASE, load, raw_decode_scan
 SIZE = 10**9
 ROUNDS = 3
 JSIFT = f"{RELEASE / 'jsift'} batch --key answer"
-PATHS = {"flat": ("id", "reply"), "openai": ("custom_id", "response.body.choices[1].message.content")}
+PATHS = {
+    "flat": ("id", "reply"),
+    "openai": ("custom_id", "response.body.choices[1].message.content"),
+}
 
 
 def as_batch_line(record: dict[str, str]) -> object:
@@ -30,7 +33,12 @@ def as_batch_line(record: dict[str, str]) -> object:
         "usage": {"prompt_tokens": 212, "completion_tokens": 180, "total_tokens": 392},
     }
     response = {"status_code": 200, "request_id": "0123456789abcdef0123456789abcdef", "body": body}
-    return {"id": "batch_req_0123456789", "custom_id": record["id"], "response": response, "error": None}
+    return {
+        "id": "batch_req_0123456789",
+        "custom_id": record["id"],
+        "response": response,
+        "error": None,
+    }
 
 
 def python_loop(form: str, source: str, target: str) -> None:
@@ -79,7 +87,9 @@ def count_accepted(path: Path) -> int:
 
 def race(form: str, folder: Path) -> None:
     records = [record for file in load("zeroeval") for record in file.records]
-    sample = b"".join(json.dumps(r if form == "flat" else as_batch_line(r)).encode() + b"\n" for r in records)
+    sample = b"".join(
+        json.dumps(r if form == "flat" else as_batch_line(r)).encode() + b"\n" for r in records
+    )
     copies = -(-SIZE // len(sample))
     source, out = folder / "in.jsonl", folder / "out.jsonl"
     with source.open("wb") as file:
@@ -110,7 +120,9 @@ def race(form: str, folder: Path) -> None:
                 if accepted[name] % copies or accepted[name] < 0.7 * len(records) * copies:
                     sys.exit(f"{name} accepted {accepted[name]}, which cannot be right")
     for name, spent in times.items():
-        print(f"| {name} | {len(sample) * copies / 1e6 / statistics.median(spent):.0f} | {accepted.get(name, '')} |")
+        print(
+            f"| {name} | {len(sample) * copies / 1e6 / statistics.median(spent):.0f} | {accepted.get(name, '')} |"
+        )
 
     # A forked child starts with its parent's peak, so a small process takes the measure.
     peak = f"/usr/bin/time -f %M -o {out} {JSIFT} > /dev/null"

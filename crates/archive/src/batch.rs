@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use jsift_policy::{Policy, Verdict, write_verdict};
+use jsift_policy::{Policy, Verdict};
 use jsift_quarantine::Quarantine;
 use jsift_tree::{Pointer, write_one_line, write_string};
 
@@ -161,7 +161,7 @@ impl<'a> Batch<'a> {
             return rows.push('\n');
         }
         rows.push('{');
-        write_members(entry, &verdict, rows);
+        entry.write_verdict(&verdict, rows);
         for (member, pointer) in kept {
             rows.push_str(member);
             match entry.field(pointer) {
@@ -197,18 +197,6 @@ impl<'a> Batch<'a> {
     }
 }
 
-#[inline]
-fn write_members(entry: &Entry, verdict: &Verdict, out: &mut String) {
-    entry.write_place(out);
-    out.push(',');
-    write_verdict(verdict, out);
-    match entry.missing {
-        Some(Missing::Provider(_)) => out.push_str(r#","by":"provider""#),
-        Some(Missing::BadRecord(cause)) => out.extend([r#","cause":""#, cause, "\""]),
-        None => {}
-    }
-}
-
 impl Kept {
     fn new(entry: &Entry, verdict: &Verdict) -> Self {
         let id = entry.id.map(|id| {
@@ -217,7 +205,7 @@ impl Kept {
             json
         });
         let mut members = String::new();
-        write_members(entry, verdict, &mut members);
+        entry.write_verdict(verdict, &mut members);
         Self { id, members, reply: entry.text.to_owned() }
     }
 

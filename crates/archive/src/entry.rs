@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use jsift_policy::{Policy, Reason, Rejection, Verdict};
+use jsift_policy::{Policy, Reason, Rejection, Verdict, write_verdict};
 use jsift_tree::{Node, Pointer, Type, write_one_line, write_string};
 
 /// One reply and where it came from. A record with several choices or calls gives one for each.
@@ -98,6 +98,19 @@ impl<'a> Entry<'a> {
         let texts: Vec<_> =
             items.iter().filter(|item| item.kind() != Type::Null).map(|item| item.text()).collect();
         work(&texts.iter().map(|text| &**text).collect::<Vec<_>>())
+    }
+
+    /// Appends the JSON members of its place and its verdict, as `jsift batch` prints them.
+    #[inline]
+    pub fn write_verdict(&self, verdict: &Verdict, out: &mut String) {
+        self.write_place(out);
+        out.push(',');
+        write_verdict(verdict, out);
+        match self.missing {
+            Some(Missing::Provider(_)) => out.push_str(r#","by":"provider""#),
+            Some(Missing::BadRecord(cause)) => out.extend([r#","cause":""#, cause, "\""]),
+            None => {}
+        }
     }
 
     /// Appends the JSON members that join a result back to this entry, starting with `"line":3`.

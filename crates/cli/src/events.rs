@@ -17,7 +17,7 @@ pub fn follow(path: &Path, stream: &mut Stream<&Policy>) -> Result<()> {
         let chunk = source.fill_buf().with_context(|| input::name(path))?;
         let is_too_large = stream.push(chunk).contains(&Event::Lost(Reason::TooLarge));
         let lines: String =
-            stream.events().iter().filter_map(|event| line(event, stream.text())).collect();
+            stream.events().iter().map(|event| line(event, stream.text())).collect();
         io::stdout().write_all(lines.as_bytes())?;
         match chunk.len() {
             len if len == 0 || is_too_large => return Ok(()),
@@ -26,22 +26,19 @@ pub fn follow(path: &Path, stream: &mut Stream<&Policy>) -> Result<()> {
     }
 }
 
-fn line(event: &Event, text: &str) -> Option<String> {
-    let spanned = |span: &Range<usize>| format!(r#""span":[{},{}]"#, span.start, span.end);
-    let (name, members) = match event {
-        Event::Lost(reason) => {
-            return Some(format!("{{\"event\":\"lost\",\"reason\":\"{reason}\"}}\n"));
-        }
-        Event::Opened { start } => ("opened", format!(r#","start":{start}"#)),
-        Event::Dropped { start } => ("dropped", format!(r#","start":{start}"#)),
-        Event::Closed { span } => ("closed", format!(",{}", spanned(span))),
-        Event::Voided => ("voided", String::new()),
+fn line(event: &Event, text: &str) -> String {
+    let spanned = |span: &Range<usize>| format!(r#","span":[{},{}]"#, span.start, span.end);
+    let members = match event {
+        Event::Lost(reason) => format!(r#","reason":"{reason}""#),
+        Event::Opened { start } | Event::Dropped { start } => format!(r#","start":{start}"#),
+        Event::Closed { span } => spanned(span),
         Event::Element { index, span } => {
-            let mut members = format!(r#","index":{index},{},"value":"#, spanned(span));
+            let mut members = format!(r#","index":{index}{},"value":"#, spanned(span));
             write_one_line(&text[span.clone()], &mut members);
-            ("element", members)
+            members
         }
-        _ => return None,
+        _ => String::new(),
     };
-    Some(format!("{{\"event\":\"{name}\",\"provisional\":true{members}}}\n"))
+    let is_provisional = !matches!(event, Event::Lost(_));
+    format!("{{\"event\":\"{}\",\"provisional\":{is_provisional}{members}}}\n", event.name())
 }

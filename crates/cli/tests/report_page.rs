@@ -82,8 +82,8 @@ fn the_truth_table_needs_expected_values() {
 #[test]
 fn a_list_that_is_cut_short_says_so() {
     let [disputed, ..] = records("x");
-    assert!(page(&vec![disputed; 1001], &[]).contains("Only the first 1,000 of 1,001"));
-    assert!(!page(&records("x"), &[]).contains("Only the first"));
+    assert!(page(&vec![disputed; 1001], &[]).contains("Only 1,000 of 1,001"));
+    assert!(!page(&records("x"), &[]).contains("Only"));
 }
 
 #[test]

@@ -57,7 +57,12 @@ impl Policy {
                 finding.role
             };
             let made = finding.value.rewritten.iter().flat_map(|rewritten| &rewritten.repairs);
-            let repairs = made.map(|repair| repair.kind).collect();
+            // LaTeX is mended only in the value that is chosen.
+            let chosen = verdict.iter().filter(|answer| answer.span() == finding.value.span);
+            let repairs = made
+                .chain(chosen.flat_map(|answer| answer.repairs()))
+                .map(|repair| repair.kind)
+                .collect();
             parts.push(Part {
                 span: finding.value.span.clone(),
                 role,

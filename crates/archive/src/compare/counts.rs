@@ -45,7 +45,8 @@ pub(super) struct Counts {
     /// For each pair in the order of [`pairs`], the cells in the order of [`Pair`].
     pairs: Vec<[Cell; 5]>,
     disagreements: u64,
-    listed: Vec<Disagreement>,
+    /// Those with different answers, which are rare and matter most, and all others.
+    listed: [Vec<Disagreement>; 2],
     firsts: Vec<Option<usize>>,
 }
 
@@ -99,8 +100,14 @@ impl Counts {
         }
         let disagree = self.firsts.iter().any(|first| *first != self.firsts[0]);
         self.disagreements += u64::from(disagree);
-        if disagree && self.listed.len() < comparison.room_for_listing() {
-            self.listed.push(self.disagreement(row, self.listed.len() < comparison.examples));
+        let answers = || {
+            self.firsts.iter().enumerate().filter(|&(column, first)| *first == Some(column)).count()
+        };
+        let list = usize::from(disagree && answers() < 2);
+        if disagree && self.listed[list].len() < comparison.room_for_listing() {
+            let disagreement =
+                self.disagreement(row, self.listed[list].len() < comparison.examples);
+            self.listed[list].push(disagreement);
         }
         disagree
     }
@@ -169,14 +176,8 @@ impl Counts {
             sum.examples
                 .extend(more.examples.into_iter().take(EXAMPLES_IN_A_CELL - sum.examples.len()));
         }
-        for mut disagreement in
-            later.listed.into_iter().take(comparison.room_for_listing() - self.listed.len())
-        {
-            if self.listed.len() >= comparison.examples {
-                disagreement.reply = None;
-                disagreement.stances.iter_mut().for_each(|stance| stance.value = None);
-            }
-            self.listed.push(disagreement);
+        for (listed, later) in self.listed.iter_mut().zip(later.listed) {
+            comparison.extend_listing(listed, later);
         }
     }
 
@@ -229,6 +230,8 @@ impl Counts {
                 neither,
             }
         };
+        let [mut listed, others] = self.listed;
+        comparison.extend_listing(&mut listed, others);
         Report {
             records: self.records,
             policies,
@@ -239,12 +242,22 @@ impl Counts {
             groups,
             pairs: pairs(names.len()).zip(self.pairs).map(pair).collect(),
             disagreements: self.disagreements,
-            listed: self.listed,
+            listed,
         }
     }
 }
 
 impl Comparison<'_> {
+    fn extend_listing(&self, listed: &mut Vec<Disagreement>, later: Vec<Disagreement>) {
+        for mut disagreement in later.into_iter().take(self.room_for_listing() - listed.len()) {
+            if listed.len() >= self.examples {
+                disagreement.reply = None;
+                disagreement.stances.iter_mut().for_each(|stance| stance.value = None);
+            }
+            listed.push(disagreement);
+        }
+    }
+
     fn room_for_listing(&self) -> usize {
         if self.lists_disagreements {
             LISTED_DISAGREEMENTS.max(self.examples)

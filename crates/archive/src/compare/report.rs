@@ -23,7 +23,7 @@ pub struct Report {
     pub pairs: Vec<Pair>,
     /// The number of replies on which not all columns reject, or accept the same value.
     pub disagreements: u64,
-    /// The first of those.
+    /// The first of those: with different answers, and then the others.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub listed: Vec<Disagreement>,
 }

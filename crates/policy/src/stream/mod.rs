@@ -53,6 +53,20 @@ pub enum Event {
     Lost(Reason),
 }
 
+impl Event {
+    /// Its name for programs, such as `opened`.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Opened { .. } => "opened",
+            Self::Element { .. } => "element",
+            Self::Closed { .. } => "closed",
+            Self::Dropped { .. } => "dropped",
+            Self::Voided => "voided",
+            Self::Lost(_) => "lost",
+        }
+    }
+}
+
 /// A reply that arrives in chunks. `P` is a `&Policy`, an `Arc<Policy>` or the like.
 ///
 /// ```

@@ -1,0 +1,183 @@
+from collections.abc import Iterable, Iterator, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal, Protocol, TypeAlias, TypeVar, final, overload
+
+from typing_extensions import Self
+
+from ._explanation import Explanation
+
+__all__ = [
+    "VERSION",
+    "Policy",
+    "Quarantine",
+    "Records",
+    "Rejection",
+    "Stream",
+    "Verdict",
+    "Verdicts",
+    "extract",
+    "read_archive",
+    "run_command",
+    "shared_policy",
+]
+
+_Model = TypeVar("_Model")
+_Reply: TypeAlias = str | bytes
+_Path: TypeAlias = str | PathLike[str]
+_References: TypeAlias = Sequence[str] | None
+
+class _ArrowStream(Protocol):
+    def __arrow_c_stream__(self, requested_schema: Any = ...) -> object: ...
+
+class _ArrowArray(Protocol):
+    def __arrow_c_array__(self, requested_schema: Any = ...) -> object: ...
+
+VERSION: str
+
+@overload
+def extract(
+    reply: _Reply,
+    policy: Policy | _Path | None = None,
+    *,
+    references: _References = None,
+    model: type[_Model],
+    **settings: Any,
+) -> _Model: ...
+@overload
+def extract(
+    reply: _Reply,
+    policy: Policy | _Path | None = None,
+    *,
+    references: _References = None,
+    **settings: Any,
+) -> Any:
+    """The one answer in the reply as Python values, or raises `Rejected`. See `Policy`."""
+
+def read_archive(
+    *paths: _Path,
+    policy: Policy | None = None,
+    field: str | None = None,
+    id: str | None = None,
+    references: str | None = None,
+) -> Records:
+    """Each reply in files or folders as a dict: its place, `reply`, and with a policy its verdict."""
+
+def shared_policy(policy: Policy | _Path | None = None, **settings: Any) -> Policy: ...
+def run_command(args: Sequence[str]) -> int: ...
+
+@final
+class Policy:
+    """A preset's name, a policy file or another policy, refined by the fields of a policy file.
+
+    Beside those: `model`, a Pydantic model; `tools`, the allowed tool names; `schema` as a dict or
+    a path; and `reference_paths` for the file's `references`. It pickles, and is safe in threads.
+    """
+
+    def __new__(cls, policy: Policy | _Path | None = None, **settings: Any) -> Self: ...
+    @staticmethod
+    def from_toml(text: str) -> Policy: ...
+    def to_toml(self) -> str: ...
+    def extract(self, reply: _Reply, *, references: _References = None) -> Any:
+        """The one answer as Python values or an instance of the model, or raises `Rejected`."""
+
+    def decide(self, reply: _Reply, *, references: _References = None) -> Verdict:
+        """The verdict. Of a model only the shape is checked."""
+
+    def decide_many(
+        self,
+        replies: Iterable[_Reply | None] | _ArrowStream | _ArrowArray,
+        *,
+        references: _References = None,
+        threads: int | None = None,
+    ) -> Verdicts:
+        """The verdicts on a list or an Arrow column of strings, on all cores and without the GIL."""
+
+    def candidates(self, reply: _Reply, *, references: _References = None) -> list[Any]:
+        """Every value with the shape, or raises `Rejected` if one may be missing."""
+
+    def parse_action(self, reply: _Reply | None) -> dict[str, Any]: ...
+    def parse_actions(self, reply: _Reply) -> list[dict[str, Any]]: ...
+    def explain(self, reply: _Reply, *, references: _References = None) -> Explanation: ...
+    def stream(self) -> Stream: ...
+
+@final
+class Verdict:
+    """What a policy decided; true if it accepted. Offsets index the reply as it was given."""
+
+    def __bool__(self) -> bool: ...
+    @property
+    def accepted(self) -> bool: ...
+    @property
+    def status(self) -> Literal["accept", "reject"]: ...
+    @property
+    def value(self) -> Any: ...
+    @property
+    def json(self) -> str | None: ...
+    @property
+    def span(self) -> tuple[int, int] | None: ...
+    @property
+    def repairs(self) -> list[tuple[str, int]]: ...
+    @property
+    def fallback(self) -> bool: ...
+    @property
+    def reason(self) -> str | None: ...
+    @property
+    def offset(self) -> int | None: ...
+    @property
+    def feedback(self) -> str | None: ...
+    @property
+    def path(self) -> str | None: ...
+    @property
+    def rule(self) -> str | None: ...
+
+@final
+class Verdicts:
+    """The columns `status`, `reason`, `span` (UTF-8 bytes) and `value` (JSON text), for Arrow."""
+
+    def __len__(self) -> int: ...
+    def __getitem__(self, name: Literal["status", "reason", "span", "value"], /) -> list[Any]: ...
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object: ...
+
+@final
+class Stream:
+    """A reply that arrives in chunks. Every event but `lost` is provisional."""
+
+    def push(self, chunk: _Reply) -> list[dict[str, Any]]: ...
+    def finish(self, *, references: _References = None) -> Verdict: ...
+    def reset(self) -> None: ...
+    @property
+    def lost(self) -> bool: ...
+
+@final
+class Quarantine:
+    """Keeps rejected replies, redacted, in one new private file in a folder."""
+
+    def __new__(cls, folder: _Path) -> Self: ...
+    def keep(self, verdict: Verdict) -> None:
+        """Keeps the verdict's reply if it was rejected. Raises `OSError` if the write fails."""
+
+    @property
+    def path(self) -> Path | None: ...
+
+@final
+class Records(Iterator[dict[str, Any]]):
+    def __iter__(self) -> Self: ...
+    def __next__(self) -> dict[str, Any]: ...
+
+@final
+class Rejection:
+    @property
+    def reason(self) -> str: ...
+    @property
+    def message(self) -> str: ...
+    @property
+    def feedback(self) -> str: ...
+    @property
+    def offset(self) -> int | None: ...
+    @property
+    def path(self) -> str | None: ...
+    @property
+    def rule(self) -> str | None: ...
+    @property
+    def error(self) -> str | None: ...

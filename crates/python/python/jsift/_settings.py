@@ -1,0 +1,55 @@
+"""Turns keyword arguments into the fields of a policy file."""
+
+import json
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from ._model import Model
+
+_LISTS = ("keys", "any_keys", "optional_keys", "wrappers", "droppable", "tools", "reference_paths")
+
+
+def prepare(policy: object, settings: Mapping[str, Any] | None) -> tuple[object, str, Model | None]:
+    """What to start from, the fields to lay over it as JSON, and the model if there is one."""
+    fields = {name: value for name, value in (settings or {}).items() if value is not None}
+    if policy is not None and "preset" in fields:
+        raise TypeError("give a policy or a preset, not both")
+    base = fields.pop("preset", "unique") if policy is None else policy
+    for name in _LISTS:
+        if name in fields:
+            fields[name] = [fields[name]] if isinstance(fields[name], str) else list(fields[name])
+    if "tools" in fields:
+        fields["allow"] = {**fields.get("allow", {}), "/tool": fields.pop("tools")}
+    if "reference_paths" in fields:
+        fields["references"] = fields.pop("reference_paths")
+    if isinstance(fields.get("schema"), os.PathLike):
+        fields["schema_file"] = fields.pop("schema")
+    elif not isinstance(fields.get("schema", ""), str):
+        fields["schema"] = json.dumps(fields["schema"])
+    model = Model(fields.pop("model")) if "model" in fields else None
+    # With `select` the model describes a part of the answer, and not its shape.
+    shape = model.shape() if model and "select" not in fields else {}
+    return base, json.dumps({**shape, **fields}, default=_plain), model
+
+
+def _plain(value: Any) -> object:
+    return os.fspath(value) if isinstance(value, os.PathLike) else list(value)
+
+
+def snapshot(policy: object, settings: dict[str, Any] | None) -> tuple[object, object] | None:
+    """A copy of the arguments to know them again by, or None if they name a file that may change."""
+    names_file = isinstance(policy, os.PathLike) or (isinstance(policy, str) and "." in policy)
+    fields = settings or {}
+    if names_file or "schema_file" in fields or isinstance(fields.get("schema"), os.PathLike):
+        return None
+    return policy, _copy(settings)
+
+
+def _copy(value: object) -> object:
+    """Containers are copied, so that a later change shows. All else equals only what it is now."""
+    if isinstance(value, dict):
+        return {name: _copy(item) for name, item in value.items()}
+    if isinstance(value, list | tuple | set):
+        return type(value)(_copy(item) for item in value)
+    return value if isinstance(value, str | int | float | type | None) else object()

@@ -1,0 +1,108 @@
+//! Iteration over an archive. The engine runs on its own threads, a little ahead of the reader.
+
+use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, sync_channel};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use jsift::archive::{Archive, Entry, Error, Options};
+use jsift::tree::{Pointer, write_string};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use crate::policy::Policy;
+use crate::values;
+
+#[pyclass(module = "jsift._jsift")]
+pub struct Records {
+    parts: Mutex<Receiver<Result<String, Error>>>,
+    /// Records as lines of JSON, and where the next starts.
+    lines: String,
+    next: usize,
+}
+
+fn raise(error: Error) -> PyErr {
+    match &error {
+        Error::Input { source, .. } => {
+            std::io::Error::new(source.kind(), format!("{error}: {source}")).into()
+        }
+        _ => PyValueError::new_err(error.to_string()),
+    }
+}
+
+fn write_record(
+    entry: &Entry,
+    policy: Option<&jsift::Policy>,
+    references: Option<&Pointer>,
+    out: &mut String,
+) {
+    out.push('{');
+    match (policy, entry.missing) {
+        (Some(policy), _) => entry.write_verdict(
+            &entry.with_references(references, |given| entry.decide(policy, given)),
+            out,
+        ),
+        (None, Some(missing)) => {
+            entry.write_verdict(&Err(jsift::Rejection::new(missing.reason())), out)
+        }
+        (None, None) => entry.write_place(out),
+    }
+    out.push_str(r#","reply":"#);
+    write_string(entry.text, out);
+    out.push_str("}\n");
+}
+
+#[pyfunction]
+#[pyo3(signature = (*paths, policy = None, field = None, id = None, references = None))]
+pub fn read_archive(
+    paths: Vec<PathBuf>,
+    policy: Option<&Policy>,
+    field: Option<&str>,
+    id: Option<&str>,
+    references: Option<&str>,
+) -> PyResult<Records> {
+    let pointer = |text: Option<&str>| {
+        text.map(str::parse::<Pointer>)
+            .transpose()
+            .map_err(|error| PyValueError::new_err(error.to_string()))
+    };
+    let (policy, references) =
+        (policy.map(|policy| Arc::clone(&policy.inner)), pointer(references)?);
+    let options = Options {
+        field: pointer(field)?,
+        id: pointer(id)?,
+        other_fields: Vec::from_iter(references.clone()),
+        ..Options::default()
+    };
+    let archive = Archive::open(paths, options).map_err(raise)?;
+    let (sender, parts) = sync_channel(2);
+    std::thread::spawn(move || {
+        let work = |entry: &Entry, lines: &mut String| {
+            write_record(entry, policy.as_deref(), references.as_ref(), lines)
+        };
+        // Sending fails once the iterator is gone, which ends the run.
+        if let Err(error) = archive.process(work, |lines| {
+            sender.send(Ok(std::mem::take(lines))).map_err(|_| Error::Stopped)
+        }) {
+            _ = sender.send(Err(error));
+        }
+    });
+    Ok(Records { parts: Mutex::new(parts), lines: String::new(), next: 0 })
+}
+
+#[pymethods]
+impl Records {
+    fn __iter__(this: PyRef<'_, Self>) -> PyRef<'_, Self> {
+        this
+    }
+
+    fn __next__<'py>(&mut self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
+        while self.next == self.lines.len() {
+            let parts = self.parts.get_mut().unwrap_or_else(PoisonError::into_inner);
+            let Ok(lines) = py.detach(move || parts.recv()) else { return Ok(None) };
+            (self.lines, self.next) = (lines.map_err(raise)?, 0);
+        }
+        let line = self.lines[self.next..].split_inclusive('\n').next().unwrap_or_default();
+        self.next += line.len();
+        values::from_json(py, line).map(Some)
+    }
+}

@@ -1,0 +1,35 @@
+//! The module `jsift._jsift`. It converts arguments and results; `_jsift.pyi` documents them.
+
+mod archive;
+mod columns;
+mod policy;
+mod quarantine;
+mod reply;
+mod stream;
+mod values;
+mod verdict;
+
+use pyo3::prelude::*;
+
+/// Runs the `jsift` command, and returns its exit status.
+#[pyfunction]
+fn run_command(py: Python<'_>, args: Vec<std::ffi::OsString>) -> u8 {
+    py.detach(|| jsift_cli::run(args))
+}
+
+#[pymodule]
+mod _jsift {
+    #[pymodule_export]
+    use super::{
+        archive::{Records, read_archive},
+        columns::Verdicts,
+        policy::{Policy, extract, shared_policy},
+        quarantine::Quarantine,
+        run_command,
+        stream::Stream,
+        verdict::{Rejection, Verdict},
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

@@ -1,0 +1,276 @@
+//! `jsift.Policy` and `jsift.extract`.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use jsift::{ActionError, Builder, PolicyError, Preset, Reason};
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedStr;
+use pyo3::types::{PyDict, PyString};
+
+use crate::columns::{self, Verdicts};
+use crate::stream::Stream;
+use crate::verdict::{Rejection, Verdict};
+use crate::{reply, values};
+
+/// A reply of this many bytes takes long enough for other threads to be let in.
+const LONG_REPLY: usize = 256 << 10;
+const SHARED_POLICIES: usize = 16;
+
+type Object<'py> = Bound<'py, PyAny>;
+pub type References = Option<Vec<PyBackedStr>>;
+
+#[pyclass(frozen, module = "jsift")]
+pub struct Policy {
+    pub inner: Arc<jsift::Policy>,
+    /// A `jsift._model.Model`.
+    model: Option<Py<PyAny>>,
+}
+
+fn value_error(error: impl ToString) -> PyErr {
+    PyValueError::new_err(error.to_string())
+}
+
+fn policy_error(error: PolicyError) -> PyErr {
+    match error {
+        PolicyError::Unreadable(_, ref cause) => {
+            std::io::Error::new(cause.kind(), error.to_string()).into()
+        }
+        other => value_error(other),
+    }
+}
+
+pub fn borrowed(references: &References) -> Vec<&str> {
+    references.iter().flatten().map(|reference| &**reference).collect()
+}
+
+impl Policy {
+    /// Calls `read` with the reply's text, unless it is not UTF-8.
+    #[inline]
+    fn read<R>(&self, reply: &Object, read: impl FnOnce(&str) -> PyResult<R>) -> PyResult<R> {
+        match reply::text(reply)? {
+            Ok(text) => read(&text),
+            Err(at) => Err(Rejection::new(self.not_text(at), reply, "").raise(reply.py())),
+        }
+    }
+
+    fn not_text(&self, at: usize) -> jsift::Rejection {
+        self.inner.reject(Reason::Malformed).at(at)
+    }
+
+    #[inline]
+    fn judge<'t>(
+        &self,
+        py: Python<'_>,
+        text: &'t str,
+        references: &References,
+    ) -> jsift::Verdict<'t> {
+        let decide = || self.inner.decide_with(text, &borrowed(references));
+        if text.len() < LONG_REPLY { decide() } else { py.detach(decide) }
+    }
+
+    fn convert<'py>(&self, py: Python<'py>, answer: &jsift::Answer) -> PyResult<Object<'py>> {
+        match &self.model {
+            Some(model) => model.bind(py).call_method1("validate", (answer.as_str(),)),
+            None => values::from_json(py, answer.as_str()),
+        }
+    }
+}
+
+#[pymethods]
+impl Policy {
+    #[new]
+    #[pyo3(signature = (policy = None, **settings))]
+    fn new(
+        py: Python<'_>,
+        policy: Option<&Object>,
+        settings: Option<&Bound<'_, PyDict>>,
+    ) -> PyResult<Self> {
+        let prepared = py.import("jsift._settings")?.call_method1("prepare", (policy, settings))?;
+        let (base, fields, model): (Object, String, Option<Py<PyAny>>) = prepared.extract()?;
+        let earlier = base.cast::<Self>().ok().map(Bound::get);
+        let builder = match (earlier, base.extract::<&str>()) {
+            (Some(earlier), _) => Ok(earlier.inner.to_builder()),
+            (_, Ok(name)) if Preset::named(name).is_ok() || !name.contains(['/', '\\', '.']) => {
+                Builder::preset(name)
+            }
+            _ => Builder::from_file(base.extract::<PathBuf>()?),
+        };
+        let fields: toml::Table = serde_json::from_str(&fields).map_err(value_error)?;
+        let inner = builder
+            .and_then(|builder| builder.with_toml(&fields.to_string())?.build())
+            .map_err(policy_error)?;
+        Ok(Self {
+            inner: Arc::new(inner),
+            model: model.or_else(|| Some(earlier?.model.as_ref()?.clone_ref(py))),
+        })
+    }
+
+    #[staticmethod]
+    fn from_toml(text: &str) -> PyResult<Self> {
+        Self::_restore(text, None)
+    }
+
+    #[staticmethod]
+    fn _restore(text: &str, model: Option<Py<PyAny>>) -> PyResult<Self> {
+        Ok(Self { inner: Arc::new(jsift::Policy::from_toml(text).map_err(policy_error)?), model })
+    }
+
+    fn to_toml(&self) -> PyResult<String> {
+        self.inner.to_toml().ok_or_else(|| value_error("the policy cannot be written as TOML"))
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        let restore = py.get_type::<Self>().getattr("_restore")?;
+        Ok((restore, (self.to_toml()?, &self.model)).into_pyobject(py)?.into_any())
+    }
+
+    #[pyo3(signature = (reply, *, references = None))]
+    fn extract<'py>(&self, reply: &Object<'py>, references: References) -> PyResult<Object<'py>> {
+        let py = reply.py();
+        self.read(reply, |text| match self.judge(py, text, &references) {
+            Ok(answer) => self.convert(py, &answer),
+            Err(rejection) => Err(Rejection::new(rejection, reply, text).raise(py)),
+        })
+    }
+
+    #[pyo3(signature = (reply, *, references = None))]
+    fn decide(&self, reply: &Object, references: References) -> PyResult<Verdict> {
+        Ok(match reply::text(reply)? {
+            Ok(text) => Verdict::new(reply, self.judge(reply.py(), &text, &references)),
+            Err(at) => Verdict::new(reply, Err(self.not_text(at))),
+        })
+    }
+
+    #[pyo3(signature = (reply, *, references = None))]
+    fn candidates<'py>(
+        &self,
+        reply: &Object<'py>,
+        references: References,
+    ) -> PyResult<Vec<Object<'py>>> {
+        self.read(reply, |text| match self.inner.candidates_with(text, &borrowed(&references)) {
+            Ok(answers) => answers.iter().map(|answer| self.convert(reply.py(), answer)).collect(),
+            Err(rejection) => Err(Rejection::new(rejection, reply, text).raise(reply.py())),
+        })
+    }
+
+    #[pyo3(signature = (replies, *, references = None, threads = None))]
+    fn decide_many(
+        &self,
+        replies: &Object,
+        references: References,
+        threads: Option<usize>,
+    ) -> PyResult<Verdicts> {
+        columns::decide_many(&self.inner, replies, &borrowed(&references), threads)
+    }
+
+    fn parse_action<'py>(&self, reply: &Object<'py>) -> PyResult<Object<'py>> {
+        // What is not text, such as the `None` of an empty message, holds no call.
+        let text = reply::text(reply).ok().and_then(Result::ok).unwrap_or_default();
+        values::from_json(reply.py(), &self.inner.parse_action(&text).to_json())
+    }
+
+    fn parse_actions<'py>(&self, reply: &Object<'py>) -> PyResult<Vec<Object<'py>>> {
+        let py = reply.py();
+        self.read(reply, |text| {
+            let raise = |error: ActionError| {
+                Rejection::new(error.rejection().clone(), reply, text)
+                    .with_error(error.code())
+                    .raise(py)
+            };
+            self.inner
+                .parse_actions(text)
+                .map_err(raise)?
+                .iter()
+                .map(|action| values::from_json(py, &action.to_json()))
+                .collect()
+        })
+    }
+
+    #[pyo3(signature = (reply, *, references = None))]
+    fn explain<'py>(&self, reply: &Object<'py>, references: References) -> PyResult<Object<'py>> {
+        self.read(reply, |text| {
+            let explanation = self.inner.explain_with(text, &borrowed(&references));
+            // Parts are in order, so each offset is counted on from the one before.
+            let (is_str, mut counted, mut chars) = (reply.is_instance_of::<PyString>(), 0, 0);
+            let mut index = |offset: usize| {
+                let offset = offset.max(counted);
+                chars += text[std::mem::replace(&mut counted, offset)..offset].chars().count();
+                if is_str { chars } else { offset }
+            };
+            let parts: Vec<_> = explanation
+                .parts
+                .iter()
+                .map(|part| {
+                    (
+                        (index(part.span.start), index(part.span.end)),
+                        part.role.code(),
+                        part.to_string(),
+                    )
+                })
+                .collect();
+            let hints: Vec<_> = explanation.hints.iter().map(ToString::to_string).collect();
+            let (shown, rule) =
+                (jsift_cli::explanation_text(text, &explanation), explanation.rule());
+            let fields = (Verdict::new(reply, explanation.verdict), parts, rule, hints, shown);
+            reply.py().import("jsift._explanation")?.getattr("Explanation")?.call1(fields)
+        })
+    }
+
+    fn stream(&self) -> Stream {
+        Stream::new(Arc::clone(&self.inner))
+    }
+}
+
+/// The policy for these arguments. A few are kept, so that a loop does not build one each time.
+#[pyfunction]
+#[pyo3(signature = (policy = None, **settings))]
+pub fn shared_policy<'py>(
+    py: Python<'py>,
+    policy: Option<&Object<'py>>,
+    settings: Option<&Bound<'py, PyDict>>,
+) -> PyResult<Bound<'py, Policy>> {
+    struct Shared(Py<PyAny>, Py<PyAny>, Py<Policy>);
+    static SHARED: Mutex<Vec<Shared>> = Mutex::new(Vec::new());
+
+    if let (Some(Ok(ready)), None) = (policy.map(Bound::cast::<Policy>), settings) {
+        return Ok(ready.clone());
+    }
+    let none = py.None().into_bound(py);
+    let (base, fields) = (policy.unwrap_or(&none), settings.map_or(&none, Bound::as_any));
+    let is_same =
+        |kept: &Py<PyAny>, given: &Object| kept.is(given) || given.eq(kept).unwrap_or(false);
+    // A comparison may let another thread in, which must not wait for this lock with the GIL held.
+    if let Ok(mut shared) = SHARED.try_lock()
+        && let Some(index) =
+            shared.iter().position(|kept| is_same(&kept.0, base) && is_same(&kept.1, fields))
+    {
+        shared[..=index].rotate_right(1);
+        return Ok(shared[0].2.bind(py).clone());
+    }
+    let built = Bound::new(py, Policy::new(py, policy, settings)?)?;
+    let snapshot = py.import("jsift._settings")?.call_method1("snapshot", (base, fields))?;
+    if let (Some((base, fields)), Ok(mut shared)) = (snapshot.extract()?, SHARED.try_lock()) {
+        shared.truncate(SHARED_POLICIES - 1);
+        shared.insert(0, Shared(base, fields, built.clone().unbind()));
+    }
+    Ok(built)
+}
+
+#[pyfunction]
+#[pyo3(signature = (reply, policy = None, *, references = None, **settings))]
+pub fn extract<'py>(
+    reply: &Object<'py>,
+    policy: Option<&Object<'py>>,
+    references: References,
+    settings: Option<&Bound<'py, PyDict>>,
+) -> PyResult<Object<'py>> {
+    let policy = shared_policy(reply.py(), policy, settings)?;
+    if references.is_some() && !policy.get().inner.needs_references() {
+        return Err(PyTypeError::new_err(
+            "`references` needs `reference_paths`, the paths to check",
+        ));
+    }
+    policy.get().extract(reply, references)
+}

@@ -1,0 +1,122 @@
+//! Valid JSON as Python objects, as `json.loads` would give them.
+
+use std::cell::RefCell;
+
+use jsift::tree::{Index, Node, TextBuffer, Type};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString};
+
+/// Past this, a thread's room is given back after use.
+const KEPT_ROOM: usize = 1 << 20;
+const KEY_SLOTS: usize = 256;
+const LONGEST_KEPT_KEY: usize = 40;
+
+#[derive(Default)]
+struct Room {
+    index: Index,
+    text: TextBuffer,
+    /// Replies repeat their keys, and a string that is used again has its hash already.
+    keys: Vec<Option<(Box<str>, Py<PyString>)>>,
+}
+
+thread_local!(static ROOM: RefCell<Room> = RefCell::default());
+
+pub fn from_json<'py>(py: Python<'py>, json: &str) -> PyResult<Bound<'py, PyAny>> {
+    // A finaliser that runs while objects are made may call this again.
+    ROOM.with(|kept| match kept.try_borrow_mut() {
+        Ok(mut room) if json.len() <= KEPT_ROOM => room.convert(py, json),
+        _ => Room::default().convert(py, json),
+    })
+}
+
+impl Room {
+    fn convert<'py>(&mut self, py: Python<'py>, json: &str) -> PyResult<Bound<'py, PyAny>> {
+        let root = self
+            .index
+            .parse(json)
+            .map_err(|_| PyValueError::new_err("the answer is too large to convert"))?;
+        self.keys.resize_with(KEY_SLOTS, || None);
+        Converter { py, text: &mut self.text, keys: &mut self.keys }.value(root)
+    }
+}
+
+struct Converter<'a, 'py> {
+    py: Python<'py>,
+    text: &'a mut TextBuffer,
+    keys: &'a mut [Option<(Box<str>, Py<PyString>)>],
+}
+
+impl<'py> Converter<'_, 'py> {
+    fn value(&mut self, node: Node) -> PyResult<Bound<'py, PyAny>> {
+        let py = self.py;
+        Ok(match node.kind() {
+            Type::String => self.string(node.escaped().unwrap_or_default()).into_any(),
+            Type::Object => {
+                let dict = PyDict::new(py);
+                for (key, value) in node.members() {
+                    dict.set_item(self.key(key.escaped().unwrap_or_default()), self.value(value)?)?;
+                }
+                dict.into_any()
+            }
+            Type::Array => {
+                let list = PyList::empty(py);
+                node.elements().try_for_each(|element| list.append(self.value(element)?))?;
+                list.into_any()
+            }
+            Type::Number => number(py, node.json())?,
+            Type::Boolean => PyBool::new(py, node.json() == "true").to_owned().into_any(),
+            Type::Null => py.None().into_bound(py),
+        })
+    }
+
+    #[inline]
+    fn string(&mut self, escaped: &str) -> Bound<'py, PyString> {
+        if memchr::memchr(b'\\', escaped.as_bytes()).is_none() {
+            return PyString::new(self.py, escaped);
+        }
+        self.text.clear();
+        self.text.push_escaped(escaped);
+        PyString::new(self.py, self.text.as_str())
+    }
+
+    #[inline]
+    fn key(&mut self, escaped: &str) -> Bound<'py, PyString> {
+        let bytes = escaped.as_bytes();
+        if !(1..=LONGEST_KEPT_KEY).contains(&bytes.len()) {
+            return self.string(escaped);
+        }
+        let sample = [bytes[0], bytes[bytes.len() / 2], bytes[bytes.len() - 1], bytes.len() as u8];
+        let slot = (u32::from_le_bytes(sample).wrapping_mul(0x9e37_79b9) >> 24) as usize;
+        if let Some((_, string)) = self.keys[slot].as_ref().filter(|(kept, _)| **kept == *escaped) {
+            return string.bind(self.py).clone();
+        }
+        let string = self.string(escaped);
+        self.keys[slot] = Some((escaped.into(), string.clone().unbind()));
+        string
+    }
+}
+
+fn number<'py>(py: Python<'py>, json: &str) -> PyResult<Bound<'py, PyAny>> {
+    if let Ok(small) = json.parse::<i64>() {
+        return Ok(PyInt::new(py, small).into_any());
+    }
+    if json.bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E')) {
+        return Ok(PyFloat::new(py, json.parse()?).into_any());
+    }
+    match json.strip_prefix('-') {
+        Some(digits) => big_integer(py, digits)?.neg(),
+        None => big_integer(py, json),
+    }
+}
+
+/// Python refuses to parse many digits at once, which takes quadratic time. Halves are quicker.
+fn big_integer<'py>(py: Python<'py>, digits: &str) -> PyResult<Bound<'py, PyAny>> {
+    if digits.len() <= 600 {
+        return py.get_type::<PyInt>().call1((digits,));
+    }
+    let (high, low) = digits.split_at(digits.len() / 2);
+    big_integer(py, high)?
+        .mul(PyInt::new(py, 10).pow(low.len(), py.None())?)?
+        .add(big_integer(py, low)?)
+}

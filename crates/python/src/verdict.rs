@@ -1,0 +1,210 @@
+//! What a policy decided, as Python objects.
+
+use std::ops::Range;
+
+use jsift::Repair;
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyTuple, PyType};
+
+use crate::{reply, values};
+
+/// A rejection whose offset indexes the Python reply. It holds no text, so it may travel.
+#[pyclass(frozen, module = "jsift._jsift")]
+pub struct Rejection {
+    inner: jsift::Rejection,
+    #[pyo3(get)]
+    offset: Option<usize>,
+    /// The short code of a tool call's error.
+    #[pyo3(get)]
+    error: Option<&'static str>,
+}
+
+impl Rejection {
+    /// `text` is empty for bytes that are not UTF-8.
+    pub fn new(inner: jsift::Rejection, reply: &Bound<'_, PyAny>, text: &str) -> Self {
+        Self {
+            offset: inner.offset().map(|offset| reply::index(reply, text, offset)),
+            inner,
+            error: None,
+        }
+    }
+
+    pub fn with_error(self, code: &'static str) -> Self {
+        Self { error: Some(code), ..self }
+    }
+
+    pub fn raise(self, py: Python<'_>) -> PyErr {
+        static REJECTED: PyOnceLock<Py<PyType>> = PyOnceLock::new();
+        let exception = REJECTED
+            .import(py, "jsift._rejected", "Rejected")
+            .and_then(|class| class.call1((self,)));
+        exception.map_or_else(|error| error, PyErr::from_value)
+    }
+}
+
+#[pymethods]
+impl Rejection {
+    #[getter]
+    fn reason(&self) -> &'static str {
+        self.inner.reason().code()
+    }
+
+    #[getter]
+    fn message(&self) -> String {
+        self.inner.to_string()
+    }
+
+    #[getter]
+    fn feedback(&self) -> String {
+        self.inner.feedback()
+    }
+
+    #[getter]
+    fn path(&self) -> Option<&str> {
+        self.inner.gate().map(|gate| &*gate.path)
+    }
+
+    #[getter]
+    fn rule(&self) -> Option<&str> {
+        self.inner.gate().map(|gate| &*gate.rule)
+    }
+}
+
+struct Accepted {
+    span: Range<usize>,
+    /// Its JSON, unless that is the reply's own bytes.
+    rewritten: Option<String>,
+    repairs: Vec<Repair>,
+    is_fallback: bool,
+}
+
+/// Keeps the reply, and makes the value and the offsets only when they are asked for.
+#[pyclass(frozen, module = "jsift")]
+pub struct Verdict {
+    pub reply: Py<PyAny>,
+    outcome: Result<Accepted, jsift::Rejection>,
+}
+
+impl Verdict {
+    #[inline]
+    pub fn new(reply: &Bound<'_, PyAny>, verdict: jsift::Verdict) -> Self {
+        let accepted = |answer: jsift::Answer| Accepted {
+            span: answer.span(),
+            rewritten: (!std::ptr::eq(answer.as_str(), answer.as_written()))
+                .then(|| answer.to_string()),
+            repairs: answer.repairs().to_vec(),
+            is_fallback: answer.is_fallback(),
+        };
+        Self { reply: reply.clone().unbind(), outcome: verdict.map(accepted) }
+    }
+
+    pub fn rejection(&self) -> Option<&jsift::Rejection> {
+        self.outcome.as_ref().err()
+    }
+
+    /// Calls `read` with the reply's text, and a function from its byte offsets to Python's indices.
+    fn with_text<R>(
+        &self,
+        py: Python<'_>,
+        read: impl FnOnce(&str, &dyn Fn(usize) -> usize) -> R,
+    ) -> PyResult<R> {
+        let reply = self.reply.bind(py);
+        let text = reply::text(reply)?.unwrap_or_default();
+        Ok(read(&text, &|offset| reply::index(reply, &text, offset)))
+    }
+
+    fn with_json<R>(&self, py: Python<'_>, read: impl FnOnce(&str) -> R) -> PyResult<Option<R>> {
+        let Ok(Accepted { span, rewritten, .. }) = &self.outcome else { return Ok(None) };
+        self.with_text(py, |text, _| {
+            Some(read(rewritten.as_deref().unwrap_or_else(|| &text[span.clone()])))
+        })
+    }
+}
+
+#[pymethods]
+impl Verdict {
+    fn __bool__(&self) -> bool {
+        self.outcome.is_ok()
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<Verdict {}>", self.reason().unwrap_or("accept"))
+    }
+
+    #[getter]
+    fn accepted(&self) -> bool {
+        self.outcome.is_ok()
+    }
+
+    #[getter]
+    fn status(&self) -> &'static str {
+        if self.outcome.is_ok() { "accept" } else { "reject" }
+    }
+
+    #[getter]
+    fn value<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
+        self.with_json(py, |json| values::from_json(py, json))?.transpose()
+    }
+
+    #[getter]
+    fn json(&self, py: Python<'_>) -> PyResult<Option<String>> {
+        self.with_json(py, str::to_owned)
+    }
+
+    #[getter]
+    fn span<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyTuple>>> {
+        let span = self.with_text(py, |_, index| {
+            self.outcome.as_ref().ok().map(|answer| [answer.span.start, answer.span.end].map(index))
+        })?;
+        span.map(|span| PyTuple::new(py, span)).transpose()
+    }
+
+    #[getter]
+    fn repairs(&self, py: Python<'_>) -> PyResult<Vec<(&'static str, usize)>> {
+        let repairs = self.outcome.iter().flat_map(|answer| &answer.repairs);
+        let is_bytes = self.reply.bind(py).is_instance_of::<pyo3::types::PyBytes>();
+        self.with_text(py, |text, _| {
+            // Each offset is counted from the one before, or many repairs would take quadratic time.
+            let (mut counted, mut index) = (0, 0);
+            let placed = |repair: &Repair| {
+                (counted, index) = if repair.offset < counted { (0, 0) } else { (counted, index) };
+                index += text[std::mem::replace(&mut counted, repair.offset)..repair.offset]
+                    .chars()
+                    .count();
+                (repair.kind.name(), if is_bytes { repair.offset } else { index })
+            };
+            repairs.map(placed).collect()
+        })
+    }
+
+    #[getter]
+    fn fallback(&self) -> bool {
+        self.outcome.as_ref().is_ok_and(|answer| answer.is_fallback)
+    }
+
+    #[getter]
+    fn reason(&self) -> Option<&'static str> {
+        self.rejection().map(|rejection| rejection.reason().code())
+    }
+
+    #[getter]
+    fn offset(&self, py: Python<'_>) -> PyResult<Option<usize>> {
+        self.with_text(py, |_, index| self.rejection()?.offset().map(index))
+    }
+
+    #[getter]
+    fn feedback(&self) -> Option<String> {
+        self.rejection().map(jsift::Rejection::feedback)
+    }
+
+    #[getter]
+    fn path(&self) -> Option<&str> {
+        self.rejection()?.gate().map(|gate| &*gate.path)
+    }
+
+    #[getter]
+    fn rule(&self) -> Option<&str> {
+        self.rejection()?.gate().map(|gate| &*gate.rule)
+    }
+}

@@ -1,0 +1,193 @@
+import json
+import pickle
+import subprocess
+import sys
+import traceback
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import jsift
+import pydantic
+import pytest
+
+ROOT = Path(__file__).parents[3]
+CASES = [json.loads(line) for line in (ROOT / "snapshots/cases.jsonl").read_bytes().splitlines()]
+
+
+def rejection(call, *args, **settings):
+    with pytest.raises(jsift.Rejected) as caught:
+        call(*args, **settings)
+    return caught.value
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+def test_every_case_as_str_as_bytes_and_after_pickling(case):
+    policy = pickle.loads(pickle.dumps(jsift.Policy(**case["policy"])))
+    for reply in (case["reply"], case["reply"].encode()):
+        if case["status"] == "accept":
+            assert jsift.extract(reply, **case["policy"]) == case["value"]
+            assert policy.decide(reply).value == case["value"]
+        else:
+            assert rejection(jsift.extract, reply, **case["policy"]).reason in case["reasons"]
+            assert policy.decide(reply).reason in case["reasons"]
+
+
+def test_values_are_those_of_json_loads():
+    text = r'{"a": [1, -0, 1.50, 1e3, 1E400, -12345678901234567890123, true, null], "é\n": "\ud83e\ude81", "a": {}}'
+    assert repr(jsift.extract(text)) == repr(json.loads(text))
+    text = text.replace(', "a": {}', "")
+    assert repr(jsift.extract(text)) == repr(json.loads(text))
+    assert jsift.extract(f"[0, -1{'0' * 9000}7]")[1] == -(10**9001) - 7
+
+
+def test_offsets_index_the_reply_as_given():
+    reply = '風🪁 \ud800 {"é": 1,}'
+    verdict = jsift.Policy(repair=True).decide(reply)
+    assert reply[slice(*verdict.span)] == '{"é": 1,}'
+    assert (verdict.value, verdict.repairs) == ({"é": 1}, [("trailing_commas", reply.index(","))])
+    assert rejection(jsift.extract, reply).offset == len(reply) - 1
+    assert jsift.Policy().decide("風 {}\n".encode()).offset == 4
+    assert (jsift.Policy().decide(b"{} \xff").reason, jsift.Policy().decide(b"{} \xff").offset) == (
+        "malformed",
+        3,
+    )
+    with pytest.raises(TypeError, match="not NoneType"):
+        jsift.extract(None)
+
+
+def test_a_rejection_travels_and_holds_no_text():
+    error = rejection(jsift.extract, '{"ideas": "MARKER"}', keys=["ideas:array"])
+    copy = pickle.loads(pickle.dumps(error))
+    assert isinstance(copy, ValueError)
+    assert (copy.reason, copy.offset, copy.feedback) == ("wrong_type", 10, error.feedback)
+    assert (
+        "MARKER" not in f"{error} {error!r} {pickle.dumps(error)} {jsift.explain('{MARKER: 1}')!r}"
+    )
+
+
+def test_settings_are_checked_and_never_stale(tmp_path):
+    with pytest.raises(ValueError, match="unknown field `key`"):
+        jsift.Policy(key=["a"])
+    with pytest.raises(ValueError, match="expected unique, tool-call"):
+        jsift.Policy("toolcall")
+    with pytest.raises(FileNotFoundError):
+        jsift.Policy(tmp_path / "none.toml")
+    keys, file = ["a"], tmp_path / "policy.toml"
+    for key, value in (("a", 1), ("b", 2)):
+        keys[0] = key
+        file.write_text(f"keys = ['{key}']")
+        assert jsift.extract('{"a": 1} {"b": 2}', keys=keys) == {key: value}
+        assert jsift.extract('{"a": 1} {"b": 2}', str(file)) == {key: value}
+
+
+def test_gates():
+    ideas = jsift.Policy(ROOT / "examples/ideas/policy.toml")
+    reply = (ROOT / "examples/ideas/reply.txt").read_text()
+    assert jsift.extract(reply, ideas, references=["wind.md"], select="/ideas/0/score") == 8
+    assert rejection(ideas.extract, reply, references=["rain.md"]).path == "/ideas/0/source"
+    assert rejection(jsift.extract, "[1, 2]", schema={"maxItems": 1}).rule == "maxItems: 1"
+
+
+class Idea(pydantic.BaseModel, extra="forbid"):
+    title: str = pydantic.Field(min_length=1)
+    score: int = pydantic.Field(ge=7)
+
+
+class Ideas(pydantic.BaseModel):
+    ideas: list[Idea]
+    note: str | None = None
+
+
+def test_a_model_gives_the_shape_and_the_instance():
+    reply = '{"example": 1}\n{"ideas": [{"title": "Kite", "score": "8"}]}'
+    kite = Idea(title="Kite", score=8)
+    assert jsift.extract(reply, model=Ideas) == Ideas(ideas=[kite])
+    assert pickle.loads(pickle.dumps(jsift.Policy(model=Ideas))).extract(reply).ideas == [kite]
+    assert jsift.extract('{"n": 1} [{"title": "Kite", "score": 8}]', model=list[Idea]) == [kite]
+
+    error = rejection(jsift.extract, reply.replace('"8"', '8, "MARKER": 1'), model=Ideas)
+    assert (error.reason, error.path, error.rule) == ("invalid", "/ideas/0/*", "extra_forbidden")
+    assert error.__context__ is None and "MARKER" not in "".join(
+        traceback.format_exception_only(error)
+    )
+
+
+def test_the_schema_of_a_model_is_a_gate():
+    policy = jsift.Policy(schema=Ideas.model_json_schema())
+    assert policy.decide('{"ideas": [{"title": "a", "score": 7}], "note": null}')
+    assert policy.decide('{"ideas": [{"title": "a", "score": 6}]}').rule == "minimum: 7"
+
+
+def test_tool_calls():
+    assert jsift.parse_action('{"name": "go", "input": {"n": 1}}') == {
+        "tool": "go",
+        "args": {"n": 1},
+    }
+    assert jsift.parse_action(None) == {"tool": None, "args": {}, "error": "bad_json"}
+    assert jsift.parse_action("{tool: 'rm'}", tools=["go"], repair=True)["error"] == "unknown_tool"
+    assert [call["tool"] for call in jsift.parse_actions('[{"tool": "a"}, {"tool": "b"}]')] == [
+        "a",
+        "b",
+    ]
+    assert rejection(jsift.parse_actions, '{"tool": "a"} {"tool"').error == "truncated"
+    assert jsift.Policy().candidates('{"a": 1} {"a": 2}') == [{"a": 1}, {"a": 2}]
+
+
+def test_explain():
+    explanation = jsift.explain('風 {"payload": {"a": 1}}', keys=["a"])
+    assert explanation.verdict.reason == "no_match"
+    assert explanation.parts == [((2, 23), "other", "a value without the shape")]
+    assert explanation.hints == ["the key is there, one level down, under `payload`"]
+    assert "^^^ a value without the shape" in str(explanation)
+
+
+def test_streaming():
+    stream = jsift.Policy(keys=["a:array"], reasoning="tagged").stream()
+    events = [event for byte in '{"a": ["風", 2]}'.encode() for event in stream.push(bytes([byte]))]
+    assert [event["value"] for event in events if event["event"] == "element"] == ["風", 2]
+    assert stream.finish().value == {"a": ["風", 2]}
+    stream.reset()
+    assert stream.push('{"a": []} {"a": []}')[-1] == {
+        "event": "lost",
+        "provisional": False,
+        "reason": "ambiguous",
+    }
+    assert stream.lost
+
+
+def test_quarantine_and_archives(tmp_path):
+    records = list(jsift.read_archive(ROOT / "examples/replies.jsonl"))
+    assert records[0] == {"line": 1, "id": "bare", "model": "alpha", "reply": '{"answer": 42}'}
+    quarantine, strict = jsift.Quarantine(tmp_path / "kept"), jsift.Policy(keys=["answer"])
+    for record in records:
+        quarantine.keep(strict.decide(record["reply"]))
+    again = jsift.read_archive(quarantine.path, policy=jsift.Policy(strict, repair=True))
+    assert [record.get("reason") for record in again] == [
+        "ambiguous",
+        "truncated",
+        None,
+        None,
+        "no_json",
+    ]
+    with pytest.raises(ValueError, match="no record has a reply at /said"):
+        list(jsift.read_archive(quarantine.path, field="said"))
+
+
+def test_one_policy_in_many_threads():
+    policy = jsift.Policy(keys=["n"])
+    with ThreadPoolExecutor(4) as pool:
+        numbers = pool.map(lambda n: policy.extract(f'{" " * 300_000}{{"n": {n}}}')["n"], range(40))
+    assert list(numbers) == list(range(40))
+
+
+def test_the_command_and_the_stubs(tmp_path):
+    def run(*command):
+        return subprocess.run(
+            command, input="So [1, 2,]", capture_output=True, text=True, cwd=tmp_path
+        )
+
+    command = Path(sys.executable).with_name("jsift")
+    assert run(command, "extract", "--repair", "--type", "array").stdout == "[1, 2]\n"
+    assert run(command, "extract").returncode == 1
+    stubtest = run(sys.executable, "-m", "mypy.stubtest", "jsift._jsift")
+    assert stubtest.returncode == 0, stubtest.stdout
