@@ -1,6 +1,7 @@
 //! The `jsift` command: arguments and rendering. All else is in the `jsift` library.
 
 mod archive_args;
+mod ask;
 mod batch;
 mod compare;
 mod events;
@@ -35,6 +36,8 @@ enum Command {
     Batch(batch::Args),
     /// Run several policies over archives, and count where they differ
     Compare(compare::Args),
+    /// Ask a model, and print its answer
+    Ask(ask::Args),
     /// List the presets, or print one
     Policies(policies::Args),
 }
@@ -62,6 +65,7 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Batch(args) => batch::run(&args),
         Command::Explain(args) => explain::run(&args),
         Command::Compare(args) => compare::run(&args),
+        Command::Ask(args) => ask::run(&args),
         Command::Policies(args) => policies::run(&args),
     };
     outcome.unwrap_or_else(|error| {

@@ -16,8 +16,14 @@
 
 #[cfg(feature = "archive")]
 pub use jsift_archive as archive;
+#[cfg(feature = "chat")]
+pub use jsift_chat as chat;
 pub use jsift_lexer as lexer;
 pub use jsift_policy::*;
 #[cfg(feature = "quarantine")]
 pub use jsift_quarantine as quarantine;
 pub use jsift_tree as tree;
+
+#[cfg(all(doctest, feature = "chat"))]
+#[doc = include_str!("../../../docs/chat.md")]
+struct ChatPage;

@@ -1,5 +1,6 @@
 //! The command, run as a user runs it.
 
+mod ask;
 mod batch;
 mod compare;
 mod explain;

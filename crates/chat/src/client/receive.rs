@@ -1,0 +1,97 @@
+//! Reads the body of one response, within its limits.
+
+use std::io::{ErrorKind, Read};
+use std::time::Instant;
+
+use jsift_policy::{Event, Policy};
+
+use super::deltas::Deltas;
+use super::sse::Events;
+use crate::classify::{Reply, read};
+use crate::{Failure, FailureKind};
+
+pub(super) struct Received {
+    pub reply: Reply,
+    /// False after hanging up. The reply then has a flaw.
+    pub is_whole: bool,
+}
+
+/// A body that must end by a size and a time.
+pub(super) struct Limited {
+    body: Box<dyn Read>,
+    room: u64,
+    deadline: Instant,
+    buffer: Vec<u8>,
+}
+
+impl Limited {
+    pub fn new(body: Box<dyn Read>, room: u64, deadline: Instant) -> Self {
+        Self { body, room, deadline, buffer: vec![0; 16 << 10] }
+    }
+
+    fn next_chunk(&mut self) -> Result<Option<&[u8]>, FailureKind> {
+        // A socket's timeout never fires while padding trickles in, so the clock is read here.
+        while Instant::now() < self.deadline {
+            match self.body.read(&mut self.buffer) {
+                Ok(0) => return Ok(None),
+                Ok(count) => {
+                    self.room = self.room.checked_sub(count as u64).ok_or(FailureKind::TooLarge)?;
+                    return Ok(Some(&self.buffer[..count]));
+                }
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Err(error) if error.kind() == ErrorKind::TimedOut => break,
+                Err(_) => return Err(FailureKind::BrokenOff),
+            }
+        }
+        Err(FailureKind::Timeout)
+    }
+
+    fn into_bytes(mut self) -> Result<Vec<u8>, FailureKind> {
+        let mut bytes = Vec::new();
+        while let Some(chunk) = self.next_chunk()? {
+            bytes.extend_from_slice(chunk);
+        }
+        Ok(bytes)
+    }
+}
+
+/// The reply in a body. Of a stream, only until it is lost under the policy `watcher`.
+pub(super) fn receive(
+    status: u16,
+    is_events: bool,
+    body: Limited,
+    watcher: Option<&Policy>,
+) -> Result<Received, Failure> {
+    let bytes = match status {
+        200 if is_events => return follow(body, watcher),
+        200 => body.into_bytes()?,
+        // The status is the better reason, even if its body cannot be read.
+        _ => body.into_bytes().unwrap_or_default(),
+    };
+    Ok(Received { reply: read(status, &bytes)?, is_whole: true })
+}
+
+fn follow(mut body: Limited, watcher: Option<&Policy>) -> Result<Received, Failure> {
+    let (mut events, mut deltas) = (Events::default(), Deltas::default());
+    let mut stream = watcher.map(Policy::stream);
+    while let Some(chunk) = body.next_chunk()? {
+        for data in events.push(chunk) {
+            if data.starts_with(b"[DONE]") {
+                return Ok(Received { reply: deltas.finish()?, is_whole: true });
+            }
+            deltas.push(&data)?;
+            if let Some((stream, text)) = stream.as_mut().zip(deltas.added())
+                && let Some(&Event::Lost(reason)) = stream.push(text).last()
+            {
+                // Dropping the body closes the connection, which cancels the generation.
+                let reply = Reply { text: stream.text().to_owned(), flaw: Some(reason) };
+                return Ok(Received { reply, is_whole: false });
+            }
+        }
+    }
+    // Half an event may have been an error, which can follow the stop reason.
+    if events.rest().is_some_and(|data| !data.starts_with(b"[DONE]")) {
+        return Err(FailureKind::BrokenOff.into());
+    }
+    Ok(Received { reply: deltas.finish()?, is_whole: true })
+}
