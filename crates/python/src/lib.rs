@@ -1,6 +1,7 @@
 //! The module `jsift._jsift`. It converts arguments and results; `_jsift.pyi` documents them.
 
 mod archive;
+mod classify;
 mod columns;
 mod policy;
 mod quarantine;
@@ -22,6 +23,7 @@ mod _jsift {
     #[pymodule_export]
     use super::{
         archive::{Records, read_archive},
+        classify::{Failure, classify, is_length_stop},
         columns::Verdicts,
         policy::{Policy, extract, shared_policy},
         quarantine::Quarantine,

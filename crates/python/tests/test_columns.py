@@ -42,6 +42,10 @@ COLUMNS = {
     "Polars": pl.Series,
     "Polars, shuffled": lambda replies: pl.Series(replies[::-1]).reverse(),
     "pandas": lambda replies: pd.Series(replies, dtype="string[pyarrow]"),
+    "binary": lambda replies: pa.array(replies, pa.binary()),
+    "dictionary": lambda replies: pa.array(replies).dictionary_encode(),
+    "Polars, categorical": lambda replies: pl.Series(replies, dtype=pl.Categorical),
+    "pandas, categorical": lambda replies: pd.Series(replies, dtype="category"),
     "pandas objects": lambda replies: pd.Series(replies, dtype=object),
 }
 
@@ -76,6 +80,10 @@ def test_columns_as_lists():
 def test_odd_columns():
     assert pl.DataFrame(POLICY.decide_many([])).shape == (0, 4)
     assert POLICY.decide_many(pa.nulls(2))["reason"] == ["bad_record"] * 2
+    assert POLICY.decide_many(pd.Series([float("nan")]))["reason"] == ["bad_record"]
+    assert POLICY.decide_many(pa.array([b"\xff", b"?"]))["reason"] == ["bad_record", "no_json"]
+    mixed = pd.Series(['\ud83d {"n": 1}', b'{"n": 2}', float("nan"), pd.NA], dtype=object)
+    assert POLICY.decide_many(mixed)["value"] == ['{"n": 1}', '{"n": 2}', None, None]
     for wrong in (pa.array([1]), pa.table({"reply": ["a"]}), "one reply", [1]):
         with pytest.raises(TypeError):
             POLICY.decide_many(wrong)

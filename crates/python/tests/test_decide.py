@@ -183,7 +183,7 @@ def test_one_policy_in_many_threads():
 def test_the_command_and_the_stubs(tmp_path):
     def run(*command):
         return subprocess.run(
-            command, input="So [1, 2,]", capture_output=True, text=True, cwd=tmp_path
+            command, check=False, input="So [1, 2,]", capture_output=True, text=True, cwd=tmp_path
         )
 
     command = Path(sys.executable).with_name("jsift")

@@ -10,11 +10,13 @@ from typing import Any
 from ._explanation import Explanation
 from ._jsift import (
     VERSION,
+    Failure,
     Policy,
     Quarantine,
     Stream,
     Verdict,
     Verdicts,
+    classify,
     extract,
     read_archive,
     shared_policy,
@@ -24,12 +26,14 @@ from ._rejected import Rejected
 __version__ = VERSION
 __all__ = [
     "Explanation",
+    "Failure",
     "Policy",
     "Quarantine",
     "Rejected",
     "Stream",
     "Verdict",
     "Verdicts",
+    "classify",
     "explain",
     "extract",
     "parse_action",

@@ -9,6 +9,7 @@ from ._explanation import Explanation
 
 __all__ = [
     "VERSION",
+    "Failure",
     "Policy",
     "Quarantine",
     "Records",
@@ -16,7 +17,9 @@ __all__ = [
     "Stream",
     "Verdict",
     "Verdicts",
+    "classify",
     "extract",
+    "is_length_stop",
     "read_archive",
     "run_command",
     "shared_policy",
@@ -65,6 +68,21 @@ def read_archive(
 
 def shared_policy(policy: Policy | _Path | None = None, **settings: Any) -> Policy: ...
 def run_command(args: Sequence[str]) -> int: ...
+def is_length_stop(metadata: str) -> bool: ...
+def classify(status: int, body: str | bytes) -> Failure | None:
+    """Why a chat server's whole response holds no finished reply, or `None` if it holds one."""
+
+@final
+class Failure:
+    """Holds none of the server's text, so it is safe to log."""
+
+    @property
+    def code(self) -> str:
+        """Such as `empty_response`, `http_429` or `quota_spent`."""
+    @property
+    def is_retryable(self) -> bool: ...
+    @property
+    def message(self) -> str: ...
 
 @final
 class Policy:

@@ -1,5 +1,6 @@
 """A LangChain output parser that never guesses."""
 
+import json
 from collections.abc import AsyncIterator, Iterator, Mapping
 from functools import reduce
 from operator import add
@@ -12,19 +13,12 @@ from langchain_core.messages import BaseMessage, BaseMessageChunk
 from langchain_core.output_parsers import JsonOutputParser
 from langchain_core.outputs import ChatGeneration, Generation
 
-from ._jsift import Policy
+from ._jsift import Policy, is_length_stop
 from ._rejected import Grounds, Rejected
 
 __all__ = ["JsiftOutputParser"]
 
-_STOP_FIELDS = ("finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason")
-_LENGTH_STOPS = (
-    "length",
-    "max_tokens",
-    "max_output_tokens",
-    "model_length",
-    "model_context_window_exceeded",
-)
+_DETAILS = "incomplete_details"
 _TRUNCATED = Grounds(
     "truncated",
     "truncated: the model stopped at its length limit",
@@ -105,8 +99,8 @@ class JsiftOutputParser(JsonOutputParser):
 
 
 def _is_length_stop(metadata: Mapping[str, Any]) -> bool:
-    stops = [metadata.get(field) for field in _STOP_FIELDS]
-    if isinstance(details := metadata.get("incomplete_details"), Mapping):
-        stops.append(details.get("reason"))
     # Some integrations store the member of an enum.
-    return any(str(getattr(stop, "name", stop)).lower() in _LENGTH_STOPS for stop in stops)
+    words = {key: getattr(value, "name", value) for key, value in metadata.items()}
+    # Numbers are left out, because JSON cannot hold a log probability of minus infinity.
+    stops = {key: it for key, it in words.items() if isinstance(it, str) or key == _DETAILS}
+    return is_length_stop(json.dumps(stops, default=str))

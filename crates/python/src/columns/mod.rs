@@ -6,12 +6,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::Int64Type;
-use arrow_array::{Array, ArrayRef, RecordBatch};
+use arrow_array::{Array, ArrayRef, RecordBatch, new_null_array};
 use arrow_schema::DataType;
 use jsift::{Policy, Reason};
 use pyo3::exceptions::{PyKeyError, PyTypeError};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyCapsule, PyList, PyString};
+use pyo3::types::{IntoPyDict, PyBytes, PyCapsule, PyList, PyString};
 use pyo3_arrow::PyTable;
 use pyo3_arrow::input::AnyArray;
 
@@ -41,17 +41,10 @@ pub fn decide_many(
         None => rows.push(Err(policy.reject(Reason::BadRecord))),
     };
 
+    let replies = &without_pandas_objects(replies)?;
     if replies.hasattr("__arrow_c_stream__")? || replies.hasattr("__arrow_c_array__")? {
         let chunks = replies.extract::<AnyArray>()?.into_chunked_array()?.into_inner().0;
-        if let Some(other) = chunks
-            .iter()
-            .map(|chunk| chunk.data_type())
-            .find(|kind| !kind.is_string() && **kind != DataType::Null)
-        {
-            return Err(PyTypeError::new_err(format!(
-                "expected one column of strings, not {other}"
-            )));
-        }
+        let chunks = chunks.into_iter().map(as_strings).collect::<PyResult<Vec<_>>>()?;
         let each = rows_each(chunks.iter().map(|chunk| chunk.len()).sum());
         let slices = |chunk: &ArrayRef| {
             Vec::from_iter(
@@ -71,10 +64,7 @@ pub fn decide_many(
                     DataType::LargeUtf8 => {
                         column.as_string::<i64>().iter().for_each(|text| decide(text, &mut rows))
                     }
-                    DataType::Utf8View => {
-                        column.as_string_view().iter().for_each(|text| decide(text, &mut rows))
-                    }
-                    _ => (0..column.len()).for_each(|_| decide(None, &mut rows)),
+                    _ => column.as_string_view().iter().for_each(|text| decide(text, &mut rows)),
                 }
                 rows.finish()
             })
@@ -97,6 +87,35 @@ pub fn decide_many(
             rows.finish()
         })
     }))
+}
+
+/// A pandas column of objects as its items. To export it, pandas would copy it, and would fail on
+/// a lone surrogate or a mix of `str` and `bytes`.
+fn without_pandas_objects<'py>(replies: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+    let kind = replies.getattr("dtype").and_then(|dtype| dtype.getattr("char")?.eq("O"));
+    if !kind.unwrap_or(false) || !replies.hasattr("to_numpy")? {
+        return Ok(replies.clone());
+    }
+    let py = replies.py();
+    replies.call_method("to_numpy", (), Some(&[("na_value", py.None())].into_py_dict(py)?))
+}
+
+/// The column in one of Arrow's three string types. Bytes that are not UTF-8 become null.
+fn as_strings(column: ArrayRef) -> PyResult<ArrayRef> {
+    let kind = match column.data_type() {
+        kind if kind.is_string() => return Ok(column),
+        DataType::Dictionary(_, values) => values,
+        kind => kind,
+    };
+    // A dataframe gives a column with no values any type.
+    if column.logical_null_count() == column.len() {
+        return Ok(new_null_array(&DataType::Utf8View, column.len()));
+    }
+    let wrong = || PyTypeError::new_err(format!("expected one column of strings, not {kind}"));
+    if !kind.is_string() && !kind.is_binary() {
+        return Err(wrong());
+    }
+    arrow_cast::cast(&column, &DataType::Utf8View).map_err(|_| wrong())
 }
 
 /// Threads live only for the call, so a process that forks afterwards inherits no dead pool.

@@ -1,0 +1,45 @@
+//! Judges a provider's response, for callers with a client of their own.
+
+use jsift::tree::Index;
+use pyo3::prelude::*;
+use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
+
+#[pyclass(frozen, get_all, module = "jsift")]
+pub struct Failure {
+    code: String,
+    is_retryable: bool,
+    message: String,
+}
+
+#[pymethods]
+impl Failure {
+    fn __repr__(&self) -> String {
+        format!("<Failure {}>", self.message)
+    }
+}
+
+#[derive(FromPyObject)]
+pub enum Body {
+    #[pyo3(annotation = "bytes")]
+    Bytes(PyBackedBytes),
+    #[pyo3(annotation = "str")]
+    Text(PyBackedStr),
+}
+
+#[pyfunction]
+pub fn classify(status: u16, body: Body) -> Option<Failure> {
+    let bytes = match &body {
+        Body::Bytes(bytes) => bytes,
+        Body::Text(text) => text.as_bytes(),
+    };
+    let failure = jsift::chat::classify(status, bytes).err()?;
+    let (code, message) = (failure.code().into_owned(), failure.to_string());
+    Some(Failure { code, is_retryable: failure.is_retryable(), message })
+}
+
+/// True if a response's metadata, given as JSON, says that the model hit its length limit.
+#[pyfunction]
+pub fn is_length_stop(metadata: &str) -> bool {
+    let stop = Index::default().parse(metadata).ok().and_then(jsift_provider::stop_in);
+    stop == Some(jsift_provider::Failure::Truncated)
+}
