@@ -2,11 +2,11 @@
 
 import subprocess
 import textwrap
-import tomllib
 from collections import Counter
 from collections.abc import Callable
 from importlib.metadata import version
 
+import tomllib
 from corpus import ROOT, load
 from evidence_inputs import SAMPLE, altered, decision_cases
 from evidence_peers import (

@@ -83,7 +83,7 @@ fn the_truth_table_needs_expected_values() {
 fn a_list_that_is_cut_short_says_so() {
     let [disputed, ..] = records("x");
     assert!(page(&vec![disputed; 1001], &[]).contains("Only 1,000 of 1,001"));
-    assert!(!page(&records("x"), &[]).contains("Only"));
+    assert!(!page(&records("x"), &[]).contains("are listed"));
 }
 
 #[test]

@@ -24,6 +24,11 @@ pub use jsift_policy::*;
 pub use jsift_quarantine as quarantine;
 pub use jsift_tree as tree;
 
-#[cfg(all(doctest, feature = "chat"))]
-#[doc = include_str!("../../../docs/chat.md")]
-struct ChatPage;
+/// The manual's Rust examples run as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/agents.md")]
+#[cfg_attr(feature = "chat", doc = include_str!("../../../docs/chat.md"))]
+#[doc = include_str!("../../../docs/rust.md")]
+#[doc = include_str!("../../../docs/streaming.md")]
+struct Manual;

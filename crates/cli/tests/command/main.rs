@@ -5,4 +5,5 @@ mod batch;
 mod compare;
 mod explain;
 mod extract;
+mod manual;
 mod run;
