@@ -33,6 +33,7 @@ pub(crate) struct Decoder {
 struct Place<'a> {
     archive: &'a Archive,
     name: &'a str,
+    is_csv: bool,
     survey: Survey,
 }
 
@@ -43,9 +44,11 @@ impl Decoder {
         chunk: &Chunk,
         visit: &mut impl FnMut(&Entry),
     ) -> Result<Survey, Error> {
+        let input = &archive.inputs.files[chunk.input];
         let mut place = Place {
             archive,
-            name: &archive.inputs.files[chunk.input].name,
+            name: &input.name,
+            is_csv: matches!(&*input.ending(), "csv" | "tsv"),
             survey: Survey::default(),
         };
         let bytes = chunk.bytes();
@@ -209,7 +212,8 @@ fn stop_around(record: Node, field: &Pointer) -> Option<Failure> {
 impl<'a> Place<'a> {
     fn entry(&self, line: u64) -> Entry<'a> {
         let inputs = &self.archive.inputs;
-        Entry::new((inputs.has_folder || inputs.files.len() > 1).then_some(self.name), line)
+        let file = (inputs.has_folder || inputs.files.len() > 1).then_some(self.name);
+        Entry { is_from_csv: self.is_csv, ..Entry::new(file, line) }
     }
 
     fn bad(&self, line: u64, cause: &'static str) -> Entry<'a> {

@@ -27,6 +27,7 @@ pub struct Entry<'a> {
     pub text: &'a str,
     /// Why the text must not be decided, whatever it holds.
     pub missing: Option<Missing>,
+    pub(crate) is_from_csv: bool,
 }
 
 /// Why an entry has no reply to decide.
@@ -60,6 +61,7 @@ impl<'a> Entry<'a> {
             record: None,
             text: "",
             missing: None,
+            is_from_csv: false,
         }
     }
 

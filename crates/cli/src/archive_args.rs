@@ -40,6 +40,10 @@ pub struct RecordArgs {
 }
 
 impl RecordArgs {
+    pub fn is_given(&self) -> bool {
+        self.field.is_some() || self.references.is_some() || self.max_record_bytes.is_some()
+    }
+
     pub fn options<'a>(
         &'a self,
         id: Option<Pointer>,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::Result;
-use jsift::archive::{Archive, Batch, Only, Output, Summary};
+use jsift::archive::{Batch, Only, Summary};
 use jsift::tree::Pointer;
 
 use crate::archive_args::{ArchiveArgs, with_progress};
@@ -50,7 +50,8 @@ fn percent(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(args: &Args) -> Result<u8> {
-    let policy = args.policy.build()?;
+    let mut policy_files = Vec::new();
+    let policy = args.policy.build_noting(&mut policy_files)?;
     args.archive.records.check_references(policy.needs_references())?;
     let archive = args.archive.open(args.id.clone(), &args.keep)?;
     let quarantine = args.quarantine.open();
@@ -67,7 +68,7 @@ pub fn run(args: &Args) -> Result<u8> {
     };
 
     let start = Instant::now();
-    let mut output = create_output(&args.output, &archive)?;
+    let mut output = crate::outputs::create(&args.output, &archive, &policy_files)?;
     let summary =
         with_progress(&archive, args.output == Path::new("-"), || batch.run(&archive, &mut output));
     quarantine.iter().for_each(note_path);
@@ -84,25 +85,6 @@ pub fn run(args: &Args) -> Result<u8> {
         return Ok(REJECTED);
     }
     Ok(SUCCESS)
-}
-
-/// An output whose partial file does not outlive Ctrl-C.
-pub fn create_output(path: &Path, archive: &Archive) -> Result<Output> {
-    static PARTIAL: std::sync::Mutex<Vec<PathBuf>> = std::sync::Mutex::new(Vec::new());
-    let output = Output::create(path, archive)?;
-    if let (Some(partial), Ok(mut partials)) = (output.partial_path(), PARTIAL.lock()) {
-        partials.push(partial.to_owned());
-        // This fails if a handler is there already. Without one, only a hidden file is left.
-        _ = ctrlc::set_handler(|| {
-            PARTIAL
-                .lock()
-                .iter()
-                .flat_map(|paths| paths.iter())
-                .for_each(|path| _ = std::fs::remove_file(path));
-            std::process::exit(130);
-        });
-    }
-    Ok(output)
 }
 
 fn describe(summary: &Summary, megabytes: f64, seconds: f64) -> String {

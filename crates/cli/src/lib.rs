@@ -9,13 +9,14 @@ mod explain;
 mod extract;
 mod input;
 mod keep;
+mod outputs;
 mod policies;
 mod policy_args;
 
 use std::ffi::OsString;
-use std::io;
+use std::io::{self, Write};
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// The one JSON answer in a language model's reply, or a precise reason why there is none.
 #[derive(Parser)]
@@ -40,6 +41,8 @@ enum Command {
     Ask(ask::Args),
     /// List the presets, or print one
     Policies(policies::Args),
+    /// Print a script that completes the commands and flags in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 const SUCCESS: u8 = 0;
@@ -67,6 +70,7 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Compare(args) => compare::run(&args),
         Command::Ask(args) => ask::run(&args),
         Command::Policies(args) => policies::run(&args),
+        Command::Completions { shell } => print_completions(shell),
     };
     outcome.unwrap_or_else(|error| {
         if is_closed_pipe(&error) {
@@ -77,6 +81,14 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
     })
 }
 
+fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<u8> {
+    // `generate` panics if a write fails, as it does into a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "jsift", &mut script);
+    io::stdout().write_all(&script)?;
+    Ok(SUCCESS)
+}
+
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
     let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
     causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
@@ -84,6 +96,5 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
 
 /// Tells the user something on standard error. Unlike `eprintln!`, it survives a closed pipe.
 fn note(message: impl std::fmt::Display) {
-    use io::Write;
     _ = writeln!(io::stderr(), "jsift: {message}");
 }

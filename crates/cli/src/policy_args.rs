@@ -18,7 +18,11 @@ pub struct PolicyArgs {
 
 impl PolicyArgs {
     pub fn build(&self) -> Result<Policy> {
-        self.refinements.apply(&self.policy)
+        self.build_noting(&mut Vec::new())
+    }
+
+    pub fn build_noting(&self, files_read: &mut Vec<PathBuf>) -> Result<Policy> {
+        self.refinements.apply(&self.policy, files_read)
     }
 }
 
@@ -45,7 +49,7 @@ pub struct Refinements {
     allow: Vec<String>,
     /// Narrow the answer to this part of it
     #[arg(long, value_name = "POINTER")]
-    pub select: Option<String>,
+    select: Option<String>,
     /// The longest reply [default: 64 MiB]
     #[arg(long, value_name = "BYTES")]
     max_bytes: Option<usize>,
@@ -69,13 +73,14 @@ fn repeats() -> impl TypedValueParser<Value = Repeats> {
 
 impl Refinements {
     /// The preset or policy file of this name, refined.
-    pub fn apply(&self, name: &str) -> Result<Policy> {
+    pub fn apply(&self, name: &str, files_read: &mut Vec<PathBuf>) -> Result<Policy> {
         fn maybe<T>(builder: Builder, value: Option<T>, set: fn(Builder, T) -> Builder) -> Builder {
             value.into_iter().fold(builder, set)
         }
         let (name, repairs) =
             name.strip_suffix("+repair").map_or((name, self.repair), |name| (name, true));
-        let mut builder = self.keys.iter().fold(load(name)?, |builder, key| builder.key(key));
+        let mut builder =
+            self.keys.iter().fold(load(name, files_read)?, |builder, key| builder.key(key));
         builder = maybe(builder, self.container, Builder::container);
         builder = maybe(builder, self.repeats, Builder::repeats);
         builder = maybe(builder, repairs.then_some(true), Builder::repair);
@@ -91,15 +96,17 @@ impl Refinements {
             };
             builder = builder.allow(path, values.split(','));
         }
+        files_read.extend(builder.schema_path().map(Path::to_owned));
         Ok(builder.build()?)
     }
 }
 
-fn load(name: &str) -> Result<Builder> {
+fn load(name: &str, files_read: &mut Vec<PathBuf>) -> Result<Builder> {
     let looks_like_path = name.contains(['/', '\\', '.']) || Path::new(name).is_file();
     if Preset::named(name).is_ok() || !looks_like_path {
         return Ok(Builder::preset(name)?);
     }
+    files_read.push(name.into());
     match Builder::from_file(name) {
         Err(unreadable @ PolicyError::Unreadable(..)) => Err(unreadable.into()),
         read => read.with_context(|| name.to_owned()),

@@ -49,6 +49,11 @@ impl Builder {
         Ok(settings.into())
     }
 
+    /// The file from which [`Self::build`] will read the schema.
+    pub fn schema_path(&self) -> Option<&Path> {
+        self.settings.schema_file.as_deref()
+    }
+
     /// The settings of the preset with this name.
     ///
     /// # Errors

@@ -125,6 +125,7 @@ impl Explanation<'_> {
             (Reason::NoMatch, Some(Role::Doubtful)) => {
                 "a doubtful value is a rival to others, and is never accepted itself"
             }
+            (Reason::NoMatch, Some(Role::Candidate)) => "the answer must have the selected part",
             (Reason::Truncated | Reason::TooDeep | Reason::Malformed, _) => {
                 "with no valid value, the first fault is the reason"
             }

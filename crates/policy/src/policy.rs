@@ -110,6 +110,11 @@ impl Policy {
         self.settings.max_bytes
     }
 
+    /// The part to which it narrows an answer.
+    pub fn selects(&self) -> Option<&Pointer> {
+        self.select.as_ref()
+    }
+
     /// True if it has a references gate, and so needs [`Self::decide_with`].
     pub fn needs_references(&self) -> bool {
         !self.settings.references.is_empty()

@@ -73,12 +73,17 @@ impl Against {
             return Err(wrong("the file ends, but the archive has more replies"));
         }
         let verdict = self.index.parse_python(&self.line).map_err(|_| wrong("not JSON"))?;
-        if let (Some(ours), Some(theirs)) = (id, verdict.get("id").filter(|id| id.json() != "null"))
-            && ours != theirs.text()
+        if let Some(theirs) = verdict.get("id").filter(|id| id.json() != "null")
+            && id != Some(&theirs.text())
         {
-            return Err(wrong(
-                "its id is not that of the archive's next reply; the verdicts must be in the archive's order",
-            ));
+            return Err(wrong(match id {
+                Some(_) => {
+                    "its id is not that of the archive's next reply; the verdicts must be in the archive's order"
+                }
+                None => {
+                    "it has an id, but the archive's next reply has none; name the field with --id"
+                }
+            }));
         }
         let answer = match verdict.get("status").map(|status| status.text()).as_deref() {
             Some("accept" | "accepted") => {

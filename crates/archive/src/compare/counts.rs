@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use jsift_quarantine::redact;
 
-use super::row::{Row, is_expected};
+use super::row::Row;
+use super::truth::Truth;
 use super::{
     Cell, Column, Comparison, Disagreement, Group, Pair, Rate, Report, Score, Share, Stance,
 };
@@ -118,12 +119,10 @@ impl Counts {
             if let Some(time) = outcome.time {
                 (measures.time, measures.timed) = (measures.time + time, measures.timed + 1);
             }
-            let index = match (row.truth.as_deref(), &outcome.answer) {
+            let index = match (&row.truth, &outcome.answer) {
                 (None, _) => continue,
-                (Some("null"), answer) => usize::from(answer.is_ok()),
-                (Some(truth), Ok(answer)) => {
-                    usize::from(!is_expected(answer, truth, comparison.select))
-                }
+                (Some(Truth::MustReject), Err(_)) => 0,
+                (Some(truth), Ok(answer)) => usize::from(!truth.is(answer, comparison.select())),
                 (Some(_), Err(_)) => 2,
             };
             measures.score[index] += 1;

@@ -4,6 +4,7 @@ mod against;
 mod counts;
 mod report;
 mod row;
+mod truth;
 
 use std::io::Write;
 use std::path::Path;
@@ -19,6 +20,7 @@ pub use report::{
     Cell, Column, Disagreement, Group, Pair, Place, Rate, Report, Score, Share, Stance,
 };
 use row::{Outcome, Row};
+use truth::Truth;
 
 /// Reading the clock costs as much as deciding a short reply, so only one record in so many is timed.
 const TIMED_ONE_IN: u64 = 61;
@@ -46,8 +48,6 @@ pub struct Comparison<'a> {
     pub by: Option<&'a Pointer>,
     /// The field with the expected value, or null where the reply must be rejected.
     pub truth: Option<&'a Pointer>,
-    /// What the policies select. Expected values and other parsers' answers are narrowed alike.
-    pub select: Option<&'a Pointer>,
     /// Where each record lists what a references gate allows.
     pub references: Option<&'a Pointer>,
     /// Whether the report lists the first thousand disagreements.
@@ -74,11 +74,15 @@ impl<'a> Comparison<'a> {
             against: Vec::new(),
             by: None,
             truth: None,
-            select: None,
             references: None,
             lists_disagreements: false,
             examples: 0,
         }
+    }
+
+    /// What the policies select. Expected values and other parsers' answers are narrowed alike.
+    fn select(&self) -> Option<&Pointer> {
+        self.policies.iter().find_map(|(_, policy)| policy.selects())
     }
 
     fn names(&self) -> impl Iterator<Item = &'a str> {
@@ -119,7 +123,7 @@ impl<'a> Comparison<'a> {
             |part| {
                 for mut row in std::mem::take(&mut part.waiting) {
                     for other in &mut others {
-                        row.outcomes.push(other.next(row.id.as_deref(), self.select)?);
+                        row.outcomes.push(other.next(row.id.as_deref(), self.select())?);
                     }
                     count(&row, part);
                 }
@@ -164,7 +168,7 @@ impl<'a> Comparison<'a> {
             truth: self
                 .truth
                 .and_then(|pointer| entry.field(pointer))
-                .map(|truth| truth.json().into()),
+                .and_then(|field| Truth::new(field, entry.is_from_csv)),
             reply: if self.examples > 0 { entry.text } else { "" }.into(),
             outcomes: self.policies.iter().map(outcome).collect(),
         }

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::time::Duration;
 
 use jsift_policy::Reason;
-use jsift_tree::{Index, Node, Pointer, Type, write_one_line, write_string};
+use jsift_tree::{Index, write_one_line, write_string};
 
-use super::Place;
+use super::{Place, Truth};
 
 pub(super) struct Outcome<'a> {
     /// The answer's JSON. Another parser may reject without a reason that jsift has.
@@ -27,8 +27,7 @@ pub(super) struct Row<'a> {
     pub choice: Option<usize>,
     pub call: Option<usize>,
     pub group: Option<Cow<'a, str>>,
-    /// The expected value's JSON.
-    pub truth: Option<Cow<'a, str>>,
+    pub truth: Option<Truth>,
     pub reply: Cow<'a, str>,
     pub outcomes: Vec<Outcome<'a>>,
 }
@@ -47,7 +46,7 @@ impl Row<'_> {
             choice: self.choice,
             call: self.call,
             group: self.group.map(own),
-            truth: self.truth.map(own),
+            truth: self.truth,
             reply: own(self.reply),
             outcomes: outcomes.collect(),
         }
@@ -102,27 +101,8 @@ impl Row<'_> {
     }
 }
 
-fn same(left: &str, right: &str) -> bool {
+pub(super) fn same(left: &str, right: &str) -> bool {
     std::ptr::eq(left, right)
         || left == right
         || matches!((Index::default().parse_python(left), Index::default().parse_python(right)), (Ok(left), Ok(right)) if left.means(right))
-}
-
-/// True if `answer` is the expected value, or the part of it that the policies select.
-pub(super) fn is_expected(answer: &str, truth: &str, select: Option<&Pointer>) -> bool {
-    let matches = |truth: Node| {
-        same(answer, truth.json())
-            || select
-                .and_then(|pointer| pointer.find(truth))
-                .is_some_and(|part| same(answer, part.json()))
-    };
-    let mut index = Index::default();
-    let Ok(truth) = index.parse_python(truth) else { return false };
-    // A CSV cell can hold an object or an array only as its JSON.
-    let as_container = |cell: Cow<str>| {
-        Index::default()
-            .parse(&cell)
-            .is_ok_and(|held| matches!(held.kind(), Type::Object | Type::Array) && matches(held))
-    };
-    matches(truth) || truth.as_str().is_some_and(as_container)
 }

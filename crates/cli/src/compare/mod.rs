@@ -3,18 +3,18 @@
 mod html;
 mod table;
 
+use std::borrow::Cow;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use jsift::archive::Output;
 use jsift::archive::compare::Comparison;
-use jsift::archive::{Archive, Output};
 use jsift::tree::Pointer;
 
-use crate::SUCCESS;
 use crate::archive_args::{ArchiveArgs, with_progress};
-use crate::batch::create_output;
 use crate::policy_args::Refinements;
+use crate::{SUCCESS, outputs};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -52,21 +52,17 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<u8> {
+    let mut other_inputs = args.against.clone();
     let policies = args
         .policies
         .iter()
-        .map(|name| args.refinements.apply(name))
+        .map(|name| args.refinements.apply(name, &mut other_inputs))
         .collect::<Result<Vec<_>>>()?;
     args.archive
         .records
         .check_references(policies.iter().any(|policy| policy.needs_references()))?;
     let archive = args.archive.open(args.id.clone(), args.truth.iter().chain(&args.by))?;
-    let select = args.refinements.select.as_deref().map(str::parse::<Pointer>).transpose()?;
-    let against_names: Vec<_> = args
-        .against
-        .iter()
-        .map(|path| path.file_stem().unwrap_or_default().to_string_lossy())
-        .collect();
+    let against_names = column_names(&args.against);
 
     let mut comparison = Comparison::new(args.policies.iter().map(String::as_str).zip(&policies));
     comparison.against = against_names
@@ -76,18 +72,16 @@ pub fn run(args: &Args) -> Result<u8> {
         .collect();
     comparison.by = args.by.as_ref();
     comparison.truth = args.truth.as_ref();
-    comparison.select = select.as_ref();
     comparison.references = args.archive.records.references.as_ref();
     comparison.lists_disagreements = args.html.is_some();
     comparison.examples = args.examples;
 
-    ensure!(
-        args.html.is_none() || args.html != args.disagreements,
-        "--html and --disagreements name the same file"
-    );
-    let page = args.html.as_deref().map(|path| args.create(path, &archive)).transpose()?;
-    let mut lines =
-        args.disagreements.as_deref().map(|path| args.create(path, &archive)).transpose()?;
+    let both = args.html.as_deref().zip(args.disagreements.as_deref());
+    let is_one_file = both.is_some_and(|(page, lines)| outputs::is_same(page, lines));
+    ensure!(!is_one_file, "--html and --disagreements name the same file");
+    let create = |path: &PathBuf| outputs::create(path, &archive, &other_inputs);
+    let page = args.html.as_ref().map(create).transpose()?;
+    let mut lines = args.disagreements.as_ref().map(create).transpose()?;
     let mut report = with_progress(&archive, false, || {
         comparison.run(&archive, lines.as_mut().map(|lines| lines as _))
     })?;
@@ -104,18 +98,9 @@ pub fn run(args: &Args) -> Result<u8> {
     Ok(SUCCESS)
 }
 
-impl Args {
-    fn create(&self, path: &Path, archive: &Archive) -> Result<Output> {
-        let is_same = |other: &PathBuf| {
-            other
-                .canonicalize()
-                .is_ok_and(|other| path.canonicalize().is_ok_and(|path| path == other))
-        };
-        ensure!(
-            !self.against.iter().any(is_same),
-            "the output is also an input: {}",
-            path.display()
-        );
-        create_output(path, archive)
-    }
+/// Each file's stem, or its whole path where the stem would not tell it from another.
+fn column_names(files: &[PathBuf]) -> Vec<Cow<'_, str>> {
+    let is_unique = |stem| files.iter().filter(|file| file.file_stem() == Some(stem)).count() == 1;
+    let stems = files.iter().map(|file| (file, file.file_stem().filter(|stem| is_unique(*stem))));
+    stems.map(|(file, stem)| stem.unwrap_or(file.as_os_str()).to_string_lossy()).collect()
 }

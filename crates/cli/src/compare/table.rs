@@ -10,8 +10,9 @@ use crate::explain::printable;
 type Row = Vec<String>;
 
 pub fn render(report: &Report) -> String {
+    let noun = if report.records == 1 { "reply" } else { "replies" };
     let mut tables = vec![
-        format!("{} replies, {} with a disagreement\n", report.records, report.disagreements),
+        format!("{} {noun}, {} with a disagreement\n", report.records, report.disagreements),
         align(&verdicts(report)),
     ];
     if report.groups.len() > 1 {

@@ -32,7 +32,7 @@ pub struct Args {
     #[arg(long, value_name = "POINTER")]
     id_field: Option<Pointer>,
     /// A value that the policy's references gate allows in this reply; may be repeated
-    #[arg(long = "reference", value_name = "VALUE")]
+    #[arg(long = "reference", value_name = "VALUE", conflicts_with_all = ["line", "id"])]
     given: Vec<String>,
     #[command(flatten)]
     records: RecordArgs,
@@ -59,6 +59,10 @@ pub fn run(args: &Args) -> Result<u8> {
     let accounts = if args.line.is_some() || args.id.is_some() {
         args.explain_record(&policy)?
     } else {
+        ensure!(
+            args.id_field.is_none() && !args.records.is_given(),
+            "the flags for an archive's records need --line or --id to pick one"
+        );
         let reply = input::read_reply(&args.file, policy.max_bytes())?;
         let references: Vec<_> = args.given.iter().map(String::as_str).collect();
         vec![account(&input::name(&args.file), &reply, &policy.explain_with(&reply, &references))]
@@ -224,6 +228,7 @@ fn fault_label(reason: Reason, reply: &str, at: usize) -> Option<&'static str> {
             "the string has ended, perhaps at a quote that is not escaped"
         }
         (Reason::Malformed, ..) => "JSON cannot go on like this",
+        (Reason::Ambiguous, ..) => "a second value with the shape",
         (Reason::Truncated, ..) => "the reply ends here",
         (Reason::TooDeep, ..) => "one level too deep",
         (Reason::DuplicateKey, ..) => "the key again",

@@ -79,6 +79,7 @@ fn another_parser_is_a_column_if_it_keeps_the_order() {
 
     let with = |archive: &str| jsift(&["compare", "--against", &theirs], archive);
     with(&ARCHIVE.replace("same", "other")).assert_fails_with("archive's order");
+    with(&ARCHIVE.replace(r#""id""#, r#""qid""#)).assert_fails_with("name the field with --id");
     with(&ARCHIVE.repeat(2)).assert_fails_with("the archive has more replies");
     with(ARCHIVE.lines().next().unwrap()).assert_fails_with("the archive has no more replies");
 }
@@ -108,4 +109,41 @@ fn the_table_names_the_dangerous_cell_and_sends_no_escape() {
     assert_eq!(cells, ["first", "/", "last", "2", "1", "0", "0", "␛[2J"]);
     jsift(&["compare", "--truth", "wanted"], ARCHIVE)
         .assert_fails_with("no record has the field /wanted");
+}
+
+#[test]
+fn a_csv_cell_can_expect_any_value_and_a_policy_file_can_select() {
+    let folder = tempfile::tempdir().unwrap();
+    let [table, policy] = ["a.csv", "p.toml"].map(|name| folder.path().join(name));
+    let rows = [
+        r#""{""n"": 7}",7"#,
+        r#""{""n"": ""7""}",7"#,
+        r#""{""n"": 7}","{""n"": 7.0}""#,
+        "none,null",
+        "unlabelled,",
+        r#""{""n"": 8}",7"#,
+    ];
+    std::fs::write(&table, format!("reply,want\n{}\n", rows.join("\n"))).unwrap();
+    std::fs::write(&policy, "select = '/n'").unwrap();
+    let flags = format!("{} --policy {} --truth want", table.display(), policy.display());
+    let score = &report(&flags, "")["policies"][0]["truth"];
+    let counts = ["right", "wrongly_accepted", "wrongly_rejected"].map(|it| &score[it]["count"]);
+    assert_eq!(counts, [4, 1, 0]);
+}
+
+#[test]
+fn no_output_replaces_a_policy_a_schema_or_another_output() {
+    let folder = tempfile::tempdir().unwrap();
+    let [policy, schema, new, respelled] = ["p.toml", "s.json", "new", "./new"]
+        .map(|name| folder.path().join(name).to_str().unwrap().to_owned());
+    std::fs::write(&policy, "schema_file = 's.json'").unwrap();
+    std::fs::write(&schema, "{}").unwrap();
+    for (command, flag) in [("batch", "-o"), ("compare", "--html"), ("compare", "--disagreements")]
+    {
+        for input in [&policy, &schema] {
+            jsift(&[command, "--policy", &policy, flag, input], "").assert_fails_with("an input");
+        }
+    }
+    jsift(&["compare", "--html", &new, "--disagreements", &respelled], "")
+        .assert_fails_with("the same file");
 }

@@ -25,6 +25,8 @@ fn accounts() {
         ("--key a", "{\"a\": 1}\n</think>\n{\"a\": \"cut"),
         ("--key a:array", "{\"a\": 1}"),
         ("--repair", "{a: 1,}"),
+        ("--select /answer", "{\"a\": 1}"),
+        ("--policy raw-decode", "a\nb\nc\nd\ne\n{\"a\": 1}\nx\n{\"a\": 2}\n"),
         ("--policy brace-slice", "So {\"a\": 1}."),
         ("--key a", "No \x1b[2J JSON \u{9b}here\u{202e}."),
         ("--key a", &long),
@@ -78,4 +80,11 @@ fn one_record_of_an_archive() {
     assert_eq!(jsift(&["explain", "examples/replies.jsonl", "--line", "4"], "").out, by_id.out);
     jsift(&["explain", "examples/replies.jsonl", "--line", "99"], "")
         .assert_fails_with("no record has that line");
+}
+
+#[test]
+fn no_flag_is_ignored() {
+    let record = r#"{"reply": "{} []"}"#;
+    jsift(&["explain", "--field", "reply"], record).assert_fails_with("need --line or --id");
+    jsift(&["explain", "--line", "1", "--reference", "x"], record).assert_fails_with("--reference");
 }

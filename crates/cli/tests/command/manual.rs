@@ -34,3 +34,12 @@ fn the_examples_print_what_they_show() {
     }
     assert!(examples >= 8);
 }
+
+#[cfg(unix)]
+#[test]
+fn bash_completes_a_flag() {
+    let script = r#"eval "$("$0" completions bash)"
+        COMP_WORDS=(jsift batch --min); COMP_CWORD=2; _jsift jsift --min batch; echo "$COMPREPLY""#;
+    let ran = Command::new("bash").args(["-c", script, env!("CARGO_BIN_EXE_jsift")]).output();
+    assert_eq!(ran.unwrap().stdout, b"--min-accepted\n");
+}
