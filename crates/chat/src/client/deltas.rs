@@ -39,7 +39,9 @@ impl Deltas {
         for choice in list(chunk, "choices").filter(|choice| position(*choice).unwrap_or(0) == 0) {
             // A later `stop` must not hide an earlier `length`.
             let stop = string(choice, "finish_reason");
-            if !stop.is_empty() && matches!(&*self.stop, "" | "stop" | "tool_calls") {
+            // Text after a stop needs a stop of its own.
+            let has_text = choice.get("delta").is_some_and(|it| !string(it, "content").is_empty());
+            if (has_text || !stop.is_empty()) && matches!(&*self.stop, "" | "stop" | "tool_calls") {
                 stop.clone_into(&mut self.stop);
             }
             let Some(delta) = choice.get("delta") else { continue };
@@ -59,9 +61,10 @@ impl Deltas {
         Ok(())
     }
 
-    /// The text that the latest event added. None once a native call has replaced all text.
+    /// The text that the latest event added. None once the text has stopped, or a native call has
+    /// replaced it.
     pub fn added(&self) -> Option<&str> {
-        self.calls.is_empty().then(|| self.added.as_str())
+        (self.calls.is_empty() && self.stop.is_empty()).then(|| self.added.as_str())
     }
 
     /// The reply. Without a stop reason the stream broke off, however cleanly it closed.

@@ -74,24 +74,37 @@ pub(super) fn receive(
 fn follow(mut body: Limited, watcher: Option<&Policy>) -> Result<Received, Failure> {
     let (mut events, mut deltas) = (Events::default(), Deltas::default());
     let mut stream = watcher.map(Policy::stream);
-    while let Some(chunk) = body.next_chunk()? {
+    // The body up to its first event. If none comes, it was not a stream.
+    let mut head = Some(Vec::new());
+    let mut is_done = false;
+    while !is_done && let Some(chunk) = body.next_chunk()? {
+        head.iter_mut().for_each(|head| head.extend_from_slice(chunk));
         for data in events.push(chunk) {
-            if data.starts_with(b"[DONE]") {
-                return Ok(Received { reply: deltas.finish()?, is_whole: true });
+            head = None;
+            is_done = data.starts_with(b"[DONE]");
+            if is_done {
+                break;
             }
             deltas.push(&data)?;
-            if let Some((stream, text)) = stream.as_mut().zip(deltas.added())
-                && let Some(&Event::Lost(reason)) = stream.push(text).last()
-            {
+            let Some((watching, text)) = stream.as_mut().zip(deltas.added()) else {
+                stream = None;
+                continue;
+            };
+            if let Some(&Event::Lost(reason)) = watching.push(text).last() {
                 // Dropping the body closes the connection, which cancels the generation.
-                let reply = Reply { text: stream.text().to_owned(), flaw: Some(reason) };
+                let reply = Reply { text: watching.text().to_owned(), flaw: Some(reason) };
                 return Ok(Received { reply, is_whole: false });
             }
         }
     }
     // Half an event may have been an error, which can follow the stop reason.
-    if events.rest().is_some_and(|data| !data.starts_with(b"[DONE]")) {
+    if !is_done && events.rest().is_some_and(|data| !data.starts_with(b"[DONE]")) {
         return Err(FailureKind::BrokenOff.into());
     }
-    Ok(Received { reply: deltas.finish()?, is_whole: true })
+    let reply = match head.as_deref().map(<[u8]>::trim_ascii_start) {
+        Some(whole @ [b'{' | b'<', ..]) => read(200, whole)?,
+        _ if events.has_error => return Err(FailureKind::ProviderError.into()),
+        _ => deltas.finish()?,
+    };
+    Ok(Received { reply, is_whole: true })
 }

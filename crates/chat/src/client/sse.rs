@@ -9,6 +9,8 @@ pub(super) struct Events {
     data: Vec<u8>,
     is_after_return: bool,
     is_past_first_line: bool,
+    /// Whether an error came in one of the ways that servers use beside `data`.
+    pub has_error: bool,
 }
 
 impl Events {
@@ -27,7 +29,7 @@ impl Events {
     }
 
     /// The data of a last event that lacks its blank line.
-    pub fn rest(mut self) -> Option<Vec<u8>> {
+    pub fn rest(&mut self) -> Option<Vec<u8>> {
         self.end_line();
         self.take_data()
     }
@@ -41,6 +43,9 @@ impl Events {
             self.data.extend_from_slice(value.strip_prefix(b" ").unwrap_or(value));
             self.data.push(b'\n');
         }
+        let event = line.strip_prefix(b"event:").map(<[u8]>::trim_ascii);
+        self.has_error |=
+            event == Some(b"error") || line.starts_with(b"error:") || line.starts_with(b"{");
         self.line.clear();
     }
 

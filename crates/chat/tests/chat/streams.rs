@@ -27,6 +27,11 @@ fn a_stream_is_accepted_only_after_its_stop_reason() {
         (DONE.to_owned(), "broken_off"),
         (stop("stop") + &error[..12], "broken_off"),
         (stop("stop") + error + DONE, "http_502"),
+        (stop("stop") + "event: error\ndata: {}\n\n", "provider_error"),
+        (stop("stop") + "error: {}\n\n" + DONE, "provider_error"),
+        (stop("stop") + &error[6..], "provider_error"),
+        (stop("stop") + &text(" or rather"), "broken_off"),
+        (stop("network_error") + DONE, "provider_error"),
         (stop("length") + &stop("stop") + DONE, "truncated"),
         (delta(json!({"refusal": "No."})) + &stop("stop"), "refused"),
     ] {
@@ -34,6 +39,15 @@ fn a_stream_is_accepted_only_after_its_stop_reason() {
     }
     assert_eq!(streamed(events(": OPENROUTER PROCESSING\n\n")), "empty_response");
     assert_eq!(streamed(reply(IDEAS)), IDEAS);
+    assert_eq!(streamed(events(r#"{"error": {"code": 401}}"#)), "http_401");
+    assert_eq!(streamed(events("<html>")), "bad_response");
+}
+
+#[test]
+fn a_stop_in_the_same_event_outranks_hanging_up() {
+    let delta = json!({"content": "</think>{\"ideas\": [1]}\n{\"ideas\": [2]}\nAnd so,\n"});
+    let chunk = json!({"choices": [{"delta": delta, "finish_reason": "content_filter"}]});
+    assert_eq!(streamed(events(&format!("data: {chunk}\n\n"))), "refused");
 }
 
 #[test]
