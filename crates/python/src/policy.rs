@@ -41,6 +41,16 @@ fn policy_error(error: PolicyError) -> PyErr {
     }
 }
 
+/// Keywords travel as TOML, whose line numbers would mean nothing to the caller.
+fn bad_setting(error: PolicyError) -> PyErr {
+    let message = error.to_string();
+    let shown = message.lines().find_map(|line| line.split_once(" | "));
+    match shown.zip(message.lines().last()) {
+        Some(((_, setting), cause)) => value_error(format!("bad setting `{setting}`: {cause}")),
+        None => value_error(message),
+    }
+}
+
 pub fn borrowed(references: &References) -> Vec<&str> {
     references.iter().flatten().map(|reference| &**reference).collect()
 }
@@ -98,9 +108,8 @@ impl Policy {
             _ => Builder::from_file(base.extract::<PathBuf>()?),
         };
         let fields: toml::Table = serde_json::from_str(&fields).map_err(value_error)?;
-        let inner = builder
-            .and_then(|builder| builder.with_toml(&fields.to_string())?.build())
-            .map_err(policy_error)?;
+        let builder = builder.map_err(policy_error)?.with_toml(&fields.to_string());
+        let inner = builder.map_err(bad_setting)?.build().map_err(policy_error)?;
         Ok(Self {
             inner: Arc::new(inner),
             model: model.or_else(|| Some(earlier?.model.as_ref()?.clone_ref(py))),

@@ -11,11 +11,15 @@ use crate::verdict::Verdict;
 use crate::{reply, values};
 
 #[pyclass(module = "jsift")]
-pub struct Stream(jsift::Stream<Arc<jsift::Policy>>);
+pub struct Stream {
+    inner: jsift::Stream<Arc<jsift::Policy>>,
+    /// Whether the latest chunk was `bytes`, so that spans count what the caller counts.
+    counts_bytes: bool,
+}
 
 impl Stream {
     pub fn new(policy: Arc<jsift::Policy>) -> Self {
-        Self(jsift::Stream::new(policy))
+        Self { inner: jsift::Stream::new(policy), counts_bytes: false }
     }
 
     fn convert<'py>(&self, py: Python<'py>, event: &Event) -> PyResult<Bound<'py, PyDict>> {
@@ -26,7 +30,7 @@ impl Stream {
             Event::Lost(reason) => dict.set_item("reason", reason.code())?,
             Event::Element { index, span } => {
                 dict.set_item("index", index)?;
-                dict.set_item("value", values::from_json(py, &self.0.text()[span.clone()])?)?;
+                dict.set_item("value", values::from_json(py, &self.inner.text()[span.clone()])?)?;
             }
             _ => {}
         }
@@ -37,25 +41,29 @@ impl Stream {
 #[pymethods]
 impl Stream {
     fn push<'py>(&mut self, chunk: &Bound<'py, PyAny>) -> PyResult<Vec<Bound<'py, PyDict>>> {
+        self.counts_bytes = chunk.is_instance_of::<PyBytes>();
         match chunk.cast::<PyBytes>() {
-            Ok(bytes) => self.0.push(bytes.as_bytes()),
-            Err(_) => self.0.push(&*reply::text(chunk)?.unwrap_or_default()),
+            Ok(bytes) => self.inner.push(bytes.as_bytes()),
+            Err(_) => self.inner.push(&*reply::text(chunk)?.unwrap_or_default()),
         };
-        self.0.events().iter().map(|event| self.convert(chunk.py(), event)).collect()
+        self.inner.events().iter().map(|event| self.convert(chunk.py(), event)).collect()
     }
 
     #[pyo3(signature = (*, references = None))]
     fn finish(&mut self, py: Python<'_>, references: References) -> Verdict {
-        let reply = PyString::new(py, self.0.text());
-        Verdict::new(&reply, self.0.finish_with(&borrowed(&references)))
+        let reply = match self.inner.text() {
+            text if self.counts_bytes => PyBytes::new(py, text.as_bytes()).into_any(),
+            text => PyString::new(py, text).into_any(),
+        };
+        Verdict::new(&reply, self.inner.finish_with(&borrowed(&references)))
     }
 
     fn reset(&mut self) {
-        self.0.reset();
+        self.inner.reset();
     }
 
     #[getter]
     fn lost(&self) -> bool {
-        self.0.is_lost()
+        self.inner.is_lost()
     }
 }

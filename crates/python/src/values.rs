@@ -9,6 +9,8 @@ use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString};
 
 /// Past this, a thread's room is given back after use.
 const KEPT_ROOM: usize = 1 << 20;
+/// Deeper containers are filled later, so that a thread with a small stack does not overflow it.
+const DEEPEST_CALL: usize = 32;
 const KEY_SLOTS: usize = 256;
 const LONGEST_KEPT_KEY: usize = 40;
 
@@ -37,7 +39,13 @@ impl Room {
             .parse(json)
             .map_err(|_| PyValueError::new_err("the answer is too large to convert"))?;
         self.keys.resize_with(KEY_SLOTS, || None);
-        Converter { py, text: &mut self.text, keys: &mut self.keys }.value(root)
+        let mut converter =
+            Converter { py, text: &mut self.text, keys: &mut self.keys, unfilled: Vec::new() };
+        let value = converter.value(root, 0)?;
+        while let Some((container, node)) = converter.unfilled.pop() {
+            converter.fill(&container, node, 0)?;
+        }
+        Ok(value)
     }
 }
 
@@ -45,28 +53,45 @@ struct Converter<'a, 'py> {
     py: Python<'py>,
     text: &'a mut TextBuffer,
     keys: &'a mut [Option<(Box<str>, Py<PyString>)>],
+    unfilled: Vec<(Bound<'py, PyAny>, Node<'a>)>,
 }
 
-impl<'py> Converter<'_, 'py> {
-    fn value(&mut self, node: Node) -> PyResult<Bound<'py, PyAny>> {
+impl<'a, 'py> Converter<'a, 'py> {
+    #[inline]
+    fn value(&mut self, node: Node<'a>, depth: usize) -> PyResult<Bound<'py, PyAny>> {
         let py = self.py;
-        Ok(match node.kind() {
-            Type::String => self.string(node.escaped().unwrap_or_default()).into_any(),
-            Type::Object => {
-                let dict = PyDict::new(py);
-                for (key, value) in node.members() {
-                    dict.set_item(self.key(key.escaped().unwrap_or_default()), self.value(value)?)?;
-                }
-                dict.into_any()
+        let container = match node.kind() {
+            Type::String => return Ok(self.string(node.escaped().unwrap_or_default()).into_any()),
+            Type::Number => return number(py, node.json()),
+            Type::Boolean => {
+                return Ok(PyBool::new(py, node.json() == "true").to_owned().into_any());
             }
-            Type::Array => {
-                let list = PyList::empty(py);
-                node.elements().try_for_each(|element| list.append(self.value(element)?))?;
-                list.into_any()
-            }
-            Type::Number => number(py, node.json())?,
-            Type::Boolean => PyBool::new(py, node.json() == "true").to_owned().into_any(),
-            Type::Null => py.None().into_bound(py),
+            Type::Null => return Ok(py.None().into_bound(py)),
+            Type::Object => PyDict::new(py).into_any(),
+            Type::Array => PyList::empty(py).into_any(),
+        };
+        if depth < DEEPEST_CALL {
+            self.fill(&container, node, depth + 1)?;
+        } else {
+            self.unfilled.push((container.clone(), node));
+        }
+        Ok(container)
+    }
+
+    fn fill(
+        &mut self,
+        container: &Bound<'py, PyAny>,
+        node: Node<'a>,
+        depth: usize,
+    ) -> PyResult<()> {
+        if let Ok(list) = container.cast_exact::<PyList>() {
+            return node
+                .elements()
+                .try_for_each(|element| list.append(self.value(element, depth)?));
+        }
+        let dict = container.cast_exact::<PyDict>()?;
+        node.members().try_for_each(|(key, value)| {
+            dict.set_item(self.key(key.escaped().unwrap_or_default()), self.value(value, depth)?)
         })
     }
 

@@ -80,6 +80,7 @@ def test_columns_as_lists():
 def test_odd_columns():
     assert pl.DataFrame(POLICY.decide_many([])).shape == (0, 4)
     assert POLICY.decide_many(pa.nulls(2))["reason"] == ["bad_record"] * 2
+    assert POLICY.decide_many(pl.Series([None]))["reason"] == ["bad_record"]
     assert POLICY.decide_many(pd.Series([float("nan")]))["reason"] == ["bad_record"]
     assert POLICY.decide_many(pa.array([b"\xff", b"?"]))["reason"] == ["bad_record", "no_json"]
     mixed = pd.Series(['\ud83d {"n": 1}', b'{"n": 2}', float("nan"), pd.NA], dtype=object)

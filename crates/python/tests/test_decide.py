@@ -191,3 +191,60 @@ def test_the_command_and_the_stubs(tmp_path):
     assert run(command, "extract").returncode == 1
     stubtest = run(sys.executable, "-m", "mypy.stubtest", "jsift._jsift")
     assert stubtest.returncode == 0, stubtest.stdout
+
+
+def test_the_deepest_value_converts_on_a_small_stack():
+    script = """
+import threading, jsift
+def depth():
+    value, levels = jsift.extract('[{"a":' * 2000 + "0" + "}]" * 2000, max_depth=4096), 0
+    while value:
+        value, levels = value[0]["a"], levels + 1
+    print(levels)
+threading.stack_size(1 << 20)
+threading.Thread(target=depth).start()
+"""
+    assert subprocess.check_output([sys.executable, "-c", script]) == b"2000\n"
+
+
+def test_a_kept_policy_tells_true_from_one():
+    assert jsift.extract('{"a": 1}', schema={"properties": {"a": {"const": 1}}}) == {"a": 1}
+    with pytest.raises(jsift.Rejected):
+        jsift.extract('{"a": 1}', schema={"properties": {"a": {"const": True}}})
+
+
+def test_a_stream_of_bytes_counts_bytes():
+    reply, stream = '風 {"a": 1}'.encode(), jsift.Policy().stream()
+    stream.push(reply)
+    assert stream.finish().span == (4, 12)
+
+
+def test_a_bad_setting_is_named():
+    with pytest.raises(ValueError, match='^bad setting `key = "a"`: unknown field'):
+        jsift.Policy(key="a")
+
+
+@pytest.mark.parametrize(
+    ("alias", "answer"),
+    [
+        ("N", '{"N": 1}'),
+        ("N", '{"n": 1}'),
+        (pydantic.AliasChoices("a", "b"), '{"b": 1}'),
+        (pydantic.AliasPath("list", 0), '{"list": [1]}'),
+    ],
+)
+def test_a_model_is_found_under_any_of_its_names(alias, answer):
+    class Count(pydantic.BaseModel, populate_by_name=True):
+        n: int = pydantic.Field(validation_alias=alias)
+
+    assert jsift.extract('Not {"other": 2} but ' + answer, model=Count).n == 1
+
+
+def test_a_union_has_the_shape_of_its_members():
+    cat, dog = (
+        pydantic.create_model("Cat", lives=(int, 9)),
+        pydantic.create_model("Dog", tricks=int),
+    )
+    assert jsift.extract('{"z": 1} {"tricks": 2}', model=cat | dog) == dog(tricks=2)
+    with pytest.raises(jsift.Rejected, match="no_match"):
+        jsift.extract('{"z": 1}', model=cat | None)

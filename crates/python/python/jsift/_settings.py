@@ -43,7 +43,10 @@ def snapshot(policy: object, settings: dict[str, Any] | None) -> tuple[object, o
     fields = settings or {}
     if names_file or "schema_file" in fields or isinstance(fields.get("schema"), os.PathLike):
         return None
-    return policy, _copy(settings)
+    # Only nested numbers need `_Exactly`, which would slow the usual `repair=True`.
+    return policy, settings and {
+        name: value if isinstance(value, int) else _copy(value) for name, value in settings.items()
+    }
 
 
 def _copy(value: object) -> object:
@@ -52,4 +55,19 @@ def _copy(value: object) -> object:
         return {name: _copy(item) for name, item in value.items()}
     if isinstance(value, list | tuple | set):
         return type(value)(_copy(item) for item in value)
-    return value if isinstance(value, str | int | float | type | None) else object()
+    if isinstance(value, int | float):
+        return _Exactly(value)
+    return value if isinstance(value, str | type | None) else object()
+
+
+class _Exactly:
+    """To Python `True` equals `1`. To a schema it does not."""
+
+    def __init__(self, number: float) -> None:
+        self._number = number
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self._number) and other == self._number
+
+    def __hash__(self) -> int:
+        return hash(self._number)

@@ -41,7 +41,7 @@ pub fn decide_many(
         None => rows.push(Err(policy.reject(Reason::BadRecord))),
     };
 
-    let replies = &without_pandas_objects(replies)?;
+    let replies = &listed(replies)?.unwrap_or_else(|| replies.clone());
     if replies.hasattr("__arrow_c_stream__")? || replies.hasattr("__arrow_c_array__")? {
         let chunks = replies.extract::<AnyArray>()?.into_chunked_array()?.into_inner().0;
         let chunks = chunks.into_iter().map(as_strings).collect::<PyResult<Vec<_>>>()?;
@@ -89,15 +89,19 @@ pub fn decide_many(
     }))
 }
 
-/// A pandas column of objects as its items. To export it, pandas would copy it, and would fail on
-/// a lone surrogate or a mix of `str` and `bytes`.
-fn without_pandas_objects<'py>(replies: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
-    let kind = replies.getattr("dtype").and_then(|dtype| dtype.getattr("char")?.eq("O"));
-    if !kind.unwrap_or(false) || !replies.hasattr("to_numpy")? {
-        return Ok(replies.clone());
-    }
+/// A column that is better read item by item than exported. pandas would copy a column of objects,
+/// and fail on a lone surrogate; arrow-rs cannot import a Polars column of the type `Null`.
+fn listed<'py>(replies: &Bound<'py, PyAny>) -> PyResult<Option<Bound<'py, PyAny>>> {
     let py = replies.py();
-    replies.call_method("to_numpy", (), Some(&[("na_value", py.None())].into_py_dict(py)?))
+    let kind = replies.getattr_opt("dtype")?.map(|dtype| dtype.to_string());
+    match kind.as_deref() {
+        Some("object") if replies.hasattr("to_numpy")? => {
+            let nulls = [("na_value", py.None())].into_py_dict(py)?;
+            replies.call_method("to_numpy", (), Some(&nulls)).map(Some)
+        }
+        Some("Null") => replies.call_method0("to_list").map(Some),
+        _ => Ok(None),
+    }
 }
 
 /// The column in one of Arrow's three string types. Bytes that are not UTF-8 become null.
