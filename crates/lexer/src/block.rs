@@ -131,7 +131,9 @@ impl<S: Simd> Block<S> {
     pub fn prefix_xor(self, mask: u64) -> u64 {
         #[cfg(target_arch = "x86_64")]
         if let Some(avx512) = self.bytes.token().level().as_avx512() {
-            return carryless_prefix_xor(avx512, mask);
+            // Taking each odd bit from the even one after it fills the bits between them.
+            let firsts = every_other_bit(avx512, mask);
+            return (mask ^ firsts).wrapping_sub(firsts);
         }
         [1, 2, 4, 8, 16, 32].into_iter().fold(mask, |mask, shift| mask ^ mask << shift)
     }
@@ -140,10 +142,8 @@ impl<S: Simd> Block<S> {
 #[cfg(target_arch = "x86_64")]
 fearless_simd::kernel!(
     #[inline(always)]
-    fn carryless_prefix_xor(avx512: Avx512, mask: u64) -> u64 {
-        use core::arch::x86_64::*;
-        let product = _mm_clmulepi64_si128(_mm_cvtsi64_si128(mask as i64), _mm_set1_epi8(-1), 0);
-        _mm_cvtsi128_si64(product) as u64
+    fn every_other_bit(avx512: Avx512, mask: u64) -> u64 {
+        core::arch::x86_64::_pdep_u64(0x5555_5555_5555_5555, mask)
     }
 );
 
