@@ -6,6 +6,24 @@ pub const REACH: usize = 256;
 /// The byte-order mark, which is white space where it starts a text.
 pub const BOM: &[u8] = "\u{feff}".as_bytes();
 
+const SPACE: u8 = 1;
+const WORD: u8 = 2;
+
+/// The rules walk over indents and words, and a look-up is one branch where the tests are several.
+const CLASSES: [u8; 256] = {
+    let mut classes = [0; 256];
+    let mut byte = 0;
+    while byte < 128 {
+        classes[byte as usize] = match byte {
+            b' ' | b'\t' | b'\n' | b'\r' => SPACE,
+            b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' | b'_' => WORD,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    classes
+};
+
 /// A space or a tab.
 #[inline]
 pub fn is_blank(byte: u8) -> bool {
@@ -21,13 +39,13 @@ pub fn is_break(byte: u8) -> bool {
 /// White space as JSON defines it.
 #[inline]
 pub fn is_space(byte: u8) -> bool {
-    is_blank(byte) || is_break(byte)
+    CLASSES[usize::from(byte)] == SPACE
 }
 
 /// An ASCII letter, digit or underscore.
 #[inline]
 pub fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_'
+    CLASSES[usize::from(byte)] == WORD
 }
 
 /// The text before `at`, as far as a rule may look.

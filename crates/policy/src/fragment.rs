@@ -76,10 +76,14 @@ fn ends_with_key(text: &[u8]) -> bool {
 
 /// True if the line goes on with a quote mark, and then a bracket that closes nothing in it, or a
 /// break before the next member.
+#[inline(always)]
 fn was_ended_by_quote(after: &[u8]) -> bool {
-    if memchr3(b'"', b'\n', b'\r', after).is_none_or(|at| after[at] != b'"') {
-        return false;
-    }
+    memchr3(b'"', b'\n', b'\r', after).is_some_and(|at| after[at] == b'"')
+        && line_closes_container(after)
+}
+
+#[cold]
+fn line_closes_container(after: &[u8]) -> bool {
     let (mut quoted, mut depth) = (false, 0);
     for (at, byte) in after.iter().enumerate() {
         match byte {

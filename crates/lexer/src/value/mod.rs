@@ -30,7 +30,7 @@ pub use observer::{Members, Observer, Tokens};
 pub use scalars::Dialect;
 use scalars::Scalars;
 
-const LONG_STRING_START: usize = 24;
+const LONG_STRING_START: usize = 40;
 const WHITE_SPACE: ByteSet = ByteSet::of(b" \t\n\r");
 
 /// Everything that one block of a value hands to the next. It can pause after any byte.
