@@ -31,11 +31,11 @@ def race(runners: list[Runner], replies: Any, rounds: int) -> list[float]:
     return [statistics.median(spent) for spent in times]
 
 
-def by_extract(keys: list[str], repair: bool, replies: list[str]) -> int:
+def by_extract(keys: list[str], replies: list[str]) -> int:
     accepted = 0
     for reply in replies:
         try:
-            jsift.extract(reply, keys=keys, repair=repair)
+            _ = jsift.extract(reply, keys=keys) if keys else jsift.extract(reply)
             accepted += 1
         except ValueError:
             pass
@@ -93,7 +93,7 @@ def strict(files: list[File]) -> None:
         runners: list[Runner] = [
             partial(by_raw_decode, file.key),
             partial(by_orjson, "[]" if file.name == "nerre-arrays" else "{}"),
-            partial(by_extract, keys, False),
+            partial(by_extract, keys),
             partial(by_parser, policy.extract),
         ]
         rates = [megabytes / seconds for seconds in race(runners, file.replies, 15)]
@@ -112,7 +112,7 @@ def repairing(files: list[File]) -> None:
     replies = [reply for file in files if file.key == "answer" for reply in file.replies]
     malformed = [reply for reply in replies if policy.decide(reply).reason == "malformed"]
     runners: list[Runner] = [
-        partial(by_extract, ["answer"], True),
+        partial(by_parser, partial(jsift.extract, keys=["answer"], repair=True)),
         partial(by_parser, json_repair.loads),
         partial(by_parser, parse_json_markdown),
     ]
