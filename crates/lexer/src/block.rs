@@ -131,7 +131,7 @@ impl<S: Simd> Block<S> {
     pub fn prefix_xor(self, mask: u64) -> u64 {
         #[cfg(target_arch = "x86_64")]
         if let Some(avx512) = self.bytes.token().level().as_avx512() {
-            // Taking each odd bit from the even one after it fills the bits between them.
+            // Subtracting the first bit of each pair from the second fills the bits between them.
             let firsts = every_other_bit(avx512, mask);
             return (mask ^ firsts).wrapping_sub(firsts);
         }
