@@ -6,6 +6,7 @@ mod report;
 mod row;
 mod truth;
 
+use std::hint::black_box;
 use std::io::Write;
 use std::path::Path;
 use std::time::Instant;
@@ -147,9 +148,13 @@ impl<'a> Comparison<'a> {
     fn decide<'e>(&self, entry: &Entry<'e>, references: &[&str]) -> Row<'e> {
         let is_timed = entry.line % TIMED_ONE_IN == 1 && entry.missing.is_none();
         let outcome = |(_, policy): &(&str, &Policy)| {
-            let start = is_timed.then(Instant::now);
             let verdict = entry.decide(policy, references);
-            let time = start.map(|start| start.elapsed());
+            // A second run is timed, or the first policy would pay for every cold cache.
+            let time = is_timed.then(|| {
+                let start = Instant::now();
+                drop(black_box(entry.decide(policy, references)));
+                start.elapsed()
+            });
             Outcome {
                 answer: verdict
                     .map(|answer| answer.into_json())
