@@ -4,7 +4,7 @@ use std::io::Write;
 
 use jsift_policy::{Policy, Verdict};
 use jsift_quarantine::Quarantine;
-use jsift_tree::{Pointer, write_one_line, write_string};
+use jsift_tree::{Pointer, quote, write_one_line};
 
 use crate::entry::write_field;
 use crate::{Archive, Entry, Error, Missing, Tally};
@@ -116,11 +116,7 @@ impl<'a> Batch<'a> {
         let mut members: Vec<(String, &Pointer)> = Vec::new();
         for pointer in self.keep {
             let last = pointer.steps().last().map_or("", String::as_str);
-            let member = |name: &str| {
-                let mut member = String::from(",");
-                write_string(name, &mut member);
-                member + ":"
-            };
+            let member = |name: &str| format!(",{}:", quote(name));
             // A verdict has `id` and `model` already. Any other clash is settled by the whole path.
             let clashes =
                 RESERVED.contains(&last) || members.iter().any(|other| other.0 == member(last));

@@ -3,7 +3,7 @@
 use std::io;
 
 use jsift_lexer::{FaultKind, Options, value_end};
-use jsift_tree::Index;
+use jsift_tree::{Index, Type};
 
 use crate::error::unsupported;
 
@@ -100,7 +100,7 @@ fn spans_lines(head: &[u8], first_line: &[u8]) -> bool {
 fn is_record(line: &[u8]) -> bool {
     let (mut index, mut reader) = (Index::default(), jsift_provider::Reader::default());
     let record = str::from_utf8(line).ok().and_then(|line| index.parse_python(line).ok());
-    is_object(line) && record.is_some_and(|record| reader.read(record).is_ok())
+    record.is_some_and(|record| record.kind() == Type::Object && reader.read(record).is_ok())
 }
 
 /// True if an array is one conversation, whose turns are no records.

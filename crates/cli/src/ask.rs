@@ -7,11 +7,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use jsift::chat::{Client, Endpoint, Message, Rejected};
 use jsift::quarantine::Quarantine;
-use jsift::write_verdict;
 
-use crate::keep::{QuarantineArgs, note_path};
-use crate::policy_args::PolicyArgs;
-use crate::{REJECTED, SUCCESS, input, note};
+use crate::keep::{QuarantineArgs, keep_rejected, note_path};
+use crate::policy_args::{PolicyArgs, ReferenceArgs};
+use crate::{FALLBACK, REJECTED, SUCCESS, input, note};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -48,9 +47,8 @@ pub struct Args {
     /// Print the verdict as JSON, in place of the answer
     #[arg(long)]
     report: bool,
-    /// A value that the policy's references gate allows in the reply; may be repeated
-    #[arg(long = "reference", value_name = "VALUE")]
-    references: Vec<String>,
+    #[command(flatten)]
+    references: ReferenceArgs,
     #[command(flatten)]
     quarantine: QuarantineArgs,
     #[command(flatten)]
@@ -64,11 +62,7 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 pub fn run(args: &Args) -> Result<u8> {
     let policy = args.policy.build()?;
-    let references: Vec<_> = args.references.iter().map(String::as_str).collect();
-    ensure!(
-        references.is_empty() || policy.needs_references(),
-        "--reference needs a policy file with `references`, the paths to check"
-    );
+    let references = args.references.for_gate_of(&policy)?;
     let quarantine = args.quarantine.open();
     let outcome = args.client()?.ask_with(&policy, &args.messages()?, &references, |rejected| {
         quarantine.iter().for_each(|quarantine| keep(quarantine, rejected));
@@ -82,7 +76,7 @@ pub fn run(args: &Args) -> Result<u8> {
         Err(error) => note(error),
     }
     if outcome.as_ref().is_ok_and(|answer| answer.is_fallback()) {
-        note("fallback: no value has the wanted shape, so this is the first that parses");
+        note(FALLBACK);
     }
     Ok(if outcome.is_ok() { SUCCESS } else { REJECTED })
 }
@@ -123,9 +117,7 @@ fn keep(quarantine: &Quarantine, rejected: Rejected) {
     if !rejected.is_whole {
         return note("hung up on a lost reply, so it is not quarantined");
     }
-    let mut members = String::new();
-    write_verdict(&Err(rejected.rejection.clone()), &mut members);
-    quarantine.keep(&members, rejected.reply).unwrap_or_else(note);
+    keep_rejected(quarantine, rejected.rejection, rejected.reply).unwrap_or_else(note);
 }
 
 fn print(line: &str) -> io::Result<()> {

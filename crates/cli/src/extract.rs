@@ -8,8 +8,8 @@ use jsift::tree::write_one_line;
 use jsift::{Answer, Policy, Reason, Rejection, Verdict, write_verdict};
 
 use crate::keep::QuarantineArgs;
-use crate::policy_args::PolicyArgs;
-use crate::{REJECTED, SUCCESS, events, input, note};
+use crate::policy_args::{PolicyArgs, ReferenceArgs};
+use crate::{FALLBACK, REJECTED, SUCCESS, events, input, note};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,9 +25,8 @@ pub struct Args {
     /// Read the reply as it arrives, and print provisional events and then the verdict
     #[arg(long, conflicts_with = "all")]
     events: bool,
-    /// A value that the policy's references gate allows in this reply; may be repeated
-    #[arg(long = "reference", value_name = "VALUE")]
-    references: Vec<String>,
+    #[command(flatten)]
+    references: ReferenceArgs,
     #[command(flatten)]
     quarantine: QuarantineArgs,
     #[command(flatten)]
@@ -36,11 +35,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<u8> {
     let policy = args.policy.build()?;
-    let references: Vec<_> = args.references.iter().map(String::as_str).collect();
-    anyhow::ensure!(
-        references.is_empty() || policy.needs_references(),
-        "--reference needs a policy file with `references`, the paths to check"
-    );
+    let references = args.references.for_gate_of(&policy)?;
     if args.events {
         let mut stream = policy.stream();
         events::follow(&args.file, &mut stream)?;
@@ -88,7 +83,7 @@ impl Args {
 
     fn print_answer(&self, answer: Answer) -> io::Result<()> {
         if answer.is_fallback() {
-            note("fallback: no value has the wanted shape, so this is the first that parses");
+            note(FALLBACK);
         }
         if self.report || self.events {
             return report(&Ok(answer), "");

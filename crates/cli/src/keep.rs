@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use jsift::quarantine::Quarantine;
+use jsift::quarantine::{Error, Quarantine};
 use jsift::{Rejection, write_verdict};
 
 use crate::note;
@@ -22,9 +22,7 @@ impl QuarantineArgs {
     /// Keeps one reply, and says where or that it could not. The verdict stands either way.
     pub fn keep(&self, rejection: &Rejection, reply: &str) {
         let Some(quarantine) = self.open() else { return };
-        let mut members = String::new();
-        write_verdict(&Err(rejection.clone()), &mut members);
-        match quarantine.keep(&members, reply) {
+        match keep_rejected(&quarantine, rejection, reply) {
             Ok(()) => note_path(&quarantine),
             Err(error) => note(error),
         }
@@ -35,4 +33,14 @@ pub fn note_path(quarantine: &Quarantine) {
     if let Some(path) = quarantine.path() {
         note(format_args!("quarantined in {}", path.display()));
     }
+}
+
+pub fn keep_rejected(
+    quarantine: &Quarantine,
+    rejection: &Rejection,
+    reply: &str,
+) -> Result<(), Error> {
+    let mut members = String::new();
+    write_verdict(&Err(rejection.clone()), &mut members);
+    quarantine.keep(&members, reply)
 }

@@ -49,6 +49,8 @@ const SUCCESS: u8 = 0;
 const REJECTED: u8 = 1;
 const COULD_NOT_RUN: u8 = 2;
 
+const FALLBACK: &str = "fallback: no value has the wanted shape, so this is the first that parses";
+
 /// What `jsift explain` prints for a reply, without colours.
 pub fn explanation_text(reply: &str, explanation: &jsift::Explanation) -> String {
     anstream::adapter::strip_str(&explain::account("reply", reply, explanation).text).to_string()

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use jsift::{Builder, Container, Policy, PolicyError, Preset, Repeats};
 
@@ -56,6 +56,24 @@ pub struct Refinements {
     /// The deepest nesting [default: 512]
     #[arg(long, value_name = "LEVELS")]
     max_depth: Option<usize>,
+}
+
+#[derive(clap::Args)]
+pub struct ReferenceArgs {
+    /// A value that the policy's references gate allows in the reply; may be repeated
+    #[arg(long = "reference", value_name = "VALUE")]
+    references: Vec<String>,
+}
+
+impl ReferenceArgs {
+    /// The values, unless there are some and the policy would check nothing against them.
+    pub fn for_gate_of(&self, policy: &Policy) -> Result<Vec<&str>> {
+        ensure!(
+            self.references.is_empty() || policy.needs_references(),
+            "--reference needs a policy file with `references`, the paths to check"
+        );
+        Ok(self.references.iter().map(String::as_str).collect())
+    }
 }
 
 fn container() -> impl TypedValueParser<Value = Container> {

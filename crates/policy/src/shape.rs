@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use jsift_tree::{Type, string, write_string};
+use jsift_tree::{Type, quote, string};
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
@@ -103,8 +103,7 @@ struct Literal {
 
 impl Literal {
     fn new(key: &Key) -> Self {
-        let mut spelled = String::new();
-        write_string(&key.name, &mut spelled);
+        let spelled = quote(&key.name);
         // A name that needs an escape has other spellings that differ within it.
         let plain = spelled.as_bytes()[1..].iter().take(8).take_while(|&&byte| byte != b'\\');
         let (head, head_mask) = plain.enumerate().fold((0, 0), |(head, mask), (place, &byte)| {

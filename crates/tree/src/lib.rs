@@ -20,4 +20,4 @@ pub use index::Index;
 pub use node::{Node, Type};
 pub use pointer::{Pointer, PointerError};
 pub use string::TextBuffer;
-pub use write::{write_one_line, write_string};
+pub use write::{quote, write_one_line, write_string};

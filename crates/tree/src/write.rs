@@ -52,3 +52,10 @@ pub fn write_one_line(mut json: &str, out: &mut String) {
     }
     out.push_str(json);
 }
+
+/// `text` as a JSON string, quotes included.
+pub fn quote(text: &str) -> String {
+    let mut quoted = String::new();
+    write_string(text, &mut quoted);
+    quoted
+}

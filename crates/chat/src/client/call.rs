@@ -77,9 +77,11 @@ impl Client {
                         Ok(accepted) => return Ok(accepted),
                         Err(rejection) => rejection,
                     };
-                    messages.extend(message::correction(&received.reply.text, &rejection));
                     // Feedback is about form, which is not why a model refuses.
                     let may_reask = self.reask && rejection.reason() != Reason::Refused;
+                    if may_reask {
+                        messages.extend(message::correction(&received.reply.text, &rejection));
+                    }
                     (Cause::Rejected(rejection), may_reask.then_some(Duration::ZERO))
                 }
                 Err((failure, asked)) => {

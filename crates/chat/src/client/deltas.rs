@@ -107,8 +107,7 @@ fn add_call(calls: &mut BTreeMap<usize, Call>, position: Option<usize>, function
 }
 
 fn escape(text: &str) -> String {
-    let mut quoted = String::new();
-    jsift_tree::write_string(text, &mut quoted);
+    let quoted = jsift_tree::quote(text);
     quoted[1..quoted.len() - 1].to_owned()
 }
 

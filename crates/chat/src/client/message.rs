@@ -3,7 +3,7 @@
 use std::fmt;
 
 use jsift_policy::Rejection;
-use jsift_tree::{Index, Type, write_string};
+use jsift_tree::{Index, Type, quote};
 
 use super::SetupError;
 
@@ -69,10 +69,4 @@ pub(super) fn request_body(
         body.extend([",", &quote(name), ":", json]);
     }
     body + "}"
-}
-
-fn quote(text: &str) -> String {
-    let mut quoted = String::new();
-    write_string(text, &mut quoted);
-    quoted
 }

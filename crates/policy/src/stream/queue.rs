@@ -6,7 +6,7 @@ use jsift_lexer::{Input, Kind, Span, line};
 
 use crate::inspector::Inspector;
 use crate::judge::{Judge, Task};
-use crate::{Look, OnBroken, Pick, Policy, Reason, Reasoning, Repairs, Repeats, repair};
+use crate::{Pick, Policy, Reason, Reasoning, Repairs, Repeats, repair};
 
 /// More than any rule or repair looks past what it has read.
 const MARGIN: usize = line::REACH + 16;
@@ -107,11 +107,7 @@ impl Queue {
         if is_current && (tally.has_fatal() || tally.has_rival()) {
             return Some(tally.rejection(task).reason());
         }
-        if needs_one
-            && self.shaped_objects > 1
-            && settings.broken == OnBroken::Reject
-            && settings.look == Look::Anywhere
-        {
+        if needs_one && self.shaped_objects > 1 && task.is_lost_when_broken() {
             return Some(Reason::Ambiguous);
         }
         let only = tally.candidate().filter(|held| {

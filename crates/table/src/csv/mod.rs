@@ -6,7 +6,7 @@ mod rows;
 use std::collections::HashSet;
 use std::io::{self, BufReader, Cursor, Read};
 
-use jsift_tree::write_string;
+use jsift_tree::{quote, write_string};
 
 use self::rows::{Row, Rows};
 use crate::Columns;
@@ -67,9 +67,8 @@ impl Layout {
             let name = spelled.unwrap_or(&names[at]);
             // pandas leaves its index unnamed.
             if (spelled.is_some() || !name.trim().is_empty()) && seen.insert(name) {
-                let mut key = String::from(if members.is_empty() { "{" } else { "," });
-                write_string(name, &mut key);
-                members.push((at, key + ":"));
+                let lead = if members.is_empty() { '{' } else { ',' };
+                members.push((at, format!("{lead}{}:", quote(name))));
             }
         }
         Ok(Self { members, min_cells, max_cells: names.len() })

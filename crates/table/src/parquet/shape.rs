@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use jsift_tree::write_string;
+use jsift_tree::{quote, write_string};
 use parquet::basic::{ConvertedType, LogicalType, Repetition};
 use parquet::errors::{ParquetError, Result};
 use parquet::schema::types::Type;
@@ -117,9 +117,7 @@ fn role_of_child(group: &Type) -> Option<Role> {
 }
 
 pub(super) fn key(name: &str) -> String {
-    let mut key = String::new();
-    write_string(name, &mut key);
-    key + ":"
+    quote(name) + ":"
 }
 
 impl Shape {
