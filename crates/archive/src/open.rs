@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use jsift_provider::REPLY_FIELDS;
+use jsift_provider::{REPLY_FIELDS, STOP_FIELDS};
 use jsift_table::Columns;
 
 use crate::Options;
@@ -78,17 +78,15 @@ fn columns(options: &Options) -> Columns {
         "id",
         "custom_id",
         "model",
-        "finish_reason",
-        "stop_reason",
-        "stopReason",
         "done",
-        "done_reason",
         "object",
         "type",
         "status",
         "incomplete_details",
         "error",
     ]
+    .into_iter()
+    .chain(STOP_FIELDS)
     .map(str::to_owned);
     let others = options
         .id

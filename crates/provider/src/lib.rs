@@ -31,7 +31,7 @@ use jsift_tree::{Node, Type};
 use draft::Draft;
 use record::Labels;
 pub use response::{Failure, NoReply, Reply, Response};
-pub use stop::stop_in;
+pub use stop::{STOP_FIELDS, stop_in};
 
 /// The fields in which a flat record may hold its reply.
 pub const REPLY_FIELDS: [&str; 6] =

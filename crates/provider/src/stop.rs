@@ -5,6 +5,10 @@ use jsift_tree::Node;
 use crate::Failure;
 use crate::fields::Field;
 
+/// The fields that may hold a stop reason.
+pub const STOP_FIELDS: [&str; 5] =
+    ["finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason"];
+
 /// The usual reasons, listed to spare them the search below.
 const FINISHED: &[&str] = &["stop", "end_turn", "tool_calls", "tool_use"];
 
@@ -97,9 +101,7 @@ fn is_among(word: &str, words: &[&str]) -> bool {
 /// is read alone, so each object around it is asked this.
 pub fn stop_in(object: Node) -> Option<Failure> {
     object.members().find_map(|(key, value)| match key.escaped()? {
-        "finish_reason" | "finishReason" | "stop_reason" | "stopReason" | "done_reason" => {
-            reason(Some(value))
-        }
+        name if STOP_FIELDS.contains(&name) => reason(Some(value)),
         "incomplete_details" => reason(value.get("reason")),
         _ => None,
     })

@@ -4,6 +4,7 @@ import jsift
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 POLICY = jsift.Policy(keys=["n"], repair=True)
@@ -88,3 +89,12 @@ def test_odd_columns():
     for wrong in (pa.array([1]), pa.table({"reply": ["a"]}), "one reply", [1]):
         with pytest.raises(TypeError):
             POLICY.decide_many(wrong)
+
+
+@pytest.mark.parametrize(
+    "stop", ["finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason"]
+)
+def test_a_parquet_column_may_hold_the_length_stop(stop, tmp_path):
+    pq.write_table(pa.table({"reply": ['{"n": 1}'], stop: ["MAX_TOKENS"]}), tmp_path / "a.parquet")
+    [record] = jsift.read_archive(tmp_path / "a.parquet", policy=POLICY)
+    assert record.get("reason") == "truncated"
