@@ -83,19 +83,16 @@ impl Policy {
 
 /// A policy that looks anywhere is not told of fences, but a reader finds the way by them.
 fn add_fences(parts: &mut Vec<Part>, reply: &str, lexing: Options) {
-    let is_free = |at: usize| {
-        parts
-            .get(parts.partition_point(|part| part.span.end <= at))
-            .is_none_or(|part| part.span.start > at)
+    let free_part = |fence: Range<usize>| {
+        let next = parts.get(parts.partition_point(|part| part.span.end <= fence.start));
+        // What follows a fence on its line is no tag if the policy read a span there.
+        let span = fence.start..next.map_or(fence.end, |next| next.span.start.min(fence.end));
+        let fence = Part { span, role: Role::Fence, is_void: false, repairs: Repairs::NONE };
+        Some(fence).filter(|fence| !fence.span.is_empty())
     };
     let fences: Vec<_> = jsift_lexer::spans(reply, Options { fences: true, ..lexing })
-        .filter(|span| matches!(span.kind, Kind::Fence { .. }) && is_free(span.start))
-        .map(|span| Part {
-            span: span.range(),
-            role: Role::Fence,
-            is_void: false,
-            repairs: Repairs::NONE,
-        })
+        .filter(|span| matches!(span.kind, Kind::Fence { .. }))
+        .filter_map(|span| free_part(span.range()))
         .collect();
     parts.extend(fences);
     parts.sort_by_key(|part| part.span.start);

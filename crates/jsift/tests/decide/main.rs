@@ -1,6 +1,7 @@
 //! What policies decide, through the public interface.
 
 mod actions;
+mod agreement;
 mod cases;
 mod deserialize;
 mod gates;

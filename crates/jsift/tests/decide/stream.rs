@@ -1,48 +1,11 @@
 //! A stream gives the verdict of `decide`, however the reply is split.
 
-use std::sync::LazyLock;
-
-use jsift::{Event, Policy, Preset, Reason};
+use jsift::{Event, Policy, Reason};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
+use crate::agreement::{POLICIES, check};
 use crate::cases;
-
-static POLICIES: LazyLock<Vec<Policy>> = LazyLock::new(|| {
-    let own = [
-        "keys = ['a']",
-        "keys = ['a:array']\nreasoning = 'tagged'",
-        "keys = ['a']\nrepeats = 'accept'\nrepair = true",
-        "repair = ['latex', 'single_quotes']\nreasoning = 'none'",
-        "type = 'array'\nrepair = true",
-        "preset = 'fenced-plan'\nany_keys = ['a']\nrepair = true",
-        "look = 'fences'\nreasoning = 'none'",
-        "max_bytes = 90\nmax_depth = 2",
-    ];
-    let presets = Preset::ALL.map(|preset| Policy::preset(preset.name()).unwrap());
-    own.map(|toml| Policy::from_toml(toml).unwrap()).into_iter().chain(presets).collect()
-});
-
-#[track_caller]
-fn check(policy: &Policy, reply: &str, sizes: &[usize]) {
-    let (mut stream, mut rest) = (policy.stream(), reply.as_bytes());
-    for &size in sizes.iter().cycle() {
-        let Some(chunk) = rest.split_off(..size.min(rest.len())).filter(|chunk| !chunk.is_empty())
-        else {
-            break;
-        };
-        stream.push(chunk);
-    }
-    let (is_lost, whole) = (stream.is_lost(), policy.decide(reply));
-    assert!(!is_lost || whole.is_err(), "lost too soon: {reply:?}");
-    assert_eq!(
-        stream.finish(),
-        whole,
-        "{reply:?} by {sizes:?} under {}",
-        policy.to_toml().unwrap()
-    );
-    assert_eq!(stream.finish(), whole);
-}
 
 #[test]
 fn every_case_in_every_small_size() {

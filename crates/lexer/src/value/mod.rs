@@ -210,7 +210,7 @@ impl Validator {
         Outcome::Failed(Failure {
             fault: Fault { kind, at },
             depth: self.nesting.depth() + count(closers) - count(openers),
-            in_string: strings.faults & stop != 0,
+            in_string: strings.faults & stop & !bad_scalar_bit != 0,
         })
     }
 }
