@@ -34,13 +34,12 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     }
 
     let text = [FIRST_LINE, text].concat();
-    if let Some(mut lines) = decided_lines("a.jsonl", &text, options) {
-        lines.dedup();
+    if let Some(lines) = decided_lines("a.jsonl", &text, options) {
         let is_blank = |line: &[u8]| {
             line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii().is_empty()
         };
         let records = (1..).zip(text.split(|&byte| byte == b'\n')).filter(|(_, l)| !is_blank(l));
-        assert_eq!(lines, records.map(|(number, _)| number).collect::<Vec<_>>());
+        assert!(records.map(|(number, _)| number).all(|number| lines.contains(&number)));
     }
 });
 

@@ -89,6 +89,12 @@ impl<S: Simd> Block<S> {
         self.bytes.simd_lt(byte).to_bitmask()
     }
 
+    /// One comparison finds both: flipping bit 1 turns `"` into a space, the next byte up.
+    #[inline(always)]
+    pub fn quotes_and_controls(self) -> u64 {
+        (self.bytes ^ 2).simd_le(b' ').to_bitmask()
+    }
+
     #[inline(always)]
     pub fn within(self, first: u8, last: u8) -> u64 {
         (self.bytes - first).simd_le(last - first).to_bitmask()
@@ -161,6 +167,37 @@ fearless_simd::kernel!(
     }
 );
 
+/// The first answer that `check` gives for an offset from `at` on among the `suspects` of a block.
+#[inline(always)]
+pub(crate) fn search<S: Simd>(
+    simd: S,
+    text: &[u8],
+    mut at: usize,
+    suspects: impl Fn(Block<S>) -> u64,
+    check: impl Fn(usize) -> Option<usize>,
+) -> Option<usize> {
+    let mut blocks = text[at..].as_chunks().0.iter();
+    while at < text.len() {
+        let found = loop {
+            match blocks.next() {
+                Some(bytes) => match suspects(Block::whole(simd, bytes)) {
+                    0 => at += WIDTH,
+                    found => break found,
+                },
+                None if at < text.len() => break suspects(Block::tail(simd, text, at)),
+                None => return None,
+            }
+        };
+        for index in Bits(found) {
+            if let Some(answer) = check(at + index) {
+                return Some(answer);
+            }
+        }
+        at += WIDTH;
+    }
+    None
+}
+
 const PLACES: [u8; WIDTH] = {
     let mut places = [0; WIDTH];
     let mut place = 0;
@@ -195,21 +232,6 @@ impl ByteSet {
         }
         Self(table)
     }
-}
-
-/// Adds `marks` and a carry to `run`, so that each mark ripples to the first byte past its run.
-#[inline(always)]
-pub(crate) fn ripple(marks: u64, run: u64, carry: &mut u64) -> u64 {
-    let sum = u128::from(marks) + u128::from(run) + u128::from(*carry);
-    *carry = (sum >> 64) as u64;
-    sum as u64
-}
-
-/// For each of `tokens`, the next byte that is not `blank`. `carry` is one still on its way.
-#[inline(always)]
-pub(crate) fn next_after(tokens: u64, blank: u64, carry: &mut u64) -> u64 {
-    // Adding a token to itself moves it one byte on.
-    ripple(tokens, tokens | blank, carry) & !blank
 }
 
 /// The bits below the lowest of `mask`; all if it has none.

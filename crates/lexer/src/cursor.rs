@@ -54,7 +54,9 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     fn eat_at_most(&mut self, limit: usize, wanted: impl Fn(u8) -> bool) -> usize {
-        let count = self.text[self.at..].iter().take(limit).take_while(|&&b| wanted(b)).count();
+        let rest = &self.text[self.at..];
+        let within = &rest[..rest.len().min(limit)];
+        let count = within.iter().position(|&byte| !wanted(byte)).unwrap_or(within.len());
         self.at += count;
         self.met_end |= self.at == self.text.len();
         count

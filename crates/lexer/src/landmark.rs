@@ -1,6 +1,6 @@
 //! Reads what stands at a landmark that is not simply an opener: a marker, a fence or a string.
 
-use memchr::{memrchr2, memrchr3};
+use memchr::memrchr2;
 
 use crate::cursor::Cursor;
 use crate::fence::Fence;
@@ -48,12 +48,9 @@ pub(crate) struct Past {
 impl Past {
     /// Reads the landmark under the cursor.
     #[inline(always)]
-    pub fn read(&mut self, cursor: &mut Cursor, options: &Options) -> Found {
+    pub fn read(&mut self, cursor: &mut Cursor, follows_quote: bool, options: &Options) -> Found {
         let (text, at) = (cursor.text, cursor.at);
-        if at > self.judged_to
-            && text[at - 1] != b'\n'
-            && let Some(string) = self.enclosing_string(cursor, options)
-        {
+        if follows_quote && let Some(string) = self.enclosing_string(cursor, options) {
             return string;
         }
         if !cursor.met_end {
@@ -78,7 +75,6 @@ impl Past {
     fn enclosing_string(&mut self, cursor: &mut Cursor, options: &Options) -> Option<Found> {
         let (text, at) = (cursor.text, cursor.at);
         let unjudged = &text[self.judged_to..at];
-        memrchr3(b'"', b'\n', b'\r', unjudged).filter(|&last| unjudged[last] == b'"')?;
         self.judged_to += memrchr2(b'\n', b'\r', unjudged).map_or(0, |line_break| line_break + 1);
         if let Some(start) = leading_quote(text, self.judged_to)
             && let Some(end) = eat_string(cursor, start, options)

@@ -164,7 +164,9 @@ impl Lexer {
         while let Some(start) = prose::next_landmark(simd, text, self.at, &self.options) {
             self.at = start;
             let starts_line = start == 0 || text[start - 1] == b'\n';
-            if !starts_line || !opener::is_only_a_bracket(text, start) {
+            let follows_quote =
+                !starts_line && prose::follows_quote(simd, &text[..start], self.past.judged_to);
+            if follows_quote || !opener::is_only_a_bracket(text, start) {
                 if starts_line
                     && self.options.reasoning
                     && let Some(end) = marker::think_block_end(text, start)
@@ -176,14 +178,15 @@ impl Lexer {
                     }
                     return;
                 }
-                match self.visit_landmark(text, input, sink) {
+                match self.visit_landmark(text, input, follows_quote, sink) {
                     Some(true) => {}
                     Some(false) => continue,
                     None => return,
                 }
             }
+            self.past.judged_to = start + 1;
             sink.begin(text, start);
-            let mut validator = Validator::new(text, start, self.options.max_depth);
+            let mut validator = Validator::new::<K>(text, start, self.options.max_depth);
             let goes_on = match validator.run_from_start(simd, text, &mut self.spill, sink) {
                 Outcome::Closed { end } => {
                     self.deliver(Span { start, end, kind: Kind::Value }, text, sink)
@@ -207,10 +210,15 @@ impl Lexer {
     }
 
     /// Returns whether a value may start at the landmark, or `None` if the run must end.
-    #[cold]
     #[inline(never)]
-    fn visit_landmark<K: Sink>(&mut self, text: &[u8], input: Input, sink: &mut K) -> Option<bool> {
-        match self.read_landmark(text, input) {
+    fn visit_landmark<K: Sink>(
+        &mut self,
+        text: &[u8],
+        input: Input,
+        follows_quote: bool,
+        sink: &mut K,
+    ) -> Option<bool> {
+        match self.read_landmark(text, input, follows_quote) {
             Step::Validate => Some(true),
             Step::Report(span) => self.deliver(span, text, sink).then_some(false),
             Step::Continue => Some(false),
@@ -219,7 +227,6 @@ impl Lexer {
     }
 
     /// Takes any other state back to prose. `None` if the run must end first.
-    #[cold]
     #[inline(never)]
     fn detour<K: Sink>(&mut self, text: &[u8], input: Input, sink: &mut K) -> Option<()> {
         if input == Input::Growing && text.len() < self.awaited_len {
@@ -280,9 +287,9 @@ impl Lexer {
     }
 
     #[inline]
-    fn read_landmark(&mut self, text: &[u8], input: Input) -> Step {
+    fn read_landmark(&mut self, text: &[u8], input: Input, follows_quote: bool) -> Step {
         let mut cursor = Cursor::new(text, self.at);
-        let found = self.past.read(&mut cursor, &self.options);
+        let found = self.past.read(&mut cursor, follows_quote, &self.options);
         if cursor.met_end && input == Input::Growing {
             self.state = State::Undecided;
             return self.wait(text, self.past.judged_to);
@@ -372,7 +379,9 @@ impl Lexer {
 
     fn report_broken(&mut self, text: &[u8], end: usize, mut broken: Broken) -> Step {
         // The line break that ends a saved file is no fault of the string that was cut off there.
-        if end == text.len() && text[broken.fault.at..].iter().all(|&byte| line::is_space(byte)) {
+        if end == text.len()
+            && text[broken.fault.at..].iter().rev().all(|&byte| line::is_space(byte))
+        {
             broken.fault = Fault { kind: FaultKind::Truncated, at: end };
         }
         self.report(end, Kind::Broken(broken))

@@ -41,5 +41,5 @@ pub use sink::{Sink, Then};
 pub use span::{Broken, Fault, FaultKind, Kind, Progress, Span};
 pub use strings::{string_end, string_stops};
 pub use unescape::unescape_run;
-pub use value::{Dialect, MAX_DEPTH, Members, Observer, Tokens, value_end};
+pub use value::{Dialect, MAX_DEPTH, Observer, Token, value_end};
 pub use vectors::Vectors;

@@ -51,7 +51,7 @@ pub fn is_word(byte: u8) -> bool {
 /// The text before `at`, as far as a rule may look.
 #[inline]
 pub fn before(text: &[u8], at: usize) -> &[u8] {
-    let before = text[..at].strip_prefix(BOM).unwrap_or(&text[..at]);
+    let ([0xef, 0xbb, 0xbf, before @ ..] | before) = &text[..at];
     &before[before.len().saturating_sub(REACH)..]
 }
 

@@ -3,7 +3,7 @@
 use fearless_simd::{Simd, dispatch};
 use memchr::memchr;
 
-use crate::block::{Bits, Block, ByteSet};
+use crate::block::{Bits, ByteSet, search};
 use crate::cursor::Cursor;
 use crate::{Vectors, line};
 
@@ -157,23 +157,24 @@ pub fn next_possible_marker(text: &[u8], from: usize) -> Option<usize> {
 fn search_markers<S: Simd>(simd: S, text: &[u8]) -> Option<usize> {
     // A rare byte of each marker: LaTeX and code are full of `[`, and many signs start like `◁`.
     const RARE: ByteSet = ByteSet::of(&[b'<', b'K', TRIANGLE[2]]);
-    let mut base = 0;
-    while let Some(block) = Block::load(simd, text, base) {
-        for at in Bits(block.among(&RARE)).map(|index| base + index) {
+    search(
+        simd,
+        text,
+        0,
+        #[inline(always)]
+        |block| block.among(&RARE),
+        #[inline(always)]
+        |at| {
             let start = match text[..=at] {
                 [.., b'<'] => at,
                 [.., b'[', b'T', b'H', b'I', b'N', b'K'] => at - 5,
                 [.., b'[', b'/', b'T', b'H', b'I', b'N', b'K'] => at - 6,
                 _ if text[..=at].ends_with(TRIANGLE) => at - 2,
-                _ => continue,
+                _ => return None,
             };
-            if may_start(text, start) {
-                return Some(start);
-            }
-        }
-        base += block.len;
-    }
-    None
+            may_start(text, start).then_some(start)
+        },
+    )
 }
 
 impl Pair {

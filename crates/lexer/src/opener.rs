@@ -31,11 +31,6 @@ pub(crate) fn is_before_prose(text: &[u8], start: usize) -> bool {
         ),
         // A closing tag, unless a comment or the one marker.
         [b'/', second, ..] => !matches!(second, b'/' | b'*' | b'T'),
-        // LaTeX's display maths.
-        [b' ' | b'\n', ..] if text[..start].ends_with(b"\\") => {
-            let first = line::after(text, start + 1).iter().find(|&&byte| !is_space(byte));
-            first.is_some_and(|first| !b"\"-0123456789[]ftn{NI".contains(first))
-        }
         [b'(' | b':' | b'*' | b'^' | b'_' | b'$', ..] => true,
         _ => false,
     }
@@ -55,15 +50,20 @@ pub(crate) fn may_be_encoded(text: &[u8], start: usize) -> bool {
 pub(crate) fn is_before_argument(text: &[u8], start: usize) -> bool {
     match text[start..] {
         [_, b'\\', next, ..] => next.is_ascii_alphabetic() && !text[..start].ends_with(b"\""),
-        [_, next, ..] => is_word(next),
+        [_, next, ..] => {
+            is_word(next) || (matches!(next, b'-' | b'(') && !text[..start].ends_with(b"\""))
+        }
         _ => false,
     }
 }
 
-/// True for a `{` or `[` that starts no marker.
+/// True for a `{` or `[` that may start a value, and no marker.
 #[inline(always)]
 pub(crate) fn is_only_a_bracket(text: &[u8], start: usize) -> bool {
-    text[start] == b'{' || (text[start] == b'[' && !marker::may_start(text, start))
+    match text[start] {
+        b'{' => !fails_at_once(text, start),
+        byte => byte == b'[' && !marker::may_start(text, start),
+    }
 }
 
 /// Judges the opener under the cursor, whose value has `fault`. The first rule that fits decides.

@@ -2,7 +2,7 @@
 
 use fearless_simd::Simd;
 
-use crate::block::{Bits, Block, ByteSet, WIDTH, before_first};
+use crate::block::{Block, ByteSet, WIDTH, before_first, search};
 use crate::{Options, fence, marker, opener};
 
 /// The first bytes of the markers that do not start with `[`, without and with those of fences.
@@ -17,7 +17,7 @@ const MARKS_WITH_FENCES: ByteSet = ByteSet::of(&[b'<', "◁".as_bytes()[0], b'`'
 pub(crate) fn next_landmark<S: Simd>(
     simd: S,
     text: &[u8],
-    mut at: usize,
+    at: usize,
     options: &Options,
 ) -> Option<usize> {
     // Most answers start and end in one of a few ways, and a predicted branch is quicker than a search.
@@ -32,39 +32,46 @@ pub(crate) fn next_landmark<S: Simd>(
         _ => {}
     }
     let marks = if options.fences { &MARKS_WITH_FENCES } else { &MARKS };
-    for bytes in text[at..].as_chunks().0 {
-        if let Some(landmark) = first_landmark(Block::whole(simd, bytes), text, at, marks) {
-            return Some(landmark);
-        }
-        at += WIDTH;
-    }
-    if at == text.len() {
-        return None;
-    }
-    first_landmark(Block::tail(simd, text, at), text, at, marks)
+    search(
+        simd,
+        text,
+        at,
+        #[inline(always)]
+        |block| block.folded().equal(b'{') | block.among(marks),
+        #[inline(always)]
+        |at| (!is_prose(simd, text, at)).then_some(at),
+    )
 }
 
+/// True if a glance shows that nothing starts at the landmark.
 #[inline(always)]
-fn first_landmark<S: Simd>(
-    block: Block<S>,
-    text: &[u8],
-    base: usize,
-    marks: &ByteSet,
-) -> Option<usize> {
-    for index in Bits(block.folded().equal(b'{') | block.among(marks)) {
-        let at = base + index;
-        let is_prose = if text[at] | 0x20 != b'{' {
-            !(marker::may_start(text, at) || fence::may_start(text, at))
-        } else if text[at] == b'[' {
-            opener::is_before_prose(text, at)
-        } else {
-            let closes_before_colon =
-                (block.equal(b'}') >> index) & before_first(block.equal(b':') >> index) != 0;
-            closes_before_colon && opener::is_before_argument(text, at)
-        };
-        if !is_prose {
-            return Some(at);
+fn is_prose<S: Simd>(simd: S, text: &[u8], at: usize) -> bool {
+    let comes_first = |first: u64, other: u64| first & before_first(other) != 0;
+    match (text[at], Block::full(simd, text, at)) {
+        (b'{', Some(ahead)) => {
+            opener::is_before_argument(text, at)
+                && comes_first(ahead.equal(b'}'), ahead.equal(b':'))
         }
+        (b'{', None) => false,
+        // LaTeX's display maths. No value has a backslash outside its strings.
+        (b'[', Some(ahead)) if text[..at].ends_with(b"\\") => {
+            comes_first(ahead.equal(b'\\'), ahead.equal(b'"') | ahead.equal(b']'))
+        }
+        (b'[', _) => opener::is_before_prose(text, at),
+        _ => !(marker::may_start(text, at) || fence::may_start(text, at)),
     }
-    None
+}
+
+/// True if the last line of `before` has a quote at or past `from`.
+#[inline(always)]
+pub(crate) fn follows_quote<S: Simd>(simd: S, mut before: &[u8], from: usize) -> bool {
+    while let Some(block) = Block::load(simd, before, before.len().saturating_sub(WIDTH).max(from))
+    {
+        let (quotes, breaks) = (block.equal(b'"'), block.equal(b'\n') | block.equal(b'\r'));
+        if quotes | breaks != 0 {
+            return quotes > breaks;
+        }
+        before = &before[..before.len() - block.len];
+    }
+    false
 }

@@ -1,6 +1,6 @@
 //! Where spans go.
 
-use crate::{Dialect, Observer, Span, Tokens};
+use crate::{Dialect, Observer, Span, Token};
 
 /// Takes spans from [`Lexer::run`](crate::Lexer::run), and sees the tokens of each value first.
 pub trait Sink: Observer {
@@ -34,6 +34,7 @@ pub(crate) struct First<'a, O> {
 impl<O: Observer> Observer for First<'_, O> {
     const DIALECT: Dialect = O::DIALECT;
     const WORD_ESCAPES: bool = O::WORD_ESCAPES;
+    const MEMBERS: bool = O::MEMBERS;
 
     #[inline(always)]
     fn begin(&mut self, text: &[u8], start: usize) {
@@ -41,8 +42,18 @@ impl<O: Observer> Observer for First<'_, O> {
     }
 
     #[inline(always)]
-    fn tokens(&mut self, text: &[u8], tokens: &Tokens) {
-        self.observer.tokens(text, tokens);
+    fn token(&mut self, text: &[u8], token: Token, at: usize) {
+        self.observer.token(text, token, at);
+    }
+
+    #[inline(always)]
+    fn word_escape(&mut self, text: &[u8], at: usize) {
+        self.observer.word_escape(text, at);
+    }
+
+    #[inline(always)]
+    fn member(&mut self, text: &[u8], key: usize, value: usize) {
+        self.observer.member(text, key, value);
     }
 }
 

@@ -30,7 +30,7 @@ pub(crate) struct StringMasks {
     pub inside: u64,
     /// Raw control characters and bad escapes.
     pub faults: u64,
-    /// See [`Tokens::word_escapes`](crate::Tokens::word_escapes).
+    /// See [`Observer::word_escape`](crate::Observer::word_escape).
     pub word_escapes: u64,
 }
 
@@ -48,16 +48,23 @@ impl Strings {
         mut at: usize,
         words: bool,
     ) -> usize {
-        for bytes in text[at..].as_chunks().0 {
+        let mut blocks = text[at..].as_chunks().0;
+        while let (0, [bytes, rest @ ..]) = (self.escaped, blocks) {
             let block = Block::whole(simd, bytes);
-            let mut stops = block.equal(b'"') | block.below(0x20);
-            if stops | block.equal(b'\\') | self.escaped != 0 {
-                let escaped = self.find_escaped(block);
-                stops = (stops & !escaped) | (escaped & !plain_escapes(block, words));
-                if stops != 0 {
-                    self.escaped = (escaped >> stops.trailing_zeros()) & 1;
-                    return at + stops.trailing_zeros() as usize;
-                }
+            if block.quotes_and_controls() | block.equal(b'\\') != 0 {
+                break;
+            }
+            (at, blocks) = (at + WIDTH, rest);
+        }
+        // A string with one escape has more, and which blocks hold them cannot be predicted.
+        for bytes in blocks {
+            let block = Block::whole(simd, bytes);
+            let escaped = self.find_escaped(block);
+            let stops =
+                (block.quotes_and_controls() & !escaped) | (escaped & !plain_escapes(block, words));
+            if stops != 0 {
+                self.escaped = (escaped >> stops.trailing_zeros()) & 1;
+                return at + stops.trailing_zeros() as usize;
             }
             at += WIDTH;
         }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use jsift_lexer::line::{self, is_blank, is_break, is_space, is_word};
-use jsift_lexer::{Observer, Tokens, Vectors, string_end, value_end};
+use jsift_lexer::{Observer, Token, Vectors, string_end, value_end};
 
 use crate::fragment::{ProseBrackets, is_fragment};
 use crate::inspector::deepest;
@@ -189,21 +189,30 @@ fn is_two_quoted_brackets(before: &[u8], value: &[u8], after: &[u8]) -> bool {
 fn holds_object(value: &[u8]) -> bool {
     struct SeesObject(bool);
     impl Observer for SeesObject {
-        fn begin(&mut self, _: &[u8], _: usize) {}
-        fn tokens(&mut self, text: &[u8], tokens: &Tokens) {
-            self.0 = self.0 || tokens.offsets(tokens.openers).any(|at| text[at] == b'{');
+        fn token(&mut self, text: &[u8], _: Token, at: usize) {
+            self.0 |= text[at] == b'{';
         }
     }
     let mut sees = SeesObject(false);
     value_end(value, 0, &deepest(), &mut sees).is_ok() && sees.0
 }
 
-#[inline]
-pub(crate) fn trim_start(text: &[u8], unwanted: impl Fn(u8) -> bool) -> &[u8] {
-    &text[text.iter().take_while(|&&byte| unwanted(byte)).count()..]
+#[inline(always)]
+pub(crate) fn trim_start(mut text: &[u8], unwanted: impl Fn(u8) -> bool) -> &[u8] {
+    while let [first, rest @ ..] = text
+        && unwanted(*first)
+    {
+        text = rest;
+    }
+    text
 }
 
-#[inline]
-pub(crate) fn trim_end(text: &[u8], unwanted: impl Fn(u8) -> bool) -> &[u8] {
-    &text[..text.len() - text.iter().rev().take_while(|&&byte| unwanted(byte)).count()]
+#[inline(always)]
+pub(crate) fn trim_end(mut text: &[u8], unwanted: impl Fn(u8) -> bool) -> &[u8] {
+    while let [rest @ .., last] = text
+        && unwanted(*last)
+    {
+        text = rest;
+    }
+    text
 }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use jsift_lexer::{Fault, FaultKind, Members, Observer, Tokens, value_end};
+use jsift_lexer::{Fault, FaultKind, Observer, value_end};
 use jsift_tree::Type;
 
 use crate::shape::Shape;
@@ -11,7 +11,6 @@ use crate::{Policy, Reason, latex};
 /// What has been seen in the latest value.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Inspector {
-    members: Members,
     /// A bit for each of the shape's keys that it has.
     pub keys: u64,
     pub notes: Notes,
@@ -36,8 +35,8 @@ pub(crate) struct Flaw {
 
 impl Notes {
     #[cold]
-    fn add_word_escapes(&mut self, text: &[u8], letters: impl Iterator<Item = usize>) {
-        for letter in letters.filter(|letter| latex::may_be_command(text, letter - 1)) {
+    pub fn add_word_escape(&mut self, text: &[u8], letter: usize) {
+        if latex::may_be_command(text, letter - 1) {
             if self.last_word_escape == 0 {
                 self.first_word_escape = letter;
             }
@@ -94,25 +93,15 @@ impl Inspector {
         (self.keys, self.notes) = Default::default();
     }
 
-    /// Without `KEYED`, the lexer is spared finding the top level.
     #[inline(always)]
-    pub fn tokens<const KEYED: bool>(&mut self, shape: &Shape, text: &[u8], tokens: &Tokens) {
-        if tokens.word_escapes != 0 {
-            self.notes.add_word_escapes(text, tokens.offsets(tokens.word_escapes));
+    pub fn member(&mut self, shape: &Shape, text: &[u8], key: usize, value: usize) {
+        let Some(index) = shape.index_of(&text[key + 1..]) else { return };
+        if self.keys & 1 << index != 0 {
+            self.notes.add_flaw(Reason::DuplicateKey, index, key);
+        } else if shape.keys[index].kind.is_some_and(|kind| kind != Type::of(text[value])) {
+            self.notes.add_flaw(Reason::WrongType, index, value);
         }
-        if KEYED {
-            for (key, value) in self.members.among(tokens) {
-                let Some(index) = shape.index_of(&text[key + 1..]) else { continue };
-                let is_mistyped =
-                    shape.keys[index].kind.is_some_and(|kind| kind != Type::of(text[value]));
-                if self.keys & 1 << index != 0 {
-                    self.notes.add_flaw(Reason::DuplicateKey, index, key);
-                } else if is_mistyped {
-                    self.notes.add_flaw(Reason::WrongType, index, value);
-                }
-                self.keys |= 1 << index;
-            }
-        }
+        self.keys |= 1 << index;
     }
 }
 
@@ -123,13 +112,21 @@ pub(crate) struct Inspecting<'a> {
 }
 
 impl Observer for Inspecting<'_> {
+    const MEMBERS: bool = true;
+    const WORD_ESCAPES: bool = true;
+
     fn begin(&mut self, _: &[u8], _: usize) {
         self.inspector.begin();
     }
 
     #[inline(always)]
-    fn tokens(&mut self, text: &[u8], tokens: &Tokens) {
-        self.inspector.tokens::<true>(self.shape, text, tokens);
+    fn word_escape(&mut self, text: &[u8], at: usize) {
+        self.inspector.notes.add_word_escape(text, at);
+    }
+
+    #[inline(always)]
+    fn member(&mut self, text: &[u8], key: usize, value: usize) {
+        self.inspector.member(self.shape, text, key, value);
     }
 }
 
@@ -137,29 +134,27 @@ impl Observer for Inspecting<'_> {
 /// and of its type.
 #[cold]
 pub(crate) fn has_wrapped_keys(shape: &Shape, json: &[u8]) -> bool {
-    struct Unwrapping<'a>(&'a Shape, Members, bool);
+    struct Unwrapping<'a>(&'a Shape, bool);
 
     impl Observer for Unwrapping<'_> {
-        fn begin(&mut self, _: &[u8], _: usize) {}
+        const MEMBERS: bool = true;
 
-        fn tokens(&mut self, text: &[u8], tokens: &Tokens) {
-            let Self(shape, members, found) = self;
-            for (key, value) in members.among(tokens) {
-                if shape
-                    .index_of(&text[key + 1..])
-                    .is_some_and(|index| shape.wrappers >> index & 1 == 1)
-                {
-                    let mut inner = Inspecting { shape, inspector: Inspector::default() };
-                    *found |= value_end(text, value, &deepest(), &mut inner).is_ok()
-                        && shape.has_keys(inner.inspector.keys)
-                        && inner.inspector.notes.flaw.is_none();
-                }
+        fn member(&mut self, text: &[u8], key: usize, value: usize) {
+            let Self(shape, found) = self;
+            if shape
+                .index_of(&text[key + 1..])
+                .is_some_and(|index| shape.wrappers >> index & 1 == 1)
+            {
+                let mut inner = Inspecting { shape, inspector: Inspector::default() };
+                *found |= value_end(text, value, &deepest(), &mut inner).is_ok()
+                    && shape.has_keys(inner.inspector.keys)
+                    && inner.inspector.notes.flaw.is_none();
             }
         }
     }
 
-    let mut unwrapping = Unwrapping(shape, Members::default(), false);
-    value_end(json, 0, &deepest(), &mut unwrapping).is_ok() && unwrapping.2
+    let mut unwrapping = Unwrapping(shape, false);
+    value_end(json, 0, &deepest(), &mut unwrapping).is_ok() && unwrapping.1
 }
 
 /// For a second look at a value that has passed the policy's limit.

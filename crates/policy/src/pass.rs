@@ -1,6 +1,6 @@
 //! One pass over a whole reply: each span goes to the judge as the lexer reports it.
 
-use jsift_lexer::{Kind, Observer, Sink, Span, Then, Tokens, next_possible_marker};
+use jsift_lexer::{Kind, Observer, Sink, Span, Then, next_possible_marker};
 
 use crate::inspector::Inspector;
 use crate::judge::{Judge, Task};
@@ -22,14 +22,22 @@ impl<'a, const KEYED: bool, const PLAIN: bool> Pass<'a, KEYED, PLAIN> {
 }
 
 impl<const KEYED: bool, const PLAIN: bool> Observer for Pass<'_, KEYED, PLAIN> {
+    const MEMBERS: bool = KEYED;
+    const WORD_ESCAPES: bool = true;
+
     #[inline(always)]
     fn begin(&mut self, _: &[u8], _: usize) {
         self.inspector.begin();
     }
 
     #[inline(always)]
-    fn tokens(&mut self, text: &[u8], tokens: &Tokens) {
-        self.inspector.tokens::<KEYED>(&self.task.policy.shape, text, tokens);
+    fn word_escape(&mut self, text: &[u8], at: usize) {
+        self.inspector.notes.add_word_escape(text, at);
+    }
+
+    #[inline(always)]
+    fn member(&mut self, text: &[u8], key: usize, value: usize) {
+        self.inspector.member(&self.task.policy.shape, text, key, value);
     }
 }
 
@@ -47,6 +55,7 @@ impl<const KEYED: bool, const PLAIN: bool> Sink for Pass<'_, KEYED, PLAIN> {
             && self.judge.tally.has_fatal()
             && self.judge.findings.is_none()
             && self.marker_ahead < end
+            && end < text.len()
         {
             match next_possible_marker(text, end) {
                 Some(marker) => self.marker_ahead = marker,

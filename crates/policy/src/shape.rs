@@ -75,6 +75,8 @@ pub(crate) struct Shape {
     /// Every name that matters, aliases and wrappers too. The one at `i` has bit `i` in each mask.
     pub keys: Vec<Key>,
     literals: Vec<Literal>,
+    /// Bit `i` is set if a key can start with a byte that is `i` modulo 64. Most others stop here.
+    initials: u64,
     /// The required and optional keys.
     pub members: Vec<Member>,
     /// A value must have all of these,
@@ -175,6 +177,9 @@ impl Shape {
                 return Err(PolicyError::Conflict("a policy can name at most 64 keys"));
             }
             None => {
+                for byte in [quote(&key.name).as_bytes()[1], b'\\'] {
+                    self.initials |= 1 << (byte % 64);
+                }
                 self.literals.push(Literal::new(&key));
                 self.keys.push(key);
             }
@@ -225,6 +230,9 @@ impl Shape {
     /// The index of the key that `written` spells, up to its closing quote.
     #[inline(always)]
     pub fn index_of(&self, written: &[u8]) -> Option<usize> {
+        if self.initials >> (written.first()? % 64) & 1 == 0 {
+            return None;
+        }
         let Some(head) = written.first_chunk().map(|head| u64::from_le_bytes(*head)) else {
             return self.index_by_decoding(written);
         };

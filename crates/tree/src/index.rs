@@ -1,6 +1,6 @@
 //! Builds the list of a text's tokens.
 
-use jsift_lexer::{Dialect, Fault, FaultKind, MAX_DEPTH, Observer, Options, Tokens, line};
+use jsift_lexer::{Dialect, Fault, FaultKind, MAX_DEPTH, Observer, Options, Token, line};
 
 use crate::Node;
 
@@ -55,7 +55,6 @@ struct Builder<'a, const PYTHON: bool>(&'a mut Index);
 
 impl<const PYTHON: bool> Observer for Builder<'_, PYTHON> {
     const DIALECT: Dialect = if PYTHON { Dialect::Python } else { Dialect::Strict };
-    const WORD_ESCAPES: bool = false;
 
     #[inline(always)]
     fn begin(&mut self, _: &[u8], start: usize) {
@@ -67,25 +66,19 @@ impl<const PYTHON: bool> Observer for Builder<'_, PYTHON> {
     }
 
     #[inline(always)]
-    fn tokens(&mut self, _: &[u8], tokens: &Tokens) {
+    fn token(&mut self, _: &[u8], token: Token, at: usize) {
         let Index { entries, open } = self.0;
-        let listed = tokens.items | tokens.closers;
-        let first = entries.len() as u32;
-        let mut rest = listed;
-        // A counted range lets `extend` reserve once and skip its checks.
-        entries.extend((0..listed.count_ones()).map(|_| {
-            let offset = tokens.base as u32 + rest.trailing_zeros();
-            rest &= rest - 1;
-            Entry { offset, width: 1 }
-        }));
-        for offset in tokens.offsets(tokens.openers | tokens.closers) {
-            let bit = 1 << (offset - tokens.base);
-            let entry = first + (listed & (bit - 1)).count_ones();
-            if tokens.openers & bit != 0 {
-                open.push(entry);
-            } else if let Some(opener) = open.pop() {
-                entries[opener as usize].width = entry + 1 - opener;
+        let entry = entries.len() as u32;
+        match token {
+            Token::Comma => return,
+            Token::Word => {}
+            Token::Opener => open.push(entry),
+            Token::Closer => {
+                if let Some(opener) = open.pop() {
+                    entries[opener as usize].width = entry + 1 - opener;
+                }
             }
         }
+        entries.push(Entry { offset: at as u32, width: 1 });
     }
 }

@@ -153,3 +153,9 @@ fn bytes_that_are_not_text_are_never_accepted() {
         assert_eq!(stream.finish().unwrap_err().reason(), reason);
     }
 }
+
+#[test]
+fn a_fence_ends_where_a_span_on_its_line_starts() {
+    let parts = Policy::default().explain("```:{").parts;
+    assert_eq!(parts.iter().map(|part| part.span.clone()).collect::<Vec<_>>(), [0..4, 4..5]);
+}

@@ -17,21 +17,12 @@ pub(crate) struct Spill(Option<[u32; MAX_DEPTH / MOVED]>);
 pub(super) struct Nesting {
     /// A one, then a bit for each level, innermost last: one for an object, zero for an array.
     stack: u64,
-    /// `stack` needs attention when it leaves `floor..floor + room`.
+    /// Below `floor` no level can close without more ado, and from `ceiling` on none can open.
     floor: u64,
-    room: u64,
+    ceiling: u64,
     /// The number of levels in the [`Spill`].
     spilled: u16,
     max_depth: u16,
-}
-
-/// Where each byte of a block stands. A bracket counts with the level that it leaves.
-pub(super) struct Levels {
-    pub in_object: u64,
-    /// Directly inside the outermost container.
-    pub top_level: u64,
-    /// The closer that ends the value or the opener that passes the limit, if either is here.
-    pub stop: u64,
 }
 
 impl Nesting {
@@ -48,9 +39,9 @@ impl Nesting {
     #[inline(always)]
     fn with(stack: u64, spilled: u16, max_depth: u16) -> Self {
         // While levels are spilled two stay held, so that one held level means the top level.
-        let floor = if spilled == 0 { 0b10 } else { 0b100 };
-        let ceiling = 2 << HELD.min(usize::from(max_depth - spilled));
-        Self { stack, floor, room: ceiling - floor, spilled, max_depth }
+        let floor = if spilled == 0 { 0b100 } else { 0b1000 };
+        let ceiling = 1 << HELD.min(usize::from(max_depth - spilled));
+        Self { stack, floor, ceiling, spilled, max_depth }
     }
 
     #[inline(always)]
@@ -58,60 +49,57 @@ impl Nesting {
         usize::from(self.spilled) + self.stack.ilog2() as usize
     }
 
-    /// Follows a block's brackets, up to the one that ends the value or passes the limit.
     #[inline(always)]
-    pub fn walk(&mut self, openers: u64, closers: u64, braces: u64, spill: &mut Spill) -> Levels {
-        use core::hint::select_unpredictable as select;
-
-        let brackets = openers | closers;
-        let (began_in_object, began_at_top) = (self.stack & 1, u64::from(self.stack < 0b100));
-        let (mut into_object, mut into_top, mut rest) = (0, 0, brackets);
-        let stop = loop {
-            if rest == 0 {
-                break 0;
-            }
-            let bit = rest & rest.wrapping_neg();
-            let pushed = self.stack * 2 + u64::from(braces & bit != 0);
-            self.stack = select(openers & bit != 0, pushed, self.stack >> 1);
-            if self.stack.wrapping_sub(self.floor) >= self.room {
-                if self.stack == 1 {
-                    break bit;
-                }
-                match Self::shift(self.stack, self.spilled, self.max_depth, spill) {
-                    Some((stack, spilled)) => *self = Self::with(stack, spilled, self.max_depth),
-                    None => break bit,
-                }
-            }
-            into_object = select(self.stack & 1 != 0, into_object | bit, into_object);
-            into_top = select(self.stack < 0b100, into_top | bit, into_top);
-            rest &= rest - 1;
-        };
-        // The carry runs from each marked bracket through the next one.
-        let spread =
-            |marks: u64, began: u64| (marks << 1 | began).wrapping_add(!brackets) ^ !brackets;
-        Levels {
-            in_object: spread(into_object, began_in_object),
-            top_level: spread(into_top, began_at_top),
-            stop,
-        }
+    pub fn is_at_top(self) -> bool {
+        self.stack < 0b100
     }
 
-    /// Moves levels to or from the spill, and returns the new stack and count. `None` past the limit.
+    #[inline(always)]
+    pub fn is_in_object(self) -> bool {
+        self.stack & 1 == 1
+    }
+
+    /// Opens a container, unless that would pass the limit.
+    #[inline(always)]
+    pub fn push(&mut self, object: bool, spill: &mut Spill) -> bool {
+        if self.stack >= self.ceiling {
+            unlikely();
+            if self.depth() == usize::from(self.max_depth) {
+                return false;
+            }
+            let stack = spill.store(self.stack, self.spilled);
+            *self = Self::with(stack, self.spilled + MOVED as u16, self.max_depth);
+        }
+        self.stack = self.stack * 2 + u64::from(object);
+        true
+    }
+
+    /// Closes a container, unless it is the outermost.
+    #[inline(always)]
+    pub fn pop(&mut self, spill: &Spill) -> bool {
+        if self.stack < self.floor {
+            let Some(spilled) = self.spilled.checked_sub(MOVED as u16) else { return false };
+            unlikely();
+            *self = Self::with(spill.restore(self.stack, spilled), spilled, self.max_depth);
+        }
+        self.stack >>= 1;
+        true
+    }
+}
+
+impl Spill {
+    /// Takes the outer levels of a full `stack`, and returns the rest.
     #[cold]
-    fn shift(stack: u64, spilled: u16, max_depth: u16, spill: &mut Spill) -> Option<(u64, u16)> {
-        let held = stack.ilog2() as usize;
-        if usize::from(spilled) + held > usize::from(max_depth) {
-            return None;
-        }
-        let words = spill.0.get_or_insert([0; _]);
-        let used = usize::from(spilled) / MOVED;
-        if held > HELD {
-            let kept = held - MOVED;
-            words[used] = (stack >> kept) as u32;
-            Some((1 << kept | stack & ((1 << kept) - 1), spilled + MOVED as u16))
-        } else {
-            let outer = 1 << MOVED | u64::from(words[used - 1]);
-            Some((outer << 1 | stack & 1, spilled - MOVED as u16))
-        }
+    fn store(&mut self, stack: u64, spilled: u16) -> u64 {
+        const KEPT: usize = HELD - MOVED;
+        self.0.get_or_insert([0; _])[usize::from(spilled) / MOVED] = (stack >> KEPT) as u32;
+        1 << KEPT | stack & ((1 << KEPT) - 1)
+    }
+
+    /// Puts the latest stored levels back under the two that are left of `stack`.
+    #[cold]
+    fn restore(&self, stack: u64, spilled: u16) -> u64 {
+        let outer = self.0.as_ref().map_or(0, |words| words[usize::from(spilled) / MOVED]);
+        (1 << MOVED | u64::from(outer)) << 2 | stack & 0b11
     }
 }

@@ -2,7 +2,7 @@
 
 use fearless_simd::Simd;
 
-use crate::block::{Bits, Block, before_first, last_or, through_first};
+use crate::block::{Bits, Block, last_or};
 use crate::{Fault, FaultKind};
 
 /// Which words count as scalars.
@@ -18,7 +18,7 @@ pub enum Dialect {
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Scalars {
     /// One if the last byte belongs to a scalar.
-    open: u64,
+    pub open: u64,
     /// Where the latest scalar starts.
     start: usize,
 }
@@ -30,24 +30,31 @@ impl Scalars {
         bytes & !(bytes << 1 | self.open)
     }
 
-    /// Passes over a block at `base`, and returns the first fault of the scalars before the
-    /// first `misplaced` byte.
+    /// Passes over a block at `base`, and returns the first fault of the scalars that end among
+    /// the bytes that were `read`.
     #[inline(always)]
     pub fn check<S: Simd>(
         &mut self,
         block: Block<S>,
         bytes: u64,
-        misplaced: u64,
+        read: u64,
         text: &[u8],
         base: usize,
         dialect: Dialect,
     ) -> Option<usize> {
-        if (bytes & before_first(misplaced)) | self.open == 0 {
+        if (bytes & read) | self.open == 0 {
             return None;
+        }
+        // Most often these bytes are the prose behind the value.
+        let first = base + bytes.trailing_zeros() as usize;
+        if self.open == 0
+            && !matches!(text[first], b'0'..=b'9' | b'-' | b't' | b'f' | b'n' | b'N' | b'I')
+        {
+            return Some(first);
         }
         let starts = self.starts(bytes);
         let to_check = bytes.wrapping_add(unusual(block, bytes, starts)).wrapping_add(self.open);
-        for end in Bits(to_check & !bytes & block.live() & through_first(misplaced)) {
+        for end in Bits(to_check & !bytes & block.live() & read) {
             let start = last_or(starts & ((1 << end) - 1), base, self.start);
             if let Some(at) = fault_in(&text[start..base + end], dialect) {
                 return Some(start + at);

@@ -81,6 +81,11 @@ fn numbers_and_literals() {
 }
 
 #[test]
+fn a_bad_word_that_looks_like_an_escape_opens_no_string() {
+    slide(r#"{"a":"#, " ", r#"\u"} [1]"#);
+}
+
+#[test]
 fn keys() {
     for rest in [r#"":1}"#, r#"" :1}"#, r#""}"#, r#"",1}"#, r#"""b":1}"#, r#"" 1}"#, r#""::1}"#] {
         slide_json("{\"", "k", rest);

@@ -1,23 +1,38 @@
 //! What an observer is shown of a value.
 
-use jsift_lexer::{Dialect, Members, Observer, Options, Tokens, value_end};
+use jsift_lexer::{Dialect, Observer, Options, Token, value_end};
 use serde_json::{Deserializer, Map, Value};
 
 use crate::check::{BLOCK, each_vectors, lex_in_chunks};
 use crate::generate::{chunk_sizes, for_all, value};
 use crate::oracle::grammar;
 
-/// Keeps the tokens of the latest value.
+/// Keeps what it is shown of the latest value.
 #[derive(Default)]
-struct Recorder(Vec<Tokens>);
+struct Recorder {
+    tokens: Vec<(Token, usize)>,
+    members: Vec<(usize, usize)>,
+    word_escapes: Vec<usize>,
+}
 
 impl Observer for Recorder {
+    const MEMBERS: bool = true;
+    const WORD_ESCAPES: bool = true;
+
     fn begin(&mut self, _: &[u8], _: usize) {
-        self.0.clear();
+        *self = Self::default();
     }
 
-    fn tokens(&mut self, _: &[u8], tokens: &Tokens) {
-        self.0.push(*tokens);
+    fn token(&mut self, _: &[u8], token: Token, at: usize) {
+        self.tokens.push((token, at));
+    }
+
+    fn member(&mut self, _: &[u8], key: usize, value: usize) {
+        self.members.push((key, value));
+    }
+
+    fn word_escape(&mut self, _: &[u8], at: usize) {
+        self.word_escapes.push(at);
     }
 }
 
@@ -27,24 +42,16 @@ impl Recorder {
         assert_eq!(value_end(text.as_bytes(), 0, &options, &mut recorder), Ok(text.len()));
         recorder
     }
-
-    fn members(&self) -> Vec<(usize, usize)> {
-        let (mut members, mut found) = (Members::default(), Vec::new());
-        for tokens in &self.0 {
-            found.extend(members.among(tokens));
-        }
-        found
-    }
 }
 
 /// Asserts that the members are the oracle's, whether the text comes whole or in chunks.
 fn members_agree(text: &str, sizes: &[usize]) -> Vec<(usize, usize)> {
     let expected = grammar::value(text.as_bytes(), 0, 512, Dialect::Strict).unwrap().members;
     for options in each_vectors(Options::default()) {
-        assert_eq!(Recorder::of(text, options).members(), expected, "{text}");
+        assert_eq!(Recorder::of(text, options).members, expected, "{text}");
         let mut recorder = Recorder::default();
         lex_in_chunks(text.as_bytes(), options, sizes, &mut recorder);
-        assert_eq!(recorder.members(), expected, "{text} by {sizes:?}");
+        assert_eq!(recorder.members, expected, "{text} by {sizes:?}");
     }
     expected
 }
@@ -85,24 +92,24 @@ fn control_escapes(text: &[u8]) -> impl Iterator<Item = usize> {
     (0..text.len()).filter(move |&at| b"bfnrt".contains(&text[at]) && is_escaped(at))
 }
 
-/// Asserts that no escape before a small letter is missed, and that others show only at an edge.
+/// Asserts that no escape before a small letter is missed, and that only control escapes are shown.
+/// Those before another byte are shown only at the end of a block, so one in 64 at most.
 fn word_escapes_agree(text: &str, sizes: &[usize]) {
     let bytes = text.as_bytes();
+    let (words, others): (Vec<_>, Vec<_>) =
+        control_escapes(bytes).partition(|&at| bytes[at + 1].is_ascii_lowercase());
+    let false_alarms = |Recorder { word_escapes, .. }| {
+        let (found, rest): (Vec<_>, Vec<_>) =
+            word_escapes.into_iter().partition(|at| words.contains(at));
+        assert_eq!(found, words, "{text} by {sizes:?}");
+        assert!(rest.iter().all(|at| others.contains(at)), "{text} by {sizes:?}");
+        rest.len()
+    };
     for options in each_vectors(Options::default()) {
+        assert!(false_alarms(Recorder::of(text, options)) <= text.len() / BLOCK);
         let mut chunked = Recorder::default();
         lex_in_chunks(bytes, options, sizes, &mut chunked);
-        for Recorder(blocks) in [Recorder::of(text, options), chunked] {
-            let found: Vec<_> =
-                blocks.iter().flat_map(|tokens| tokens.offsets(tokens.word_escapes)).collect();
-            // Blocks that hold only the inside of a string are not shown, so the next may be missing.
-            let at_edge = |at| blocks.iter().any(|b| b.base == at + 1 || b.base + BLOCK == at + 1);
-            let expected: Vec<_> = control_escapes(bytes)
-                .filter(|&at| {
-                    bytes[at + 1].is_ascii_lowercase() || (at_edge(at) && found.contains(&at))
-                })
-                .collect();
-            assert_eq!(found, expected, "{text} by {sizes:?}");
-        }
+        false_alarms(chunked);
     }
 }
 
@@ -117,39 +124,31 @@ fn word_escapes_are_the_control_escapes_before_a_small_letter() {
     }
 }
 
-/// The picture at the top of `src/value/mod.rs`, and the masks that it leaves out.
 #[test]
-fn the_picture_of_the_grammar_is_true() {
-    let text = r#"{"a": [1, "b"], "c":  2}"#;
+fn every_token_but_colons_is_shown_in_order() {
+    let text = r#"{"a": [10, "b,"], "c":  {}}"#;
+    let kind = r#".W....<W.,.W...>,.W.....<>>"#;
     for options in each_vectors(Options::default()) {
-        let [tokens] = Recorder::of(text, options).0[..] else { panic!("not one block") };
-        let draw = |mask: u64| {
-            let mut row = vec!['.'; text.len()];
-            tokens.offsets(mask).for_each(|at| row[at] = '1');
-            String::from_iter(row)
-        };
-        // The first token of `mask` after each of `marks`.
-        let after = |marks: u64, mask: u64| {
-            let next = |mark| tokens.offsets(mask).find(|&at| at > mark);
-            tokens.offsets(marks).filter_map(next).map(|at| 1 << (at - tokens.base)).sum::<u64>()
-        };
-        let Tokens { items, keys, member_values, openers, closers, commas, top_level, .. } = tokens;
-        let all = items | closers | commas;
-        #[rustfmt::skip]
-        let rows = [
-            //                     {"a": [1, "b"], "c":  2}
-            (commas,              "........1.....1........."),
-            (after(commas, all),  "..........1.....1......."),
-            // "In an object", where a token stands: this text's only object is its top level.
-            (top_level & all,     ".1....1.......1.1.....11"),
-            (keys,                ".1..............1......."),
-            (member_values,       "......1...............1."),
-            (items,               ".1....11..1.....1.....1."),
-            (openers,             "......1................."),
-            (closers,             ".............1.........1"),
-        ];
-        for (mask, row) in rows {
-            assert_eq!(draw(mask), row);
+        let mut drawn = vec!['.'; text.len()];
+        let tokens = Recorder::of(text, options).tokens;
+        assert!(tokens.is_sorted_by_key(|&(_, at)| at));
+        for (token, at) in tokens {
+            drawn[at] = match token {
+                Token::Word => 'W',
+                Token::Opener => '<',
+                Token::Closer => '>',
+                Token::Comma => ',',
+            };
         }
+        assert_eq!(String::from_iter(drawn), kind);
     }
+}
+
+#[test]
+fn nothing_behind_the_value_is_shown() {
+    let mut recorder = Recorder::default();
+    let text = br#"{"a": 1} {"b": "\frac"}"#;
+    assert_eq!(value_end(text, 0, &Options::default(), &mut recorder), Ok(8));
+    assert_eq!((recorder.members, recorder.word_escapes), (vec![(1, 6)], vec![]));
+    assert_eq!(recorder.tokens.last(), Some(&(Token::Closer, 7)));
 }

@@ -1,6 +1,6 @@
 //! `Dialect::Python`.
 
-use jsift_lexer::{Dialect, Fault, FaultKind, Input, Lexer, Observer, Options, Tokens, value_end};
+use jsift_lexer::{Dialect, Fault, FaultKind, Input, Lexer, Observer, Options, value_end};
 use proptest::strategy::Strategy;
 
 use crate::check::{BLOCK, drain, each_vectors, is_one_value};
@@ -13,10 +13,6 @@ struct Python;
 
 impl Observer for Python {
     const DIALECT: Dialect = Dialect::Python;
-
-    fn begin(&mut self, _: &[u8], _: usize) {}
-
-    fn tokens(&mut self, _: &[u8], _: &Tokens) {}
 }
 
 /// Asserts that both dialects agree with the oracle, and returns Python's result.

@@ -1,8 +1,7 @@
 //! `scan`, and the ways in which a sink steers the lexer.
 
 use jsift_lexer::{
-    Broken, Input, Kind, Lexer, Observer, Options, Sink, Span, Then, Tokens, next_possible_marker,
-    scan,
+    Broken, Input, Kind, Lexer, Observer, Options, Sink, Span, Then, next_possible_marker, scan,
 };
 
 use crate::check::each_vectors;
@@ -15,11 +14,7 @@ struct Recorder<F> {
     then: F,
 }
 
-impl<F> Observer for Recorder<F> {
-    fn begin(&mut self, _: &[u8], _: usize) {}
-
-    fn tokens(&mut self, _: &[u8], _: &Tokens) {}
-}
+impl<F> Observer for Recorder<F> {}
 
 impl<F: FnMut(Span) -> Then> Sink for Recorder<F> {
     fn gives_up_when_broken(&self) -> bool {

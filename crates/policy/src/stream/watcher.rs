@@ -1,6 +1,6 @@
 //! Turns the lexer's tokens and spans into events.
 
-use jsift_lexer::{Kind, Observer, Sink, Span, Then, Tokens};
+use jsift_lexer::{Kind, Observer, Sink, Span, Then, Token};
 use jsift_tree::Type;
 
 use super::Event;
@@ -43,27 +43,27 @@ impl Watcher {
 }
 
 impl Open {
-    fn follow(&mut self, task: &Task, text: &[u8], tokens: &Tokens, events: &mut Vec<Event>) {
-        for at in tokens.offsets(tokens.items | tokens.closers | tokens.commas) {
-            let is = |mask: u64| mask >> (at - tokens.base) & 1 == 1;
-            if !std::mem::replace(&mut self.is_announced, true) {
-                events.push(Event::Opened { start: self.start });
+    fn follow(&mut self, task: &Task, token: Token, at: usize, events: &mut Vec<Event>) {
+        let text = task.reply.as_bytes();
+        if !std::mem::replace(&mut self.is_announced, true) {
+            events.push(Event::Opened { start: self.start });
+        }
+        if self.awaited_depth == Some(self.depth) {
+            if matches!(token, Token::Word | Token::Opener) {
+                self.element_start = Some(at);
+            } else {
+                self.end_element(text[..at].trim_ascii_end().len(), events);
+                self.awaited_depth.take_if(|_| token == Token::Closer);
             }
+        } else if self.depth == 1 && text[at] == b'"' {
+            self.latest_key = at;
+        } else if self.depth == 1 && text[at] == b'[' && self.is_at_awaited_key(task, text) {
+            (self.awaited_depth, self.elements) = (Some(2), 0);
+        }
+        self.depth += usize::from(token == Token::Opener);
+        if token == Token::Closer {
+            self.depth -= 1;
             if self.awaited_depth == Some(self.depth) {
-                if is(tokens.items) {
-                    self.element_start = Some(at);
-                } else {
-                    self.end_element(text[..at].trim_ascii_end().len(), events);
-                    self.awaited_depth.take_if(|_| is(tokens.closers));
-                }
-            } else if self.depth == 1 && is(tokens.keys) {
-                self.latest_key = at;
-            } else if self.depth == 1 && text[at] == b'[' && self.is_at_awaited_key(task, text) {
-                (self.awaited_depth, self.elements) = (Some(2), 0);
-            }
-            self.depth =
-                self.depth + usize::from(is(tokens.openers)) - usize::from(is(tokens.closers));
-            if is(tokens.closers) && self.awaited_depth == Some(self.depth) {
                 self.end_element(at + 1, events);
             }
         }
@@ -94,6 +94,9 @@ pub(super) struct Watching<'a> {
 }
 
 impl Observer for Watching<'_> {
+    const MEMBERS: bool = true;
+    const WORD_ESCAPES: bool = true;
+
     fn begin(&mut self, text: &[u8], start: usize) {
         self.watcher.drop_open();
         self.watcher.inspector.begin();
@@ -107,12 +110,19 @@ impl Observer for Watching<'_> {
     }
 
     #[inline(always)]
-    fn tokens(&mut self, text: &[u8], tokens: &Tokens) {
-        let Watcher { events, inspector, open } = self.watcher;
-        inspector.tokens::<true>(&self.task.policy.shape, text, tokens);
-        if let Some(open) = open {
-            open.follow(self.task, text, tokens, events);
+    fn token(&mut self, _: &[u8], token: Token, at: usize) {
+        if let Some(open) = &mut self.watcher.open {
+            open.follow(self.task, token, at, &mut self.watcher.events);
         }
+    }
+
+    fn word_escape(&mut self, text: &[u8], at: usize) {
+        self.watcher.inspector.notes.add_word_escape(text, at);
+    }
+
+    #[inline(always)]
+    fn member(&mut self, text: &[u8], key: usize, value: usize) {
+        self.watcher.inspector.member(&self.task.policy.shape, text, key, value);
     }
 }
 
