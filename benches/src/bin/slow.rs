@@ -1,0 +1,115 @@
+//! Times texts that are built to be slow at two sizes, under every preset, with and without repair.
+//! In linear time, ten times the size takes ten times as long.
+
+use std::hint::black_box;
+use std::time::Instant;
+
+use jsift::{Builder, Policy, Preset, Repeats};
+use jsift_benches::timing::quantile;
+
+const SMALL: usize = 50_000;
+/// Below this many seconds a text was refused at once, and the clock says nothing of its growth.
+const MEASURABLE: f64 = 50e-6;
+
+#[rustfmt::skip]
+const RUNS: [(&str, &[&str]); 6] = [
+    ("openers", &["{", "[", "[1,", "{\"a\":", "[0, 1) ", "{'a':", "['", "/*{", "\\[", "{x", "a["]),
+    ("markers", &["<think>", "</think>\n", "<think>x</think>", "[THINK]", "◁", "<", "<|", "{\"a\"}</think>\n"]),
+    ("quotes", &["\"", "\"{\\\"", "\"[", "{\"a\":\"x\n", "{“a", "[]\"", "\"{}\"\n"]),
+    ("backslashes", &["\\", "\"\\\\", "{\"a\":\"\\frac ", "{\"a\":\"$\\neq$\"}"]),
+    ("fences", &["`", "```json\n", "~~~\n", "```\n{\"a\":1}\n```\n", "```{"]),
+    ("candidates", &["{\"a\":1} ", "{\"a\":1}, ", "[1] ", "{}", "{a: 1,} ", "], ", "{\"tool\":\"a\",\"args\":{}}\n"]),
+];
+
+type Text = Box<dyn Fn(usize) -> String>;
+
+fn texts() -> Vec<(&'static str, Text)> {
+    fn object(numbers: impl Iterator<Item = usize>) -> String {
+        let members: String = numbers.map(|number| format!(",\"k{number:06}\":1")).collect();
+        format!("{{\"a\":1,\"tool\":\"t\"{members}}}\n")
+    }
+    let mut texts: Vec<(_, Text)> = vec![
+        ("keys", Box::new(|size| object(0..size / 12))),
+        ("keys", Box::new(|size| format!("{{{}\"a\":1}}", "\"a\":1,".repeat(size / 6)))),
+        ("equal repeats", Box::new(|size| object(0..size / 24) + &object((0..size / 24).rev()))),
+        (
+            "equal repeats",
+            Box::new(|size| (object(0..5) + &object((0..5).rev())).repeat(size / 160)),
+        ),
+    ];
+    for (family, units) in RUNS {
+        for unit in units {
+            texts.push((family, Box::new(|size| unit.repeat(size / unit.len()))));
+            // The same inside a string, which is as far as most runs would otherwise get.
+            texts.push((
+                family,
+                Box::new(|size| format!("{{\"a\":\"{}\"}}", unit.repeat(size / unit.len()))),
+            ));
+        }
+    }
+    texts
+}
+
+fn policies() -> anyhow::Result<Vec<Policy>> {
+    let mut builders = vec![Policy::builder().key("a").repeats(Repeats::Accept)];
+    for preset in Preset::ALL {
+        builders.push(Builder::preset(preset.name())?);
+    }
+    let both = builders.into_iter().flat_map(|builder| [builder.clone(), builder.repair(true)]);
+    Ok(both.map(Builder::build).collect::<Result<_, _>>()?)
+}
+
+fn streamed(policy: &Policy, text: &str) -> bool {
+    let mut stream = policy.stream();
+    text.as_bytes().chunks(64).for_each(|chunk| _ = stream.push(chunk));
+    stream.finish().is_ok()
+}
+
+/// The best of three runs, each of which must give the `expected` verdict.
+fn seconds(expected: bool, work: impl Fn() -> bool) -> f64 {
+    let once = |_| {
+        let start = Instant::now();
+        assert_eq!(black_box(work()), expected, "a timed run gave another verdict");
+        start.elapsed().as_secs_f64()
+    };
+    (0..3).map(once).fold(f64::INFINITY, f64::min)
+}
+
+fn main() -> anyhow::Result<()> {
+    let policies = policies()?;
+    let ways: [fn(&Policy, &str) -> bool; 2] =
+        [|policy, text| policy.decide(text).is_ok(), streamed];
+    println!(
+        "| runs of | timings | median growth | worst growth | slowest, MB/s |\n|---|--:|--:|--:|--:|"
+    );
+    for family in texts().chunk_by(|left, right| left.0 == right.0) {
+        let (mut growths, mut slowest) = (Vec::new(), f64::INFINITY);
+        for (_, text) in family {
+            let sizes = [text(SMALL), text(10 * SMALL)];
+            for (policy, way) in policies.iter().flat_map(|policy| ways.map(|way| (policy, way))) {
+                let [small, large] = (sizes.each_ref())
+                    .map(|text| seconds(policy.decide(text).is_ok(), || way(policy, text)));
+                growths.extend((large > MEASURABLE).then_some(large / small));
+                slowest = slowest.min(sizes[1].len() as f64 / large / 1e6);
+                if large > MEASURABLE && (large / small > 16.0 || large > 0.025) {
+                    eprintln!(
+                        "DBG {:?} {:?} r={} stream={} x{:.1} {:.1}ms",
+                        &sizes[0][..sizes[0].floor_char_boundary(30)],
+                        policy.based_on(),
+                        policy.to_toml().unwrap().contains("repair = true"),
+                        way as usize == streamed as usize,
+                        large / small,
+                        large * 1e3
+                    );
+                }
+            }
+        }
+        let (median, worst) = (quantile(&mut growths, 0.5), quantile(&mut growths, 1.0));
+        println!(
+            "| {} | {} | {median:.1} | {worst:.1} | {slowest:.0} |",
+            family[0].0,
+            growths.len()
+        );
+    }
+    Ok(())
+}
