@@ -45,17 +45,16 @@ impl Decoder {
         visit: &mut impl FnMut(&Entry),
     ) -> Result<Survey, Error> {
         let input = &archive.inputs.files[chunk.input];
-        let mut place = Place {
-            archive,
-            name: &input.name,
-            is_csv: matches!(&*input.ending(), "csv" | "tsv"),
-            survey: Survey::default(),
-        };
+        let mut place =
+            Place { archive, name: &input.name, is_csv: chunk.is_csv, survey: Survey::default() };
         let bytes = chunk.bytes();
         // One check of the whole chunk nearly always spares each record its own.
         let all_text = simdutf8::basic::from_utf8(bytes).ok();
         let text = |start: usize, end: usize| match all_text {
             _ if end - start > archive.options.max_record_bytes => Err(OVERSIZED),
+            _ if chunk.is_csv && bytes[start..end] == *jsift_table::OVERSIZED_ROW.as_bytes() => {
+                Err(OVERSIZED)
+            }
             Some(text) => text.get(start..end).ok_or("not UTF-8"),
             None => simdutf8::basic::from_utf8(&bytes[start..end]).map_err(|_| "not UTF-8"),
         };
@@ -159,9 +158,9 @@ impl Decoder {
             (Some(_), _) => (own_id(), response.model.or_else(|| record.get("model"))),
         };
         let around = options.field.as_ref().and_then(|pointer| stop_around(record, pointer));
-        let outer_failure = around.map(reason).or(quarantined_failure(record));
+        let outer_failure = around.map(Reason::from).or(quarantined_failure(record));
         let mut visit_reply = |reply: Reply| {
-            let missing = reply.failure.map(reason).or(outer_failure).map(Missing::Provider);
+            let missing = reply.failure.map(Reason::from).or(outer_failure).map(Missing::Provider);
             let (text, choice, call) = (reply.text, reply.choice, reply.call);
             visit(&Entry {
                 id,
@@ -218,15 +217,6 @@ impl<'a> Place<'a> {
 
     fn bad(&self, line: u64, cause: &'static str) -> Entry<'a> {
         Entry { missing: Some(Missing::BadRecord(cause)), ..self.entry(line) }
-    }
-}
-
-fn reason(failure: Failure) -> Reason {
-    match failure {
-        Failure::Truncated => Reason::Truncated,
-        Failure::Refused => Reason::Refused,
-        Failure::ProviderError => Reason::ProviderError,
-        Failure::MalformedCall => Reason::Malformed,
     }
 }
 

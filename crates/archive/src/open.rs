@@ -49,7 +49,7 @@ pub(crate) fn open(
         Some(layout) => (text, layout),
         None => (
             Box::new(jsift_table::csv(text, &columns(options), options.max_record_bytes)?),
-            Layout::Lines,
+            Layout::CsvRows,
         ),
     })
 }

@@ -23,6 +23,7 @@ pub(crate) struct Chunk {
     /// The number of the first line or record.
     pub first: u64,
     pub contents: Contents,
+    pub is_csv: bool,
 }
 
 #[derive(Default)]
@@ -82,10 +83,11 @@ impl Splitter {
         chunk.buffer.shrink_to(4 * CHUNK_BYTES);
         chunk.buffer[..self.rest.len()].copy_from_slice(&self.rest);
         (chunk.filled, chunk.first) = (self.rest.len(), self.next_number);
+        chunk.is_csv = self.layout == Layout::CsvRows;
         self.rest.clear();
         self.skip_oversized(chunk)?;
         chunk.contents = match self.layout {
-            Layout::Lines => self.lines(chunk)?,
+            Layout::Lines | Layout::CsvRows => self.lines(chunk)?,
             Layout::Documents | Layout::Array => self.documents(chunk)?,
             Layout::Reply => self.reply(chunk)?,
         };
@@ -127,7 +129,7 @@ impl Splitter {
         let Some(mut balance) = self.skipping.take() else { return Ok(()) };
         while self.fill(chunk)? {
             let end = match self.layout {
-                Layout::Lines => memchr(b'\n', chunk.bytes()).map(|at| at + 1),
+                Layout::Lines | Layout::CsvRows => memchr(b'\n', chunk.bytes()).map(|at| at + 1),
                 _ => balance.feed(chunk.bytes(), Vectors::best()),
             };
             let dropped = end.unwrap_or(chunk.filled);

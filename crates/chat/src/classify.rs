@@ -82,11 +82,8 @@ fn first_choice(root: Node) -> Result<Reply, FailureKind> {
     let mut parts = response.replies().filter(|part| part.choice.unwrap_or(0) == 0);
     let text = parts.clone().map(|part| part.text).collect::<Vec<_>>().join("\n");
     let flaw = match parts.find_map(|part| part.failure) {
-        Some(Stop::Truncated) => Some(Reason::Truncated),
-        Some(Stop::Refused) => Some(Reason::Refused),
-        Some(Stop::MalformedCall) => Some(Reason::Malformed),
         Some(Stop::ProviderError) => return Err(FailureKind::ProviderError),
-        None => None,
+        stop => stop.map(Reason::from),
     };
     let reply = Reply { text, flaw };
     if reply.flaw.is_none() && reply.text.trim().is_empty() {

@@ -10,7 +10,7 @@ use jsift::quarantine::Quarantine;
 
 use crate::keep::{QuarantineArgs, keep_rejected, note_path};
 use crate::policy_args::{PolicyArgs, ReferenceArgs};
-use crate::{FALLBACK, REJECTED, SUCCESS, input, note};
+use crate::{FALLBACK, REJECTED, SUCCESS, despite_closed_pipe, input, note};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -71,8 +71,7 @@ pub fn run(args: &Args) -> Result<u8> {
     match &outcome {
         Ok(answer) if args.report => print(&answer.report())?,
         Ok(answer) => print(answer.as_str())?,
-        // A closed pipe must not turn a rejection into success.
-        Err(error) if args.report => print(&error.report()).unwrap_or_else(note),
+        Err(error) if args.report => despite_closed_pipe(print(&error.report()))?,
         Err(error) => note(error),
     }
     if outcome.as_ref().is_ok_and(|answer| answer.is_fallback()) {

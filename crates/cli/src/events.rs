@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use jsift::tree::write_one_line;
 use jsift::{Event, Policy, Reason, Stream};
 
-use crate::input;
+use crate::{despite_closed_pipe, input};
 
 /// Pushes the input into `stream` as it arrives, and prints each event as a line of JSON.
 pub fn follow(path: &Path, stream: &mut Stream<&Policy>) -> Result<()> {
@@ -18,7 +18,7 @@ pub fn follow(path: &Path, stream: &mut Stream<&Policy>) -> Result<()> {
         let is_too_large = stream.push(chunk).contains(&Event::Lost(Reason::TooLarge));
         let lines: String =
             stream.events().iter().map(|event| line(event, stream.text())).collect();
-        io::stdout().write_all(lines.as_bytes())?;
+        despite_closed_pipe(io::stdout().write_all(lines.as_bytes()))?;
         match chunk.len() {
             len if len == 0 || is_too_large => return Ok(()),
             len => source.consume(len),

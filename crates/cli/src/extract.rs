@@ -9,7 +9,7 @@ use jsift::{Answer, Policy, Reason, Rejection, Verdict, write_verdict};
 
 use crate::keep::QuarantineArgs;
 use crate::policy_args::{PolicyArgs, ReferenceArgs};
-use crate::{FALLBACK, REJECTED, SUCCESS, events, input, note};
+use crate::{FALLBACK, REJECTED, SUCCESS, despite_closed_pipe, events, input, note};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -77,7 +77,7 @@ impl Args {
         if rejection.reason() != Reason::TooLarge {
             self.quarantine.keep(&rejection, reply);
         }
-        self.print_rejection(rejection, policy, reply, references)?;
+        despite_closed_pipe(self.print_rejection(rejection, policy, reply, references))?;
         Ok(REJECTED)
     }
 

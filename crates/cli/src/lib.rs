@@ -96,6 +96,13 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
     causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }
 
+/// For output that comes before a rejection, which a closed pipe must not turn into success.
+fn despite_closed_pipe(printed: io::Result<()>) -> io::Result<()> {
+    printed.or_else(
+        |error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) },
+    )
+}
+
 /// Tells the user something on standard error. Unlike `eprintln!`, it survives a closed pipe.
 fn note(message: impl std::fmt::Display) {
     _ = writeln!(io::stderr(), "jsift: {message}");

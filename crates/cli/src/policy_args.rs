@@ -61,7 +61,7 @@ pub struct Refinements {
 #[derive(clap::Args)]
 pub struct ReferenceArgs {
     /// A value that the policy's references gate allows in the reply; may be repeated
-    #[arg(long = "reference", value_name = "VALUE")]
+    #[arg(id = "reference", long, value_name = "VALUE")]
     references: Vec<String>,
 }
 
@@ -120,8 +120,7 @@ impl Refinements {
 }
 
 fn load(name: &str, files_read: &mut Vec<PathBuf>) -> Result<Builder> {
-    let looks_like_path = name.contains(['/', '\\', '.']) || Path::new(name).is_file();
-    if Preset::named(name).is_ok() || !looks_like_path {
+    if Preset::is_meant_by(name) {
         return Ok(Builder::preset(name)?);
     }
     files_read.push(name.into());

@@ -1,5 +1,7 @@
 //! The policies that have names. Each is a policy file like any other.
 
+use std::path::Path;
+
 use serde::{Deserialize, Deserializer, de};
 
 use crate::PolicyError;
@@ -42,6 +44,12 @@ impl Preset {
     pub fn named(name: &str) -> Result<Self, PolicyError> {
         let preset = Self::ALL.into_iter().find(|preset| preset.name == name);
         preset.ok_or_else(|| PolicyError::UnknownPreset(name.to_owned()))
+    }
+
+    /// For a place that takes a preset or a policy file: true if `text` is a preset's name, or
+    /// neither names a file nor looks like a path, and so is a misspelt one.
+    pub fn is_meant_by(text: &str) -> bool {
+        Self::named(text).is_ok() || !(text.contains(['/', '\\', '.']) || Path::new(text).is_file())
     }
 
     /// Its name.

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use jsift_policy::Reason;
 use jsift_tree::Node;
 
 use crate::draft::Span;
@@ -81,6 +82,17 @@ pub enum Failure {
     ProviderError,
     /// A native call has no name, or its arguments are not exactly one JSON value.
     MalformedCall,
+}
+
+impl From<Failure> for Reason {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Truncated => Self::Truncated,
+            Failure::Refused => Self::Refused,
+            Failure::ProviderError => Self::ProviderError,
+            Failure::MalformedCall => Self::Malformed,
+        }
+    }
 }
 
 /// Why a record gave no reply.

@@ -7,7 +7,7 @@ use jsift::{ActionError, Builder, PolicyError, Preset, Reason};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
-use pyo3::types::{PyDict, PyString};
+use pyo3::types::PyDict;
 
 use crate::columns::{self, Verdicts};
 use crate::stream::Stream;
@@ -26,6 +26,8 @@ pub struct Policy {
     pub inner: Arc<jsift::Policy>,
     /// A `jsift._model.Model`.
     model: Option<Py<PyAny>>,
+    /// Whether the same arguments may give another policy later.
+    reads_file: bool,
 }
 
 fn value_error(error: impl ToString) -> PyErr {
@@ -100,18 +102,18 @@ impl Policy {
         let prepared = py.import("jsift._settings")?.call_method1("prepare", (policy, settings))?;
         let (base, fields, model): (Object, String, Option<Py<PyAny>>) = prepared.extract()?;
         let earlier = base.cast::<Self>().ok().map(Bound::get);
-        let builder = match (earlier, base.extract::<&str>()) {
+        let preset = base.extract::<&str>().ok().filter(|name| Preset::is_meant_by(name));
+        let builder = match (earlier, preset) {
             (Some(earlier), _) => Ok(earlier.inner.to_builder()),
-            (_, Ok(name)) if Preset::named(name).is_ok() || !name.contains(['/', '\\', '.']) => {
-                Builder::preset(name)
-            }
+            (_, Some(name)) => Builder::preset(name),
             _ => Builder::from_file(base.extract::<PathBuf>()?),
         };
         let fields: toml::Table = serde_json::from_str(&fields).map_err(value_error)?;
         let builder = builder.map_err(policy_error)?.with_toml(&fields.to_string());
-        let inner = builder.map_err(bad_setting)?.build().map_err(policy_error)?;
+        let builder = builder.map_err(bad_setting)?;
         Ok(Self {
-            inner: Arc::new(inner),
+            reads_file: (earlier.is_none() && preset.is_none()) || builder.schema_path().is_some(),
+            inner: Arc::new(builder.build().map_err(policy_error)?),
             model: model.or_else(|| Some(earlier?.model.as_ref()?.clone_ref(py))),
         })
     }
@@ -123,7 +125,8 @@ impl Policy {
 
     #[staticmethod]
     fn _restore(text: &str, model: Option<Py<PyAny>>) -> PyResult<Self> {
-        Ok(Self { inner: Arc::new(jsift::Policy::from_toml(text).map_err(policy_error)?), model })
+        let inner = Arc::new(jsift::Policy::from_toml(text).map_err(policy_error)?);
+        Ok(Self { inner, model, reads_file: false })
     }
 
     fn to_toml(&self) -> PyResult<String> {
@@ -201,19 +204,13 @@ impl Policy {
     fn explain<'py>(&self, reply: &Object<'py>, references: References) -> PyResult<Object<'py>> {
         self.read(reply, |text| {
             let explanation = self.inner.explain_with(text, &borrowed(&references));
-            // Parts are in order, so each offset is counted on from the one before.
-            let (is_str, mut counted, mut chars) = (reply.is_instance_of::<PyString>(), 0, 0);
-            let mut index = |offset: usize| {
-                let offset = offset.max(counted);
-                chars += text[std::mem::replace(&mut counted, offset)..offset].chars().count();
-                if is_str { chars } else { offset }
-            };
+            let mut indexer = reply::Indexer::new(reply, text);
             let parts: Vec<_> = explanation
                 .parts
                 .iter()
                 .map(|part| {
                     (
-                        (index(part.span.start), index(part.span.end)),
+                        (indexer.index(part.span.start), indexer.index(part.span.end)),
                         part.role.code(),
                         part.to_string(),
                     )
@@ -259,10 +256,13 @@ pub fn shared_policy<'py>(
         return Ok(shared[0].2.bind(py).clone());
     }
     let built = Bound::new(py, Policy::new(py, policy, settings)?)?;
-    let snapshot = py.import("jsift._settings")?.call_method1("snapshot", (base, fields))?;
-    if let (Some((base, fields)), Ok(mut shared)) = (snapshot.extract()?, SHARED.try_lock()) {
+    if built.get().reads_file {
+        return Ok(built);
+    }
+    let fields = py.import("jsift._settings")?.call_method1("snapshot", (fields,))?;
+    if let Ok(mut shared) = SHARED.try_lock() {
         shared.truncate(SHARED_POLICIES - 1);
-        shared.insert(0, Shared(base, fields, built.clone().unbind()));
+        shared.insert(0, Shared(base.clone().unbind(), fields.unbind(), built.clone().unbind()));
     }
     Ok(built)
 }

@@ -37,10 +37,26 @@ fn without_surrogates(string: &Bound<'_, PyString>) -> PyResult<String> {
         .collect())
 }
 
-/// The index into `reply` of a byte offset into its `text`.
-pub fn index(reply: &Bound<'_, PyAny>, text: &str, offset: usize) -> usize {
-    if reply.is_instance_of::<PyBytes>() || reply.len().is_ok_and(|len| len == text.len()) {
-        return offset;
+/// Turns byte offsets in a reply's text into indices into the Python object.
+pub struct Indexer<'a> {
+    /// `None` where the two are the same.
+    text: Option<&'a str>,
+    /// The latest offset and its index. Counting goes on from there, so a rising series is linear.
+    latest: (usize, usize),
+}
+
+impl<'a> Indexer<'a> {
+    pub fn new(reply: &Bound<'_, PyAny>, text: &'a str) -> Self {
+        let counts_bytes =
+            reply.is_instance_of::<PyBytes>() || reply.len().is_ok_and(|len| len == text.len());
+        Self { text: (!counts_bytes).then_some(text), latest: (0, 0) }
     }
-    text[..text.floor_char_boundary(offset)].chars().count()
+
+    pub fn index(&mut self, offset: usize) -> usize {
+        let Some(text) = self.text else { return offset };
+        let offset = text.floor_char_boundary(offset);
+        let (from, index) = if offset < self.latest.0 { (0, 0) } else { self.latest };
+        self.latest = (offset, index + text[from..offset].chars().count());
+        self.latest.1
+    }
 }

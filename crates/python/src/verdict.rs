@@ -7,7 +7,8 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyTuple, PyType};
 
-use crate::{reply, values};
+use crate::reply::{self, Indexer};
+use crate::values;
 
 /// A rejection whose offset indexes the Python reply. It holds no text, so it may travel.
 #[pyclass(frozen, module = "jsift._jsift")]
@@ -24,7 +25,7 @@ impl Rejection {
     /// `text` is empty for bytes that are not UTF-8.
     pub fn new(inner: jsift::Rejection, reply: &Bound<'_, PyAny>, text: &str) -> Self {
         Self {
-            offset: inner.offset().map(|offset| reply::index(reply, text, offset)),
+            offset: inner.offset().map(|offset| Indexer::new(reply, text).index(offset)),
             inner,
             error: None,
         }
@@ -107,11 +108,12 @@ impl Verdict {
     fn with_text<R>(
         &self,
         py: Python<'_>,
-        read: impl FnOnce(&str, &dyn Fn(usize) -> usize) -> R,
+        read: impl FnOnce(&str, &mut dyn FnMut(usize) -> usize) -> R,
     ) -> PyResult<R> {
         let reply = self.reply.bind(py);
         let text = reply::text(reply)?.unwrap_or_default();
-        Ok(read(&text, &|offset| reply::index(reply, &text, offset)))
+        let mut indexer = Indexer::new(reply, &text);
+        Ok(read(&text, &mut |offset| indexer.index(offset)))
     }
 
     fn with_json<R>(&self, py: Python<'_>, read: impl FnOnce(&str) -> R) -> PyResult<Option<R>> {
@@ -163,18 +165,8 @@ impl Verdict {
     #[getter]
     fn repairs(&self, py: Python<'_>) -> PyResult<Vec<(&'static str, usize)>> {
         let repairs = self.outcome.iter().flat_map(|answer| &answer.repairs);
-        let is_bytes = self.reply.bind(py).is_instance_of::<pyo3::types::PyBytes>();
-        self.with_text(py, |text, _| {
-            // Each offset is counted from the one before, or many repairs would take quadratic time.
-            let (mut counted, mut index) = (0, 0);
-            let placed = |repair: &Repair| {
-                (counted, index) = if repair.offset < counted { (0, 0) } else { (counted, index) };
-                index += text[std::mem::replace(&mut counted, repair.offset)..repair.offset]
-                    .chars()
-                    .count();
-                (repair.kind.name(), if is_bytes { repair.offset } else { index })
-            };
-            repairs.map(placed).collect()
+        self.with_text(py, |_, index| {
+            repairs.map(|repair| (repair.kind.name(), index(repair.offset))).collect()
         })
     }
 

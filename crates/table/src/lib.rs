@@ -11,6 +11,7 @@ mod parquet;
 
 pub use crate::columns::Columns;
 pub use crate::csv::csv;
+pub use crate::lines::OVERSIZED_ROW;
 #[cfg(feature = "parquet")]
 pub use crate::parquet::parquet;
 

@@ -5,6 +5,9 @@ use std::io::{self, Read};
 /// Stands for a row that cannot be trusted.
 pub(crate) const BAD_ROW: &str = "!\n";
 
+/// The line that stands for a row of CSV over the limit.
+pub const OVERSIZED_ROW: &str = "!!";
+
 const CHUNK_BYTES: usize = 64 << 10;
 
 /// Reads what `write_row` appends, until that returns `false` or fails.

@@ -52,6 +52,11 @@ fn a_single_column_keeps_whole_lines() {
 }
 
 #[test]
+fn an_empty_reply_in_a_single_column_is_a_row() {
+    assert_eq!(lines("reply\n\"\"\n\na\n"), "{\"reply\":\"\"}\n{\"reply\":\"a\"}\n");
+}
+
+#[test]
 fn escapes_are_found_at_every_offset() {
     for pad in (0..90).map(|len| "x".repeat(len)) {
         assert_eq!(
@@ -64,12 +69,13 @@ fn escapes_are_found_at_every_offset() {
 #[test]
 fn a_bad_row_is_one_line_and_reading_goes_on() {
     let long = format!("1,{}", "x".repeat(99));
-    for bad in [&b"1"[..], b"1,a,b", b"1,\xff", b"\xc3,\xa9", b"1,\"a\n2,\"b\"", long.as_bytes()] {
+    for bad in [&b"1"[..], b"1,a,b", b"1,\xff", b"\xc3,\xa9", b"1,\"a\n2,\"b\""] {
         assert_eq!(
             lines([b"id,reply\n", bad, b"\n3,c"].concat()),
             "!\n{\"id\":\"3\",\"reply\":\"c\"}\n"
         );
     }
+    assert_eq!(lines(format!("id,reply\n{long}\n3,c")), "!!\n{\"id\":\"3\",\"reply\":\"c\"}\n");
     assert_eq!(lines("id,reply\n1,\"torn\n"), "!\n");
     assert_eq!(lines(format!("id,reply\r\n{}\r\n", &long[..100])).len(), 120);
 }
@@ -78,7 +84,7 @@ fn a_bad_row_is_one_line_and_reading_goes_on() {
 fn an_endless_line_is_one_bad_row() {
     for byte in *b"x,\"" {
         let text = b"id,reply\n".chain(io::repeat(byte).take(1 << 20)).chain(&b"\n3,c\n"[..]);
-        assert_eq!(read(text).unwrap(), "!\n{\"id\":\"3\",\"reply\":\"c\"}\n");
+        assert_eq!(read(text).unwrap(), "!!\n{\"id\":\"3\",\"reply\":\"c\"}\n");
     }
 }
 

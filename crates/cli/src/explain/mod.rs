@@ -12,8 +12,8 @@ use jsift::tree::Pointer;
 use jsift::{Explanation, Part, Policy, Reason, Role};
 
 use crate::archive_args::RecordArgs;
-use crate::policy_args::PolicyArgs;
-use crate::{REJECTED, SUCCESS, input};
+use crate::policy_args::{PolicyArgs, ReferenceArgs};
+use crate::{REJECTED, SUCCESS, despite_closed_pipe, input};
 pub use source::printable;
 use source::{Mark, position};
 
@@ -23,17 +23,16 @@ pub struct Args {
     #[arg(default_value = "-")]
     file: PathBuf,
     /// Explain the archive's record whose verdict has this `line`
-    #[arg(long, value_name = "N", conflicts_with = "id")]
+    #[arg(long, value_name = "N", conflicts_with_all = ["id", "reference"])]
     line: Option<u64>,
     /// Explain the archive's first record with this id
-    #[arg(long)]
+    #[arg(long, conflicts_with = "reference")]
     id: Option<String>,
     /// The field that holds each record's id [default: by the record's format]
     #[arg(long, value_name = "POINTER")]
     id_field: Option<Pointer>,
-    /// A value that the policy's references gate allows in this reply; may be repeated
-    #[arg(long = "reference", value_name = "VALUE", conflicts_with_all = ["line", "id"])]
-    given: Vec<String>,
+    #[command(flatten)]
+    given: ReferenceArgs,
     #[command(flatten)]
     records: RecordArgs,
     #[command(flatten)]
@@ -64,11 +63,11 @@ pub fn run(args: &Args) -> Result<u8> {
             "the flags for an archive's records need --line or --id to pick one"
         );
         let reply = input::read_reply(&args.file, policy.max_bytes())?;
-        let references: Vec<_> = args.given.iter().map(String::as_str).collect();
+        let references = args.given.for_gate_of(&policy)?;
         vec![account(&input::name(&args.file), &reply, &policy.explain_with(&reply, &references))]
     };
     let texts: Vec<_> = accounts.iter().map(|account| &*account.text).collect();
-    write!(anstream::stdout(), "{}", texts.join("\n"))?;
+    despite_closed_pipe(write!(anstream::stdout(), "{}", texts.join("\n")))?;
     Ok(if accounts.iter().all(|account| account.is_accepted) { SUCCESS } else { REJECTED })
 }
 

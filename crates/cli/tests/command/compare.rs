@@ -123,12 +123,16 @@ fn a_csv_cell_can_expect_any_value_and_a_policy_file_can_select() {
         "unlabelled,",
         r#""{""n"": 8}",7"#,
     ];
-    std::fs::write(&table, format!("reply,want\n{}\n", rows.join("\n"))).unwrap();
+    let text = format!("reply,want\n{}\n", rows.join("\n"));
+    std::fs::write(&table, &text).unwrap();
     std::fs::write(&policy, "select = '/n'").unwrap();
-    let flags = format!("{} --policy {} --truth want", table.display(), policy.display());
-    let score = &report(&flags, "")["policies"][0]["truth"];
-    let counts = ["right", "wrongly_accepted", "wrongly_rejected"].map(|it| &score[it]["count"]);
-    assert_eq!(counts, [4, 1, 0]);
+    for source in [table.to_str().unwrap(), "-"] {
+        let flags = format!("{source} --policy {} --truth want", policy.display());
+        let score = &report(&flags, &text)["policies"][0]["truth"];
+        let counts =
+            ["right", "wrongly_accepted", "wrongly_rejected"].map(|it| &score[it]["count"]);
+        assert_eq!(counts, [4, 1, 0]);
+    }
 }
 
 #[test]

@@ -127,3 +127,20 @@ fn events_come_before_the_reply_ends() {
     assert!(lines.last().unwrap().starts_with(r#"{"status":"accept""#));
     assert!(child.wait().unwrap().success());
 }
+
+#[test]
+fn a_closed_pipe_does_not_turn_a_rejection_into_success() {
+    for args in [&["extract", "--report"][..], &["extract", "--events"], &["explain"]] {
+        let mut child = crate::run::command(args).spawn().unwrap();
+        drop(child.stdout.take());
+        std::io::Write::write_all(&mut child.stdin.take().unwrap(), b"{} {}").unwrap();
+        assert_eq!(child.wait().unwrap().code(), Some(1), "{args:?}");
+    }
+}
+
+#[test]
+fn a_reference_needs_a_gate() {
+    for command in ["extract", "explain"] {
+        jsift(&[command, "--reference", "a"], "{}").assert_fails_with("--reference needs");
+    }
+}

@@ -37,14 +37,10 @@ def _plain(value: Any) -> object:
     return os.fspath(value) if isinstance(value, os.PathLike) else list(value)
 
 
-def snapshot(policy: object, settings: dict[str, Any] | None) -> tuple[object, object] | None:
-    """A copy of the arguments to know them again by, or None if they name a file that may change."""
-    names_file = isinstance(policy, os.PathLike) or (isinstance(policy, str) and "." in policy)
-    fields = settings or {}
-    if names_file or "schema_file" in fields or isinstance(fields.get("schema"), os.PathLike):
-        return None
+def snapshot(settings: dict[str, Any] | None) -> object:
+    """A copy of the keyword arguments to know them again by."""
     # Only nested numbers need `_Exactly`, which would slow the usual `repair=True`.
-    return policy, settings and {
+    return settings and {
         name: value if isinstance(value, int) else _copy(value) for name, value in settings.items()
     }
 

@@ -8,9 +8,9 @@ use std::io::{self, BufReader, Cursor, Read};
 
 use jsift_tree::{quote, write_string};
 
-use self::rows::{Row, Rows};
+use self::rows::{Flaw, Row, Rows};
 use crate::Columns;
-use crate::lines::{BAD_ROW, Lines};
+use crate::lines::{BAD_ROW, Lines, OVERSIZED_ROW};
 
 /// How far into the text the header may end.
 const SAMPLE_BYTES: usize = 256 << 10;
@@ -20,7 +20,8 @@ const SAMPLE_BYTES: usize = 256 << 10;
 /// The delimiter is a comma, semicolon, tab or bar: the one that Excel's `sep=` line names, or
 /// else the one that makes a header with a reply column. Titles above the header and empty rows
 /// are skipped. A row becomes `!` if it is not UTF-8, has more or fewer cells than the header
-/// (apart from trailing empty ones), is longer than `max_row_bytes` or lacks a closing quote.
+/// (apart from trailing empty ones) or lacks a closing quote, and `!!` if it is longer than
+/// `max_row_bytes`.
 ///
 /// # Errors
 ///
@@ -42,7 +43,9 @@ pub fn csv<R: Read + Send + 'static>(
     Ok(Lines::new(move |out: &mut String| {
         let Some(row) = rows.next()? else { return Ok(false) };
         let start = out.len();
-        if layout.write(&row, out).is_none() {
+        if row.flaw == Some(Flaw::TooLong) {
+            out.extend([OVERSIZED_ROW, "\n"]);
+        } else if layout.write(&row, out).is_none() {
             out.truncate(start);
             out.push_str(BAD_ROW);
         }
@@ -76,10 +79,11 @@ impl Layout {
 
     /// Returns `None`, perhaps after writing a part, if the row cannot be trusted.
     fn write(&self, row: &Row, out: &mut String) -> Option<()> {
-        if !row.intact {
+        if row.flaw.is_some() {
             return None;
         }
-        if row.text.trim_ascii().is_empty() {
+        // In a single column, `""` is how an empty reply is told from an empty line.
+        if row.text.trim_ascii().is_empty() && !(row.is_quoted && self.min_cells == 1) {
             return Some(());
         }
         let surplus = row.ends.get(self.max_cells - 1).map_or(&[][..], |&end| &row.text[end..]);

@@ -12,12 +12,23 @@ pub(super) struct Row<'a> {
     /// The unquoted cells, end to end.
     pub text: &'a [u8],
     pub ends: &'a [usize],
-    /// If not, the row is too long or lacks a closing quote, and has no cells.
-    pub intact: bool,
+    /// Whether it was written with quote marks.
+    pub is_quoted: bool,
+    /// A row with a flaw has no cells.
+    pub flaw: Option<Flaw>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Flaw {
+    TooLong,
+    LacksClosingQuote,
 }
 
 impl Row<'_> {
-    const BROKEN: Self = Self { text: &[], ends: &[], intact: false };
+    fn flawed(too_long: bool) -> Self {
+        let flaw = if too_long { Flaw::TooLong } else { Flaw::LacksClosingQuote };
+        Self { text: &[], ends: &[], is_quoted: false, flaw: Some(flaw) }
+    }
 
     pub fn cell(&self, at: usize) -> Range<usize> {
         at.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[at]
@@ -41,10 +52,10 @@ impl<R: BufRead> Rows<R> {
     }
 
     pub fn next(&mut self) -> io::Result<Option<Row<'_>>> {
-        let (mut len, mut cells, mut row_bytes, mut odd_quotes) = (0, 0, 0usize, false);
+        let (mut len, mut cells, mut row_bytes, mut quotes) = (0, 0, 0usize, 0);
         loop {
             if self.ended {
-                return Ok((row_bytes > 0).then_some(Row::BROKEN));
+                return Ok((row_bytes > 0).then(|| Row::flawed(row_bytes > self.max_row_bytes)));
             }
             let input = match self.input.fill_buf() {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
@@ -60,7 +71,7 @@ impl<R: BufRead> Rows<R> {
                 raw = rest;
             }
             row_bytes = row_bytes.saturating_add(raw.len());
-            odd_quotes = raw.iter().fold(odd_quotes, |odd, &byte| odd ^ (byte == b'"'));
+            quotes += memchr::memchr_iter(b'"', raw).count();
             len += written;
             cells += ended_cells;
             if at_end {
@@ -74,9 +85,10 @@ impl<R: BufRead> Rows<R> {
                 ReadRecordResult::Record => {
                     let (text, ends) = (&self.text[..len], &self.ends[..cells]);
                     // A cell without its closing quote has swallowed the start of another row.
-                    let merged = odd_quotes && (text.contains(&b'\n') || text.contains(&b'\r'));
-                    let row = Row { text, ends, intact: true };
-                    return Ok(Some(if too_long || merged { Row::BROKEN } else { row }));
+                    let merged =
+                        quotes % 2 == 1 && (text.contains(&b'\n') || text.contains(&b'\r'));
+                    let row = Row { text, ends, is_quoted: quotes > 0, flaw: None };
+                    return Ok(Some(if too_long || merged { Row::flawed(too_long) } else { row }));
                 }
                 ReadRecordResult::OutputFull if too_long => len = 0,
                 ReadRecordResult::OutputFull => {
