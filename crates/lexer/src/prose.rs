@@ -24,9 +24,11 @@ pub(crate) fn next_landmark<S: Simd>(
     if *text.get(at)? == b'{' {
         return Some(at);
     }
+    // Chat templates put an empty line behind the reasoning.
+    let at = if text[at..].starts_with(b"\n\n") { at + 2 } else { at };
     match &text[at..] {
         b"\n```" if !options.fences => return None,
-        [b'<', ..] => return Some(at),
+        [b'{' | b'<', ..] => return Some(at),
         [b'[', ..] if !opener::is_before_prose(text, at) => return Some(at),
         rest if !options.fences && rest.starts_with(b"```json\n{") => return Some(at + 8),
         _ => {}

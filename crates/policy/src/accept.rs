@@ -119,6 +119,7 @@ impl Task<'_> {
     fn normalize(&self, object: Node, start: usize) -> Result<Rewritten, Rejection> {
         let (shape, settings) = (&self.policy.shape, &self.policy.settings);
         let mut normal = Rewritten::default();
+        normal.json.reserve(object.json().len() + 16);
         for Member { names, is_optional } in &shape.members {
             let (names, key) = (&shape.keys[names.clone()], &shape.keys[names.start]);
             let mut values = names.iter().filter_map(|name| object.get(&name.name));

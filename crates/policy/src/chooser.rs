@@ -4,9 +4,10 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use jsift_lexer::{Kind, Options, string_end, value_end};
+use jsift_lexer::{Kind, Options, string_end};
 use memchr::{memchr, memchr3, memrchr};
 
+use crate::inspector::Inspector;
 use crate::settings::Scanner;
 use crate::{Policy, Reason, Rejection};
 
@@ -81,10 +82,12 @@ fn raw_decode(reply: &str, policy: &Policy) -> Result<Range<usize>, Rejection> {
         } else if text[start] == b'['
             || matches!(text[at..].trim_ascii_start(), [] | [b'"' | b'}', ..])
         {
-            at = value_end(text, start, &policy.lexing, &mut ())
+            let (seen, end) = Inspector::at(policy, text, start)
                 .map_err(|fault| policy.reject(fault.kind.into()).at(fault.at))?;
-            missing = Reason::NoMatch;
-            if policy.has_shape(&reply[start..at]) && chosen.replace(start..at).is_some() {
+            (at, missing) = (end, Reason::NoMatch);
+            if policy.shape.is_met(&text[start..at], seen.keys)
+                && chosen.replace(start..at).is_some()
+            {
                 return Err(policy.reject(Reason::Ambiguous).at(start));
             }
         }

@@ -34,7 +34,7 @@ pub(crate) struct Flaw {
 }
 
 impl Notes {
-    #[cold]
+    #[inline(always)]
     pub fn add_word_escape(&mut self, text: &[u8], letter: usize) {
         if latex::may_be_command(text, letter - 1) {
             if self.last_word_escape == 0 {
@@ -81,11 +81,17 @@ impl Notes {
 impl Inspector {
     /// Inspects a text that should be one value and nothing else.
     pub fn of(policy: &Policy, json: &[u8]) -> Result<Self, Fault> {
-        let mut inspecting = Inspecting { shape: &policy.shape, inspector: Self::default() };
-        match value_end(json, 0, &policy.lexing, &mut inspecting)? {
-            end if end == json.len() => Ok(inspecting.inspector),
-            at => Err(Fault { kind: FaultKind::Malformed, at }),
+        match Self::at(policy, json, 0)? {
+            (seen, end) if end == json.len() => Ok(seen),
+            (_, at) => Err(Fault { kind: FaultKind::Malformed, at }),
         }
+    }
+
+    /// Inspects the value that starts at `start`, and says where it ends.
+    pub fn at(policy: &Policy, text: &[u8], start: usize) -> Result<(Self, usize), Fault> {
+        let mut inspecting = Inspecting { shape: &policy.shape, inspector: Self::default() };
+        let end = value_end(text, start, &policy.lexing, &mut inspecting)?;
+        Ok((inspecting.inspector, end))
     }
 
     #[inline(always)]

@@ -18,7 +18,37 @@ pub(crate) enum Command {
 const LONGEST: usize = 20;
 
 /// False if the backslash at `at` starts no command, whatever text may still come.
+#[inline]
 pub(crate) fn may_be_command(text: &[u8], at: usize) -> bool {
+    has_stem(&text[at + 1..]) && is_command_so_far(text, at)
+}
+
+/// True unless the three letters that start `word` rule it out. Line breaks and tabs before a word
+/// fill code, and this passes over most without a branch.
+#[inline(always)]
+fn has_stem(word: &[u8]) -> bool {
+    const STEMS: [&[u8]; 22] = [
+        b"nab", b"ne", b"nge", b"nle", b"nmi", b"noi", b"non", b"not", b"npa", b"nsu", b"nu",
+        b"tag", b"tan", b"tau", b"tbi", b"tex", b"tfr", b"the", b"til", b"tim", b"to", b"tri",
+    ];
+    /// For a second letter, the third letters after `n` and after `t`, by their low five bits.
+    const THIRDS: [[u32; 2]; 32] = {
+        let mut thirds = [[0; 2]; 32];
+        let mut index = 0;
+        while index < STEMS.len() {
+            let stem = STEMS[index];
+            thirds[stem[1] as usize % 32][(stem[0] == b't') as usize] |=
+                if stem.len() == 2 { u32::MAX } else { 1 << (stem[2] % 32) };
+            index += 1;
+        }
+        thirds
+    };
+    let &[first @ (b'n' | b't'), second, third, ..] = word else { return true };
+    THIRDS[usize::from(second % 32)][usize::from(first == b't')] >> (third % 32) & 1 == 1
+}
+
+#[cold]
+fn is_command_so_far(text: &[u8], at: usize) -> bool {
     command_at(text, at).is_some()
         || (text.len() - at <= LONGEST && text[at + 1..].iter().all(u8::is_ascii_alphabetic))
 }
@@ -26,6 +56,9 @@ pub(crate) fn may_be_command(text: &[u8], at: usize) -> bool {
 /// The command that the backslash at `at` starts, if it is also a valid escape.
 pub(crate) fn command_at(text: &[u8], at: usize) -> Option<Command> {
     let rest = &text[at + 1..];
+    if !has_stem(rest) {
+        return None;
+    }
     let letters = rest.iter().take(LONGEST).take_while(|byte| byte.is_ascii_alphabetic()).count();
     let (word, after) = rest.split_at(letters);
     let takes_argument = matches!(after, [b'{' | b'(' | b'^' | b'_', ..] | [b' ', b'{', ..]);
@@ -128,4 +161,23 @@ fn string_around(text: &[u8], start: usize, at: usize) -> Range<usize> {
     let mut quotes = memrchr_iter(b'"', &text[start..at]).map(|quote| start + quote);
     let quote = quotes.find(|&quote| text[quote - 1] != b'\\').unwrap_or(start);
     quote + 1..string_end(text, quote, Vectors::best()).map_or(at, |end| end - 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_listed_command_has_its_stem() {
+        let source = include_str!("latex.rs");
+        let (_, list) = source.split_once("    match word {").unwrap();
+        let (list, _) = list.split_once("\n}\n").unwrap();
+        let words = list.split("b\"").skip(1).filter_map(|rest| Some(rest.split_once('"')?.0));
+        let words: Vec<_> =
+            words.chain(["triangle"]).filter(|word| word.starts_with(['n', 't'])).collect();
+        assert!(words.len() > 30);
+        for word in words {
+            assert!(command_at(format!("$\\{word}{{").as_bytes(), 1).is_some(), "{word}");
+        }
+    }
 }

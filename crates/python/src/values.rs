@@ -25,11 +25,26 @@ struct Room {
 thread_local!(static ROOM: RefCell<Room> = RefCell::default());
 
 pub fn from_json<'py>(py: Python<'py>, json: &str) -> PyResult<Bound<'py, PyAny>> {
+    if json.len() > KEPT_ROOM {
+        return without_collector(py, || Room::default().convert(py, json));
+    }
     // A finaliser that runs while objects are made may call this again.
     ROOM.with(|kept| match kept.try_borrow_mut() {
-        Ok(mut room) if json.len() <= KEPT_ROOM => room.convert(py, json),
-        _ => Room::default().convert(py, json),
+        Ok(mut room) => room.convert(py, json),
+        Err(_) => Room::default().convert(py, json),
     })
+}
+
+/// The cycle collector would walk a large, growing answer again and again, and find no cycle.
+fn without_collector<R>(py: Python<'_>, work: impl FnOnce() -> PyResult<R>) -> PyResult<R> {
+    let collector = py.import("gc")?;
+    if !collector.call_method0("isenabled")?.is_truthy()? {
+        return work();
+    }
+    collector.call_method0("disable")?;
+    let result = work();
+    collector.call_method0("enable")?;
+    result
 }
 
 impl Room {

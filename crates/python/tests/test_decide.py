@@ -1,3 +1,4 @@
+import gc
 import json
 import pickle
 import subprocess
@@ -248,3 +249,21 @@ def test_a_union_has_the_shape_of_its_members():
     assert jsift.extract('{"z": 1} {"tricks": 2}', model=cat | dog) == dog(tricks=2)
     with pytest.raises(jsift.Rejected, match="no_match"):
         jsift.extract('{"z": 1}', model=cat | None)
+
+
+@pytest.mark.parametrize("keyword", ["policy", "preset"])
+def test_a_policy_file_is_read_again_whatever_its_name(tmp_path, monkeypatch, keyword):
+    monkeypatch.chdir(tmp_path)
+    for key in "ab":
+        (tmp_path / "rules").write_text(f"keys = ['{key}']")
+        assert jsift.extract('{"a": 1} {"b": 1}', **{keyword: "rules"}) == {key: 1}
+
+
+@pytest.mark.parametrize("collecting", [False, True])
+def test_a_large_answer_leaves_the_collector_as_it_was(collecting):
+    gc.enable() if collecting else gc.disable()
+    try:
+        assert len(jsift.extract("[" + "[]," * 400_000 + "0]")) == 400_001
+        assert gc.isenabled() == collecting
+    finally:
+        gc.enable()

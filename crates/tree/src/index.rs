@@ -4,6 +4,9 @@ use jsift_lexer::{Dialect, Fault, FaultKind, MAX_DEPTH, Observer, Options, Token
 
 use crate::Node;
 
+/// Room for so many at once spares a small text a series of reallocations.
+const USUAL_ENTRIES: usize = 64;
+
 /// A key, a value or a closing bracket.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Entry {
@@ -60,6 +63,7 @@ impl<const PYTHON: bool> Observer for Builder<'_, PYTHON> {
     fn begin(&mut self, _: &[u8], start: usize) {
         let Index { entries, open } = self.0;
         entries.clear();
+        entries.reserve(USUAL_ENTRIES);
         entries.push(Entry { offset: start as u32, width: 1 });
         open.clear();
         open.push(0);

@@ -5,12 +5,26 @@ use std::borrow::Cow;
 use jsift_lexer::{Vectors, unescape_run};
 use memchr::memchr;
 
+/// Each hexadecimal digit's value. Any other byte has all ones, which no shift below can lose.
+const HEX: [u32; 256] = {
+    let mut values = [u32::MAX; 256];
+    let mut byte = 0;
+    while byte < 128 {
+        if let Some(value) = (byte as u8 as char).to_digit(16) {
+            values[byte] = value;
+        }
+        byte += 1;
+    }
+    values
+};
+
 /// The code point of the escape that starts `bytes`, and the escape's length.
-#[inline]
+#[inline(always)]
 fn decode_escape(bytes: &[u8]) -> (u32, usize) {
     let unit = |at: usize| {
-        let digits = bytes.get(at..at + 6)?.strip_prefix(b"\\u")?;
-        digits.iter().try_fold(0, |unit, &digit| Some(unit << 4 | char::from(digit).to_digit(16)?))
+        let [b'\\', b'u', digits @ ..] = *bytes.get(at..)?.first_chunk::<6>()? else { return None };
+        let [a, b, c, d] = digits.map(|digit| HEX[usize::from(digit)]);
+        Some(a << 12 | b << 8 | c << 4 | d).filter(|&unit| unit <= 0xFFFF)
     };
     match unit(0) {
         Some(high @ 0xD800..0xDC00) => match unit(6) {
@@ -104,18 +118,19 @@ impl TextBuffer {
     /// Appends the text that the inside of a valid string spells. A lone surrogate becomes U+FFFD.
     pub fn push_escaped(&mut self, escaped: &str) {
         self.reserve(escaped.len());
-        let mut rest = escaped.as_bytes();
+        let (mut rest, mut len, out) = (escaped.as_bytes(), self.len, &mut self.bytes[..]);
         while !rest.is_empty() {
-            let (read, written) = if rest.starts_with(b"\\u") {
+            let (read, written) = if let [b'\\', b'u', ..] = rest {
                 let (point, read) = decode_escape(rest);
                 let decoded = char::from_u32(point).unwrap_or(char::REPLACEMENT_CHARACTER);
-                (read, decoded.encode_utf8(&mut self.bytes[self.len..]).len())
+                (read, decoded.encode_utf8(&mut out[len..][..4]).len())
             } else {
-                unescape_run(rest, &mut self.bytes[self.len..], Vectors::best())
+                unescape_run(rest, &mut out[len..], Vectors::best())
             };
             rest = &rest[read..];
-            self.len += written;
+            len += written;
         }
+        self.len = len;
     }
 }
 
