@@ -51,6 +51,28 @@ fn main() -> anyhow::Result<()> {
         "\nGeometric mean against the best peer of each file: {:.2}",
         (log_ratios / files.len() as f64).exp()
     );
+    long_reasoning()
+}
+
+/// Behind long reasoning the limit is a bare pass over the text.
+fn long_reasoning() -> anyhow::Result<()> {
+    let thought = "So f(x) = {x + 1} for x in [0, 9]. Wait, “three” crates hold 36, and 36 < 40.\n";
+    let reply = |n| {
+        format!("<think>\n{}</think>\n\n{{\"n\": {n}}}", thought.repeat(100_000 / thought.len()))
+    };
+    let (policy, replies): (_, Vec<_>) =
+        (Policy::builder().key("n").build()?, (0..8).map(reply).collect());
+    let runners: [Runner; 2] = [
+        Box::new(|reply| memchr::memchr(0, reply.as_bytes()).is_some()),
+        Box::new(|reply| policy.decide(reply).is_ok()),
+    ];
+    let laps = race(&runners, &replies, 301);
+    anyhow::ensure!(
+        laps[1].accepted == replies.len(),
+        "the answer behind the reasoning was missed"
+    );
+    let share = laps[0].seconds / laps[1].seconds;
+    println!("Behind 100 KB of reasoning: {share:.2} times the speed of memchr");
     Ok(())
 }
 

@@ -8,6 +8,7 @@ use jsift::{Builder, Policy, Preset, Repeats};
 use jsift_benches::timing::quantile;
 
 const SMALL: usize = 50_000;
+const ROUNDS: usize = 5;
 /// Below this many seconds a text was refused at once, and the clock says nothing of its growth.
 const MEASURABLE: f64 = 50e-6;
 
@@ -21,6 +22,7 @@ const RUNS: [(&str, &[&str]); 6] = [
     ("candidates", &["{\"a\":1} ", "{\"a\":1}, ", "[1] ", "{}", "{a: 1,} ", "], ", "{\"tool\":\"a\",\"args\":{}}\n"]),
 ];
 
+type Way = fn(&Policy, &str) -> bool;
 type Text = Box<dyn Fn(usize) -> String>;
 
 fn texts() -> Vec<(&'static str, Text)> {
@@ -65,20 +67,21 @@ fn streamed(policy: &Policy, text: &str) -> bool {
     stream.finish().is_ok()
 }
 
-/// The best of three runs, each of which must give the `expected` verdict.
-fn seconds(expected: bool, work: impl Fn() -> bool) -> f64 {
-    let once = |_| {
+/// The best time of `way` on each text. They take turns, so that a noisy moment costs them alike.
+fn seconds(policy: &Policy, way: Way, texts: &[String; 2]) -> [f64; 2] {
+    let expected = texts.each_ref().map(|text| policy.decide(text).is_ok());
+    let mut best = [f64::INFINITY; 2];
+    for index in [0, 1].repeat(ROUNDS) {
         let start = Instant::now();
-        assert_eq!(black_box(work()), expected, "a timed run gave another verdict");
-        start.elapsed().as_secs_f64()
-    };
-    (0..3).map(once).fold(f64::INFINITY, f64::min)
+        assert_eq!(way(policy, black_box(&texts[index])), expected[index]);
+        best[index] = best[index].min(start.elapsed().as_secs_f64());
+    }
+    best
 }
 
 fn main() -> anyhow::Result<()> {
     let policies = policies()?;
-    let ways: [fn(&Policy, &str) -> bool; 2] =
-        [|policy, text| policy.decide(text).is_ok(), streamed];
+    let ways: [Way; 2] = [|policy, text| policy.decide(text).is_ok(), streamed];
     println!(
         "| runs of | timings | median growth | worst growth | slowest, MB/s |\n|---|--:|--:|--:|--:|"
     );
@@ -87,21 +90,9 @@ fn main() -> anyhow::Result<()> {
         for (_, text) in family {
             let sizes = [text(SMALL), text(10 * SMALL)];
             for (policy, way) in policies.iter().flat_map(|policy| ways.map(|way| (policy, way))) {
-                let [small, large] = (sizes.each_ref())
-                    .map(|text| seconds(policy.decide(text).is_ok(), || way(policy, text)));
+                let [small, large] = seconds(policy, way, &sizes);
                 growths.extend((large > MEASURABLE).then_some(large / small));
                 slowest = slowest.min(sizes[1].len() as f64 / large / 1e6);
-                if large > MEASURABLE && (large / small > 16.0 || large > 0.025) {
-                    eprintln!(
-                        "DBG {:?} {:?} r={} stream={} x{:.1} {:.1}ms",
-                        &sizes[0][..sizes[0].floor_char_boundary(30)],
-                        policy.based_on(),
-                        policy.to_toml().unwrap().contains("repair = true"),
-                        way as usize == streamed as usize,
-                        large / small,
-                        large * 1e3
-                    );
-                }
             }
         }
         let (median, worst) = (quantile(&mut growths, 0.5), quantile(&mut growths, 1.0));

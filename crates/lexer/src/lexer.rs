@@ -169,7 +169,7 @@ impl Lexer {
             if follows_quote || !opener::is_only_a_bracket(text, start) {
                 if starts_line
                     && self.options.reasoning
-                    && let Some(end) = marker::think_block_end(text, start)
+                    && let Some(end) = marker::think_block_end(simd, text, start)
                 {
                     self.past.closer_end = Some(end);
                     let span = Span { start, end, kind: Kind::Reasoning { closed: true } };
@@ -394,7 +394,8 @@ impl Lexer {
         pair: &'static Pair,
         from: usize,
     ) -> Step {
-        match (pair.closer_end(text, from), input) {
+        match (dispatch!(self.options.vectors.0, simd => pair.closer_end(simd, text, from)), input)
+        {
             (Ok(end), _) => {
                 self.past.closer_end = Some(end);
                 self.report(end, Kind::Reasoning { closed: true })

@@ -1,7 +1,6 @@
 //! The markers that models put around their reasoning.
 
 use fearless_simd::{Simd, dispatch};
-use memchr::memchr;
 
 use crate::block::{Bits, ByteSet, search};
 use crate::cursor::Cursor;
@@ -140,11 +139,12 @@ pub(crate) fn lone_closer(cursor: &mut Cursor) -> Option<LoneCloser> {
 
 /// The end of the `<think>…</think>` at `start`: nearly all reasoning, so it has a short path.
 #[inline(always)]
-pub(crate) fn think_block_end(text: &[u8], start: usize) -> Option<usize> {
+pub(crate) fn think_block_end<S: Simd>(simd: S, text: &[u8], start: usize) -> Option<usize> {
     let think = &PAIRS[0];
-    text[start..]
-        .starts_with(think.opener)
-        .then(|| think.closer_end(text, start + think.opener.len()).ok())?
+    if !text[start..].starts_with(think.opener) {
+        return None;
+    }
+    think.closer_end(simd, text, start + think.opener.len()).ok()
 }
 
 /// The first offset from `from` on at which a reasoning marker may start. No whole marker
@@ -181,15 +181,18 @@ impl Pair {
     /// The offset just past the first closer from `from` on, or else where to search on from once
     /// the text has grown.
     #[inline(always)]
-    pub fn closer_end(&self, text: &[u8], from: usize) -> Result<usize, usize> {
-        let mut at = from;
-        while let Some(distance) = memchr(self.closer[0], &text[at..]) {
-            at += distance;
-            if text[at..].starts_with(self.closer) {
-                return Ok(at + self.closer.len());
-            }
-            at += 1;
-        }
-        Err(from.max(text.len().saturating_sub(self.closer.len() - 1)))
+    pub fn closer_end<S: Simd>(&self, simd: S, text: &[u8], from: usize) -> Result<usize, usize> {
+        let closer = self.closer;
+        search(
+            simd,
+            text,
+            from,
+            // Reasoning about numbers or code is full of `<`, so the first byte alone would not do.
+            #[inline(always)]
+            |block| block.equal(closer[0]) & block.maybe_before(block.equal(closer[1])),
+            #[inline(always)]
+            |at| text[at..].starts_with(closer).then_some(at + closer.len()),
+        )
+        .ok_or(from.max(text.len().saturating_sub(closer.len() - 1)))
     }
 }

@@ -144,3 +144,13 @@ fn a_reference_needs_a_gate() {
         jsift(&[command, "--reference", "a"], "{}").assert_fails_with("--reference needs");
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_endless_reply_is_refused_under_a_cap_on_memory() {
+    let mut shell = std::process::Command::new("sh");
+    let script = r#"ulimit -d 100000; exec "$0" extract --max-bytes 1000000 /dev/zero"#;
+    let output = shell.args(["-c", script, env!("CARGO_BIN_EXE_jsift")]).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(output.stderr.starts_with(b"jsift: too_large"));
+}

@@ -107,7 +107,7 @@ impl Grammar {
         }
     }
 
-    /// Follows the tokens that start in `block`, up to one that stops the walk, whose offset comes back.
+    /// Follows the tokens of `block`. If one stops the walk, says why and where it is.
     #[inline(always)]
     pub fn walk<O: Observer>(
         &mut self,

@@ -17,7 +17,8 @@ pub(crate) struct Spill(Option<[u32; MAX_DEPTH / MOVED]>);
 pub(super) struct Nesting {
     /// A one, then a bit for each level, innermost last: one for an object, zero for an array.
     stack: u64,
-    /// Below `floor` no level can close without more ado, and from `ceiling` on none can open.
+    /// Below `floor` a closer ends the value or needs the spill. From `ceiling` on an opener
+    /// passes the limit or needs it.
     floor: u64,
     ceiling: u64,
     /// The number of levels in the [`Spill`].
