@@ -1,5 +1,6 @@
 """Writes a fuzz target's first inputs: the decision table's replies, or records around them."""
 
+import gzip
 import json
 import sys
 from collections.abc import Iterator
@@ -29,13 +30,15 @@ def archives(reply: str) -> Iterator[str]:
 
 def main(target: str, folder: Path) -> None:
     cases = (ROOT / "snapshots" / "cases.jsonl").read_bytes().splitlines()
-    texts = [json.loads(case)["reply"] for case in cases]
+    replies = [json.loads(case)["reply"] for case in cases]
+    seeds = [reply.encode() for reply in replies]
     if target == "records":
-        texts = [archive for reply in texts[::20] for archive in archives(reply)]
+        seeds = [archive.encode() for reply in replies[::20] for archive in archives(reply)]
+        seeds += [gzip.compress(seeds[0]), seeds[0].decode().encode("utf-16")]
     folder.mkdir(parents=True, exist_ok=True)
-    for number, text in enumerate(texts):
+    for number, seed in enumerate(seeds):
         # Every target takes its settings from the first two bytes.
-        (folder / f"seed-{number}").write_bytes(bytes([number % 256, number % 5]) + text.encode())
+        (folder / f"seed-{number}").write_bytes(bytes([number % 256, number % 5]) + seed)
 
 
 if __name__ == "__main__":

@@ -27,10 +27,11 @@ CASES = {
 }
 
 if __name__ == "__main__":
-    print("| input | memory cap, MB | seconds |\n|---|--:|--:|")
+    print("| input | memory cap, MB | seconds, with its making |\n|---|--:|--:|")
     for name, (source, command, cap, expected) in CASES.items():
         script = f"({source}) | (ulimit -d {cap * 1000}; {RELEASE / 'jsift'} {command} 2>&1)"
         start = time.perf_counter()
-        printed = subprocess.run(["bash", "-c", script], capture_output=True, text=True).stdout
-        assert expected in printed, f"{name}: {printed}"
+        run = subprocess.run(["bash", "-c", script], capture_output=True, text=True)
+        assert run.returncode == int(command.startswith("extract")), f"{name}: {run.stdout}"
+        assert expected in run.stdout, f"{name}: {run.stdout}"
         print(f"| {name} | {cap} | {time.perf_counter() - start:.2f} |")

@@ -5,6 +5,7 @@ import dataclasses
 import gzip
 import io
 import json
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -27,13 +28,13 @@ Cells = Iterator[tuple[str, str]]
 
 
 def rate(replies: list[str], job: Callable[[], object]) -> str:
-    """MB of replies a second, at the best of a few rounds."""
+    """MB of replies a second, at the median of a few rounds."""
     times = []
     for _ in range(ROUNDS):
         start = time.perf_counter()
         job()
         times.append(time.perf_counter() - start)
-    return f"{len(''.join(replies).encode()) / 1e6 / min(times):.0f}"
+    return f"{len(''.join(replies).encode()) / 1e6 / statistics.median(times):.0f}"
 
 
 def rust(column: list[Case]) -> Cells:
@@ -109,10 +110,11 @@ def python(column: list[Case]) -> Cells:
         "stream of 64 characters": lambda: all(streamed(policy, reply) for reply in replies),
         "`extract`": lambda: all(map(policy.extract, replies)),
         "`parse_action`": lambda: all(map(jsift.parse_action, replies)),
-        "`json.loads` of the bare answer": lambda: all(json.loads(c.answer) for c in column),
     }
     for name, job in jobs.items():
         yield f"Python {name}", rate(replies, job)
+    answers = [case.answer for case in column]
+    yield "`json.loads`, MB/s of bare answers", rate(answers, lambda: all(map(json.loads, answers)))
 
 
 def main(parts: list[str]) -> None:

@@ -5,7 +5,7 @@ import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-# Each size, and how many different replies have it.
+# Each size, and how many replies are drawn for it.
 SIZES = {"30 B": (30, 20_000), "1 KB": (1000, 2000), "10 MB": (10_000_000, 1)}
 
 
@@ -74,12 +74,12 @@ KINDS: dict[str, Callable[[random.Random, int], tuple[str, str]]] = {
     "nesting": lambda rng, n: ("", f"[{fill(nest, rng, n - 200)}0]"),
     "markup": lambda rng, n: (fill(markup, rng, n), "0"),
 }
-TINY = {
-    "Chinese": [("", '"风筝"'), ("好：", '"一"')],
-    "code": [("", r'"a\n\""'), ("", r'"\\\t1"')],
-    "numbers": [("", "[1,2.5]"), ("", "[-7,30]")],
-    "nesting": [("", "[[[1]]]"), ("", "[[],{}]")],
-    "markup": [("x^{2} ", "0"), ("[x]: ", "0")],
+TINY: dict[str, Callable[[random.Random], tuple[str, str]]] = {
+    "Chinese": lambda rng: ("", string(chinese(rng)[: rng.randint(1, 3)])),
+    "code": lambda rng: ("", string("".join(rng.choices('abcXYZ019"\\\n', k=rng.randint(1, 4))))),
+    "numbers": lambda rng: ("", f"[{rng.randint(-99, 99)},{rng.randint(0, 99) / 2}]"),
+    "nesting": lambda rng: ("", rng.choice(["[[[%d]]]", "[[],%d]", '{"k":[%d]}']) % rng.randrange(999)),
+    "markup": lambda rng: (rng.choice(["x^{%d} ", "[x%d]: ", "[%d,9) "]) % rng.randrange(999), "0"),
 }
 
 
@@ -87,7 +87,7 @@ def cases(kind: str, size: str) -> Iterator[Case]:
     rng, (length, count) = random.Random(kind + size), SIZES[size]
     for _ in range(count):
         if size == "30 B":
-            (prose, argument), frame = rng.choice(TINY[kind]), "{}{}"
+            (prose, argument), frame = TINY[kind](rng), "{}{}"
         else:
             (prose, argument), frame = KINDS[kind](rng, length - 60), "{}\n```json\n{}\n```"
         answer = f'{{"tool":"a","args":{{"x":{argument}}}}}'

@@ -5,7 +5,7 @@
 use std::sync::LazyLock;
 
 use jsift::Policy;
-use jsift::archive::{Archive, Batch, Options};
+use jsift::archive::{Archive, Batch, Error, Options};
 use serde::Deserialize;
 use tempfile::TempDir;
 
@@ -29,28 +29,32 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         ..Options::default()
     };
     let name = ["a.json", "a.csv", "a.txt", "a"][usize::from(settings & 3)];
-    if let Some(lines) = decided_lines(name, text, options.clone()) {
+    if let Ok(lines) = decided_lines(name, text, options.clone()) {
         assert!(lines.is_sorted());
     }
 
     let text = [FIRST_LINE, text].concat();
-    if let Some(lines) = decided_lines("a.jsonl", &text, options) {
-        let is_blank = |line: &[u8]| {
-            line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii().is_empty()
-        };
-        let records = (1..).zip(text.split(|&byte| byte == b'\n')).filter(|(_, l)| !is_blank(l));
-        assert!(records.map(|(number, _)| number).all(|number| lines.contains(&number)));
-    }
+    let lines = match decided_lines("a.jsonl", &text, options) {
+        Err(Error::UnclearField { .. }) => return,
+        // What would be a tar file's signature stands at its place.
+        Err(_) if text.get(257..262) == Some(b"ustar") => return,
+        lines => lines.expect("no line stops the run"),
+    };
+    let is_blank = |line: &[u8]| {
+        line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii().is_empty()
+    };
+    let records = (1..).zip(text.split(|&byte| byte == b'\n')).filter(|(_, line)| !is_blank(line));
+    assert!(records.map(|(number, _)| number).all(|number| lines.contains(&number)));
 });
 
-/// The `line` of each verdict, unless the file is refused.
-fn decided_lines(name: &str, bytes: &[u8], options: Options) -> Option<Vec<usize>> {
+/// The `line` of each verdict.
+fn decided_lines(name: &str, bytes: &[u8], options: Options) -> Result<Vec<usize>, Error> {
     let path = FOLDER.path().join(name);
     std::fs::write(&path, bytes).unwrap();
     let mut out = Vec::new();
     let summary = Batch::new(&POLICY).run(&Archive::open([path], options).unwrap(), &mut out);
     let parse = |line| serde_json::from_str::<Verdict>(line).expect("a verdict is JSON").line;
     let lines: Vec<_> = str::from_utf8(&out).unwrap().lines().map(parse).collect();
-    assert_eq!(summary.ok()?.tally.total(), lines.len() as u64);
-    Some(lines)
+    assert_eq!(summary?.tally.total(), lines.len() as u64);
+    Ok(lines)
 }

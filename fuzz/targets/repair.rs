@@ -28,24 +28,29 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     check_letters(&answer);
 });
 
-/// The answer has the reply's letters and digits in their order: all, unless comments were dropped.
+/// The answer has the reply's letters and digits in their order.
 fn check_letters(answer: &Answer) {
     let used = |kind| answer.repairs().iter().any(|repair| repair.kind == kind);
+    let mut written = answer.as_written().to_owned();
     if used(RepairKind::EncodedString) {
-        let decoded: Result<String, _> = serde_json::from_str(answer.as_written());
-        let respelled = used(RepairKind::Latex);
-        assert!(respelled || decoded.ok().is_none_or(|json| json.trim_ascii() == answer.as_str()));
-        return;
+        // serde_json has no strings with lone surrogates.
+        let Ok(decoded) = serde_json::from_str(&written) else { return };
+        written = decoded;
     }
-    // Escapes and Python's literals are respelled with these.
-    let is_kept = |c: &char| c.is_alphanumeric() && !"0123456789abcdefnrtuxlNoTF".contains(*c);
-    let mut written = answer.as_written().chars().filter(is_kept);
-    assert!(answer.as_str().chars().filter(is_kept).all(|letter| {
-        if used(RepairKind::Comments) {
-            written.any(|other| other == letter)
-        } else {
-            written.next() == Some(letter)
-        }
-    }));
-    assert!(used(RepairKind::Comments) || written.next().is_none());
+    // `\u000a` and `\u00` spell a control character and Python's `\x` with letters of their own.
+    let adds_letters = used(RepairKind::ControlChars) || written.contains(r"\x");
+    let (written, answered) = (letters(&written), letters(answer.as_str()));
+    assert!(used(RepairKind::Comments) || is_within(&written, &answered), "a letter was lost");
+    assert!(adds_letters || is_within(&answered, &written), "a letter was invented");
+}
+
+/// The letters and digits of a text, with Python's literals spelled as in JSON.
+fn letters(text: &str) -> String {
+    let text = text.replace("True", "true").replace("False", "false").replace("None", "null");
+    text.replace(r"\x", "").chars().filter(|c| c.is_alphanumeric()).collect()
+}
+
+fn is_within(part: &str, whole: &str) -> bool {
+    let mut whole = whole.chars();
+    part.chars().all(|letter| whole.any(|other| other == letter))
 }

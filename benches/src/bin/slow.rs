@@ -8,6 +8,8 @@ use jsift::{Builder, Policy, Preset, Repeats};
 use jsift_benches::timing::quantile;
 
 const SMALL: usize = 50_000;
+/// Well above what caches explain, and well below the hundred of quadratic time.
+const QUADRATIC: f64 = 40.0;
 const ROUNDS: usize = 5;
 /// Below this many seconds a text was refused at once, and the clock says nothing of its growth.
 const MEASURABLE: f64 = 50e-6;
@@ -92,6 +94,13 @@ fn main() -> anyhow::Result<()> {
             for (policy, way) in policies.iter().flat_map(|policy| ways.map(|way| (policy, way))) {
                 let [small, large] = seconds(policy, way, &sizes);
                 growths.extend((large > MEASURABLE).then_some(large / small));
+                let start = &sizes[0][..sizes[0].floor_char_boundary(20)];
+                anyhow::ensure!(
+                    large <= MEASURABLE.max(QUADRATIC * small),
+                    "{start:?} grows {:.0} times under\n{}",
+                    large / small,
+                    policy.to_toml().unwrap_or_default()
+                );
                 slowest = slowest.min(sizes[1].len() as f64 / large / 1e6);
             }
         }

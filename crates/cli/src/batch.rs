@@ -1,11 +1,12 @@
 //! `jsift batch`
 
 use std::fmt::Write as _;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::Result;
-use jsift::archive::{Batch, Only, Summary};
+use anyhow::{Result, bail};
+use jsift::archive::{Batch, Error, Only, Summary};
 use jsift::tree::Pointer;
 
 use crate::archive_args::{ArchiveArgs, with_progress};
@@ -72,8 +73,15 @@ pub fn run(args: &Args) -> Result<u8> {
     let summary =
         with_progress(&archive, args.output == Path::new("-"), || batch.run(&archive, &mut output));
     quarantine.iter().for_each(note_path);
-    let summary = summary?;
-    output.finish()?;
+    let summary =
+        match summary.and_then(|summary| output.finish().map(|()| summary).map_err(Into::into)) {
+            Err(Error::Output(error))
+                if error.kind() == ErrorKind::BrokenPipe && args.min_accepted.is_some() =>
+            {
+                bail!("the output was closed early, so --min-accepted could not be checked")
+            }
+            summary => summary?,
+        };
 
     summary.quarantine_error.iter().for_each(note);
     if !args.quiet {

@@ -196,3 +196,22 @@ impl Pair {
         .ok_or(from.max(text.len().saturating_sub(closer.len() - 1)))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Options, prose};
+
+    /// The two searches spell the markers' first and rare bytes themselves.
+    #[test]
+    fn both_searches_stop_at_every_marker() {
+        for marker in PAIRS.iter().flat_map(|pair| [pair.opener, pair.closer]) {
+            let mut text = [b' '; 100];
+            text[1..][..marker.len()].copy_from_slice(marker);
+            assert_eq!(next_possible_marker(&text, 0), Some(1));
+            let options = Options::default();
+            let found = dispatch!(options.vectors.0, simd => prose::next_landmark(simd, &text, 0, &options));
+            assert_eq!(found, Some(1));
+        }
+    }
+}

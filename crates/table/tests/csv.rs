@@ -76,6 +76,7 @@ fn a_bad_row_is_one_line_and_reading_goes_on() {
         );
     }
     assert_eq!(lines(format!("id,reply\n{long}\n3,c")), "!!\n{\"id\":\"3\",\"reply\":\"c\"}\n");
+    assert_eq!(lines("reply,id\n\"a,1\n\"b,2\nc,3"), "!\n{\"reply\":\"c\",\"id\":\"3\"}\n");
     assert_eq!(lines("id,reply\n1,\"torn\n"), "!\n");
     assert_eq!(lines(format!("id,reply\r\n{}\r\n", &long[..100])).len(), 120);
 }

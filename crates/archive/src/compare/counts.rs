@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use jsift_quarantine::redact;
+use jsift_tree::{Pointer, quote};
 
 use super::row::Row;
 use super::truth::Truth;
@@ -107,7 +108,7 @@ impl Counts {
         let list = usize::from(disagree && answers() < 2);
         if disagree && self.listed[list].len() < comparison.room_for_listing() {
             let disagreement =
-                self.disagreement(row, self.listed[list].len() < comparison.examples);
+                self.disagreement(comparison, row, self.listed[list].len() < comparison.examples);
             self.listed[list].push(disagreement);
         }
         disagree
@@ -129,9 +130,8 @@ impl Counts {
         }
     }
 
-    fn disagreement(&self, row: &Row, with_text: bool) -> Disagreement {
+    fn disagreement(&self, comparison: &Comparison, row: &Row, with_text: bool) -> Disagreement {
         let shown = |text: &str| {
-            let text = redact(text);
             let end = text.floor_char_boundary(EXCERPT);
             format!("{}{}", &text[..end], if end < text.len() { "…" } else { "" })
         };
@@ -140,12 +140,17 @@ impl Counts {
         let stances = row.outcomes.iter().zip(&self.firsts).map(|(outcome, first)| Stance {
             answer: first.map(number),
             reason: outcome.reason_code(),
-            value: outcome.answer.as_deref().ok().filter(|_| with_text).map(shown),
+            value: outcome
+                .answer
+                .as_deref()
+                .ok()
+                .filter(|_| with_text)
+                .map(|json| shown(&comparison.redact_answer(json))),
         });
         Disagreement {
             place: row.place(),
             stances: stances.collect(),
-            reply: with_text.then(|| shown(&row.reply)),
+            reply: with_text.then(|| shown(&redact(&row.reply))),
         }
     }
 
@@ -247,6 +252,15 @@ impl Counts {
 }
 
 impl Comparison<'_> {
+    /// A secret is often known by its key, so the keys that `select` took away are put back first.
+    fn redact_answer(&self, json: &str) -> String {
+        let selections = self.policies.iter().filter_map(|(_, policy)| policy.selects());
+        selections.flat_map(Pointer::steps).fold(redact(json).into(), |json: String, step| {
+            let key = quote(step) + ":";
+            redact(&format!("{key}{json}")).strip_prefix(&key).unwrap_or("REDACTED").to_owned()
+        })
+    }
+
     fn extend_listing(&self, listed: &mut Vec<Disagreement>, later: Vec<Disagreement>) {
         for mut disagreement in later.into_iter().take(self.room_for_listing() - listed.len()) {
             if listed.len() >= self.examples {

@@ -295,3 +295,11 @@ fn shared_every_corpus_record_gets_a_verdict() {
         assert_eq!(rows.iter().filter(|row| row["reason"] == "bad_record").count(), bad);
     }
 }
+
+#[test]
+fn a_closed_pipe_does_not_pass_the_minimum() {
+    let mut child = crate::run::command(&["batch", "--min-accepted", "90"]).spawn().unwrap();
+    drop(child.stdout.take());
+    std::io::Write::write_all(&mut child.stdin.take().unwrap(), br#"{"reply": "no"}"#).unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(2));
+}

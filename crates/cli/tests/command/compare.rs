@@ -151,3 +151,14 @@ fn no_output_replaces_a_policy_a_schema_or_another_output() {
     jsift(&["compare", "--html", &new, "--disagreements", &respelled], "")
         .assert_fails_with("the same file");
 }
+
+#[test]
+fn a_selected_secret_is_redacted_in_the_page() {
+    let folder = tempfile::tempdir().unwrap();
+    let page = folder.path().join("page.html");
+    let reply = r#"{"password": "hunter2Zq9"} {"password": "walrus7Kp3"}"#;
+    let flags = "--policy first --policy last --select /password --examples 1";
+    report(&format!("{flags} --html {}", page.display()), &json!({"reply": reply}).to_string());
+    let page = std::fs::read_to_string(page).unwrap();
+    assert!(page.contains("REDACTED") && !page.contains("hunter2") && !page.contains("walrus7"));
+}

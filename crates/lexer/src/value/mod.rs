@@ -28,6 +28,7 @@ pub use observer::{Observer, Token};
 pub use scalars::Dialect;
 use tokenizer::{BadByte, Tokenizer};
 
+/// A string that starts before this byte of a block, and is still open at its end, is likely long.
 const LONG_STRING_START: usize = 40;
 
 /// A value that is being read. It can pause after any byte.
@@ -82,7 +83,6 @@ impl Validator {
                 Outcome::Open => {}
                 ended => return ended,
             }
-            // A string that is already long is likely to go on.
             let strings = &mut self.tokenizer.strings;
             if strings.is_open_without(block.equal(b'"') >> LONG_STRING_START) {
                 self.at = strings.skip_interior(simd, text, self.at, O::WORD_ESCAPES);

@@ -4,6 +4,7 @@ use std::io::{self, BufRead};
 use std::ops::Range;
 
 use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
+use memchr::memchr_iter;
 
 /// Later cells run together, so that a line of delimiters takes no memory.
 pub(super) const MAX_CELLS: usize = 1 << 15;
@@ -35,9 +36,38 @@ impl Row<'_> {
     }
 }
 
+/// The quote marks of one row, which the parser is too lenient to check.
+#[derive(Default)]
+struct Quotes {
+    count: usize,
+    /// Whether the latest byte is a quote that ends a quoted stretch.
+    just_closed: bool,
+    /// Whether a cell went on behind its closing quote. That quote then opened the next row's cell.
+    ran_on: bool,
+}
+
+impl Quotes {
+    fn follow(&mut self, raw: &[u8], delimiter: u8) {
+        let runs_on = |next: &u8| ![b'"', b'\r', b'\n', delimiter].contains(next);
+        self.ran_on |= self.just_closed && raw.first().is_some_and(runs_on);
+        for at in memchr_iter(b'"', raw) {
+            self.count += 1;
+            self.ran_on |= self.count.is_multiple_of(2) && raw.get(at + 1).is_some_and(runs_on);
+        }
+        if let Some(&last) = raw.last() {
+            self.just_closed = last == b'"' && self.count.is_multiple_of(2);
+        }
+    }
+
+    fn is_one_lost(&self) -> bool {
+        self.ran_on || !self.count.is_multiple_of(2)
+    }
+}
+
 pub(super) struct Rows<R> {
     pub input: R,
     parser: Reader,
+    delimiter: u8,
     text: Vec<u8>,
     ends: Vec<usize>,
     max_row_bytes: usize,
@@ -48,11 +78,12 @@ impl<R: BufRead> Rows<R> {
     pub fn new(input: R, delimiter: u8, max_row_bytes: usize) -> Self {
         let parser = ReaderBuilder::new().delimiter(delimiter).build();
         let (text, ends) = (vec![0; 4096], vec![0; MAX_CELLS + 1024]);
-        Self { input, parser, text, ends, max_row_bytes, ended: false }
+        Self { input, parser, delimiter, text, ends, max_row_bytes, ended: false }
     }
 
     pub fn next(&mut self) -> io::Result<Option<Row<'_>>> {
-        let (mut len, mut cells, mut row_bytes, mut quotes) = (0, 0, 0usize, 0);
+        let (mut len, mut cells, mut row_bytes) = (0, 0, 0usize);
+        let mut quotes = Quotes::default();
         loop {
             if self.ended {
                 return Ok((row_bytes > 0).then(|| Row::flawed(row_bytes > self.max_row_bytes)));
@@ -71,7 +102,7 @@ impl<R: BufRead> Rows<R> {
                 raw = rest;
             }
             row_bytes = row_bytes.saturating_add(raw.len());
-            quotes += memchr::memchr_iter(b'"', raw).count();
+            quotes.follow(raw, self.delimiter);
             len += written;
             cells += ended_cells;
             if at_end {
@@ -86,8 +117,8 @@ impl<R: BufRead> Rows<R> {
                     let (text, ends) = (&self.text[..len], &self.ends[..cells]);
                     // A cell without its closing quote has swallowed the start of another row.
                     let merged =
-                        quotes % 2 == 1 && (text.contains(&b'\n') || text.contains(&b'\r'));
-                    let row = Row { text, ends, is_quoted: quotes > 0, flaw: None };
+                        quotes.is_one_lost() && (text.contains(&b'\n') || text.contains(&b'\r'));
+                    let row = Row { text, ends, is_quoted: quotes.count > 0, flaw: None };
                     return Ok(Some(if too_long || merged { Row::flawed(too_long) } else { row }));
                 }
                 ReadRecordResult::OutputFull if too_long => len = 0,

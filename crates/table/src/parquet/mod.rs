@@ -4,9 +4,11 @@
 mod leaf;
 mod shape;
 
+use std::cell::Cell;
 use std::fs::File;
 use std::io::{self, Read};
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
 
 use parquet::errors::{ParquetError, Result};
 use parquet::file::reader::{FileReader, SerializedFileReader};
@@ -110,7 +112,21 @@ impl Table {
 
 /// Some corrupt files make the `parquet` crate panic. Nothing is read again after an error.
 fn guarded<T>(read: impl FnOnce() -> Result<T>) -> io::Result<T> {
-    catch_unwind(AssertUnwindSafe(read))
+    thread_local!(static IS_GUARDED: Cell<bool> = const { Cell::new(false) });
+    static HOOK: Once = Once::new();
+    // The error says all there is to say. Every other panic is reported as before.
+    HOOK.call_once(|| {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if !IS_GUARDED.get() {
+                report(panic);
+            }
+        }));
+    });
+    IS_GUARDED.set(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(read));
+    IS_GUARDED.set(false);
+    outcome
         .unwrap_or_else(|_| Err(corrupt("its data cannot be decoded")))
         .map_err(|error| invalid(format!("cannot read the Parquet file: {error}")))
 }
