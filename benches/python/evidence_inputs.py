@@ -29,6 +29,9 @@ READINGS: dict[str, Any] = {
     "inner-object-in-blockquote": {"a": 2, "child": {"a": 1}},
     "closed-early-without-comma": {"a": 1, "b": 2},
     "array-closed-early": [1, 2, 3],
+    "early-quote-then-the-closer-below": {"a": 'x"} y'},
+    "placeholder-before-an-early-quote": {"a": 'x"} {name} y'},
+    "arrow-in-the-second-string": {"a": "\to go", "b": "$a \\to b$"},
     "repair-mixed-quotes": {"a": "x", "b": "y"},
     "repair-unescaped-quote": {"a": 'say "hi" now'},
     "repair-colours-are-no-comments": {"colors": ["#ff0000", "#00ff00"]},
@@ -47,7 +50,7 @@ def decision_cases() -> dict[str, dict[Shape, list[Record]]]:
         if name in READINGS:
             group, truth = "lenient", READINGS[name]
         elif case.get("reasons") == ["latex_escape"]:
-            group, truth = "lenient", json.loads(re.sub(r"\\+", r"\\\\", reply))
+            group, truth = "lenient", json.loads(re.sub(r'\\+(?!")', r"\\\\", reply))
         elif case["status"] == "accept" and policy.get("repair"):
             group = "repair"
         shape = Shape(tuple(policy.get("keys", ())), policy.get("type", "any"))

@@ -63,3 +63,21 @@ fn a_rejection_names_the_key_and_both_answers() {
     let ambiguous = policy.decide(r#"{"a": []} {"a": []}"#).unwrap_err();
     assert!(ambiguous.to_string().ends_with("at bytes 0 and 10"));
 }
+
+#[test]
+fn a_policy_tells_its_settings() {
+    let toml = "preset = 'last'\nkeys = ['a']\nmax_bytes = 8\nselect = '/a'\nreferences = ['/a']";
+    let policy = Policy::from_toml(toml).unwrap().to_builder().build().unwrap();
+    assert_eq!(policy.based_on().unwrap().name(), "last");
+    assert_eq!((policy.max_bytes(), policy.selects().unwrap().to_string()), (8, "/a".to_owned()));
+    assert!(policy.needs_references() && !Policy::default().needs_references());
+    assert!(policy.has_shape(r#"{"a": 1}"#) && !policy.has_shape(r#"{"b": 1}"#));
+    assert_eq!(policy.spans("so [1]").map(|span| span.start).collect::<Vec<_>>(), [3]);
+}
+
+#[test]
+fn candidates_keep_the_size_limit() {
+    let policy = Policy::builder().max_bytes(5).build().unwrap();
+    assert_eq!(policy.candidates("{}\n{}").unwrap().len(), 2);
+    assert_eq!(policy.candidates("{}\n{}\n\n").unwrap_err().reason(), jsift::Reason::TooLarge);
+}

@@ -22,11 +22,18 @@ fn every_case_gets_its_labelled_verdict() {
 
 #[test]
 fn decisions() {
-    let mut table = String::from("| case | reply | policy | verdict |\n|---|---|---|---|\n");
+    let mut table = String::from(
+        "| case | reply | policy | verdict | repair would save it with |\n|---|---|---|---|---|\n",
+    );
     for case in cases::all() {
         let policy = case.policy.to_string().trim().replace('\n', "; ");
-        let verdict = describe(&case.policy().decide(&case.reply));
-        table += &format!("| {} | {} | {policy} | {verdict} |\n", case.name, cell(&case.reply));
+        let verdict = case.policy().decide(&case.reply);
+        let saving = verdict.as_ref().err().and_then(|rejection| {
+            case.policy().repairs_that_would_save(&case.reply, rejection.reason(), &[])
+        });
+        let saving = saving.map(|repairs| repairs.to_string()).unwrap_or_default();
+        let (reply, verdict) = (cell(&case.reply), describe(&verdict));
+        table += &format!("| {} | {reply} | {policy} | {verdict} | {saving} |\n", case.name);
     }
     snapshot("decisions", &table);
 }
