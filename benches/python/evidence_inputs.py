@@ -32,6 +32,8 @@ READINGS: dict[str, Any] = {
     "early-quote-then-the-closer-below": {"a": 'x"} y'},
     "placeholder-before-an-early-quote": {"a": 'x"} {name} y'},
     "arrow-in-the-second-string": {"a": "\to go", "b": "$a \\to b$"},
+    "encoded-list-without-repair": [1, 2],
+    "broken-with-the-second-key": {"a": 1, "b": 2},
     "repair-mixed-quotes": {"a": "x", "b": "y"},
     "repair-unescaped-quote": {"a": 'say "hi" now'},
     "repair-colours-are-no-comments": {"colors": ["#ff0000", "#00ff00"]},

@@ -78,7 +78,7 @@ fn ends_with_key(text: &[u8]) -> bool {
 /// break before the next member.
 #[inline(always)]
 fn was_ended_by_quote(after: &[u8]) -> bool {
-    memchr3(b'"', b'\n', b'\r', after).is_some_and(|at| after[at] == b'"')
+    memchr3(b'"', b'\'', b'\n', after).is_some_and(|at| after[at] != b'\n')
         && line_closes_container(after)
 }
 
@@ -88,6 +88,8 @@ fn line_closes_container(after: &[u8]) -> bool {
     for (at, byte) in after.iter().enumerate() {
         match byte {
             b'"' => quoted |= depth == 0,
+            // Unlike an apostrophe, the end of Python's string comes before a comma or a closer.
+            b'\'' if matches!(after[at + 1..], [b',' | b']' | b'}', ..]) => quoted |= depth == 0,
             // The next value starts here, and what follows is its context.
             b'{' if !quoted && after[at + 1..].starts_with(b"\"") => return false,
             b'[' | b'{' => depth += 1,
@@ -96,8 +98,8 @@ fn line_closes_container(after: &[u8]) -> bool {
             b'\n' | b'\r' => {
                 let next = trim_start(&after[at..], is_space);
                 return match trim_end(&after[..at], is_blank) {
-                    [.., b'"', b','] => next.starts_with(b"\""),
-                    [.., b'"'] => matches!(next.first(), Some(b']' | b'}')),
+                    [.., quote @ (b'"' | b'\''), b','] => next.first() == Some(quote),
+                    [.., b'"' | b'\''] => matches!(next.first(), Some(b']' | b'}')),
                     _ => false,
                 };
             }
