@@ -11,7 +11,12 @@ NEXT_RECORD = r"""printf '\n{"reply": "{}"}\n'"""
 CASES = {
     "An endless reply": ("yes", "extract", 200, "too_large"),
     "The same, streamed": ("yes", "extract --events", 200, "too_large"),
-    "60 MB of `[`": ("head -c 60000000 /dev/zero | tr '\\0' [", "extract --repair", 200, "too_deep"),
+    "60 MB of `[`": (
+        "head -c 60000000 /dev/zero | tr '\\0' [",
+        "extract --repair",
+        200,
+        "too_deep",
+    ),
     "A line of 1 GB, then a record": (
         f"{NEXT_RECORD}; {GIGABYTE}; {NEXT_RECORD}",
         "batch --threads 1",

@@ -78,7 +78,10 @@ TINY: dict[str, Callable[[random.Random], tuple[str, str]]] = {
     "Chinese": lambda rng: ("", string(chinese(rng)[: rng.randint(1, 3)])),
     "code": lambda rng: ("", string("".join(rng.choices('abcXYZ019"\\\n', k=rng.randint(1, 4))))),
     "numbers": lambda rng: ("", f"[{rng.randint(-99, 99)},{rng.randint(0, 99) / 2}]"),
-    "nesting": lambda rng: ("", rng.choice(["[[[%d]]]", "[[],%d]", '{"k":[%d]}']) % rng.randrange(999)),
+    "nesting": lambda rng: (
+        "",
+        rng.choice(["[[[%d]]]", "[[],%d]", '{"k":[%d]}']) % rng.randrange(999),
+    ),
     "markup": lambda rng: (rng.choice(["x^{%d} ", "[x%d]: ", "[%d,9) "]) % rng.randrange(999), "0"),
 }
 
