@@ -36,7 +36,7 @@ if __name__ == "__main__":
     for name, (source, command, cap, expected) in CASES.items():
         script = f"({source}) | (ulimit -d {cap * 1000}; {RELEASE / 'jsift'} {command} 2>&1)"
         start = time.perf_counter()
-        run = subprocess.run(["bash", "-c", script], capture_output=True, text=True)
+        run = subprocess.run(["bash", "-c", script], check=False, capture_output=True, text=True)
         assert run.returncode == int(command.startswith("extract")), f"{name}: {run.stdout}"
         assert expected in run.stdout, f"{name}: {run.stdout}"
         print(f"| {name} | {cap} | {time.perf_counter() - start:.2f} |")
