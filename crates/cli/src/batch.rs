@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use jsift::archive::{Batch, Error, Only, Summary};
 use jsift::tree::Pointer;
 
@@ -73,15 +73,14 @@ pub fn run(args: &Args) -> Result<u8> {
     let summary =
         with_progress(&archive, args.output == Path::new("-"), || batch.run(&archive, &mut output));
     quarantine.iter().for_each(note_path);
-    let summary =
-        match summary.and_then(|summary| output.finish().map(|()| summary).map_err(Into::into)) {
-            Err(Error::Output(error))
-                if error.kind() == ErrorKind::BrokenPipe && args.min_accepted.is_some() =>
-            {
-                bail!("the output was closed early, so --min-accepted could not be checked")
-            }
-            summary => summary?,
-        };
+    let written = summary.and_then(|summary| output.finish().map(|()| summary));
+    let is_cut_short =
+        matches!(&written, Err(Error::Output(error)) if error.kind() == ErrorKind::BrokenPipe);
+    ensure!(
+        !(is_cut_short && args.min_accepted.is_some()),
+        "the output was closed early, so --min-accepted could not be checked"
+    );
+    let summary = written?;
 
     summary.quarantine_error.iter().for_each(note);
     if !args.quiet {
