@@ -1,18 +1,17 @@
 //! `jsift batch`
 
 use std::fmt::Write as _;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use jsift::archive::{Batch, Error, Only, Summary};
+use jsift::archive::{Batch, Only, Summary};
 use jsift::tree::Pointer;
 
 use crate::archive_args::{ArchiveArgs, with_progress};
 use crate::keep::{QuarantineArgs, note_path};
 use crate::policy_args::PolicyArgs;
-use crate::{REJECTED, SUCCESS, note};
+use crate::{REJECTED, SUCCESS, is_closed_pipe, note};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -73,11 +72,10 @@ pub fn run(args: &Args) -> Result<u8> {
     let summary =
         with_progress(&archive, args.output == Path::new("-"), || batch.run(&archive, &mut output));
     quarantine.iter().for_each(note_path);
-    let written = summary.and_then(|summary| output.finish().map(|()| summary));
-    let is_cut_short =
-        matches!(&written, Err(Error::Output(error)) if error.kind() == ErrorKind::BrokenPipe);
+    let written =
+        summary.and_then(|summary| output.finish().map(|()| summary)).map_err(anyhow::Error::from);
     ensure!(
-        !(is_cut_short && args.min_accepted.is_some()),
+        args.min_accepted.is_none() || !written.as_ref().is_err_and(is_closed_pipe),
         "the output was closed early, so --min-accepted could not be checked"
     );
     let summary = written?;

@@ -179,7 +179,7 @@ fn close_string<S: Simd>(simd: S, text: &[u8], mut at: usize) -> Result<usize, F
 #[inline]
 pub fn string_stops(text: &[u8], at: usize, other: u8, vectors: Vectors) -> u64 {
     dispatch!(vectors.0, simd => match Block::load(simd, text, at) {
-        Some(block) => (block.equal(b'"') | block.equal(b'\\') | block.below(0x20) | block.equal(other)) & block.live(),
+        Some(block) => (block.quotes_and_controls() | block.equal(b'\\') | block.equal(other)) & block.live(),
         None => 0,
     })
 }

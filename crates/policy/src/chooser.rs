@@ -82,7 +82,7 @@ fn raw_decode(reply: &str, policy: &Policy) -> Result<Range<usize>, Rejection> {
         } else if text[start] == b'['
             || matches!(text[at..].trim_ascii_start(), [] | [b'"' | b'}', ..])
         {
-            let (seen, end) = Inspector::at(policy, text, start)
+            let (seen, end) = Inspector::at(&policy.shape, &policy.lexing, text, start)
                 .map_err(|fault| policy.reject(fault.kind.into()).at(fault.at))?;
             (at, missing) = (end, Reason::NoMatch);
             if policy.shape.is_met(&text[start..at], seen.keys)

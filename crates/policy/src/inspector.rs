@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use jsift_lexer::{Fault, FaultKind, Observer, value_end};
+use jsift_lexer::{Fault, FaultKind, Observer, Options, value_end};
 use jsift_tree::Type;
 
 use crate::shape::Shape;
@@ -81,16 +81,21 @@ impl Notes {
 impl Inspector {
     /// Inspects a text that should be one value and nothing else.
     pub fn of(policy: &Policy, json: &[u8]) -> Result<Self, Fault> {
-        match Self::at(policy, json, 0)? {
+        match Self::at(&policy.shape, &policy.lexing, json, 0)? {
             (seen, end) if end == json.len() => Ok(seen),
             (_, at) => Err(Fault { kind: FaultKind::Malformed, at }),
         }
     }
 
     /// Inspects the value that starts at `start`, and says where it ends.
-    pub fn at(policy: &Policy, text: &[u8], start: usize) -> Result<(Self, usize), Fault> {
-        let mut inspecting = Inspecting { shape: &policy.shape, inspector: Self::default() };
-        let end = value_end(text, start, &policy.lexing, &mut inspecting)?;
+    pub fn at(
+        shape: &Shape,
+        options: &Options,
+        text: &[u8],
+        start: usize,
+    ) -> Result<(Self, usize), Fault> {
+        let mut inspecting = Inspecting { shape, inspector: Self::default() };
+        let end = value_end(text, start, options, &mut inspecting)?;
         Ok((inspecting.inspector, end))
     }
 
@@ -111,19 +116,15 @@ impl Inspector {
     }
 }
 
-/// An inspector as the lexer's observer.
-pub(crate) struct Inspecting<'a> {
-    pub shape: &'a Shape,
-    pub inspector: Inspector,
+/// A new inspector as the lexer's observer, for one value.
+struct Inspecting<'a> {
+    shape: &'a Shape,
+    inspector: Inspector,
 }
 
 impl Observer for Inspecting<'_> {
     const MEMBERS: bool = true;
     const WORD_ESCAPES: bool = true;
-
-    fn begin(&mut self, _: &[u8], _: usize) {
-        self.inspector.begin();
-    }
 
     #[inline(always)]
     fn word_escape(&mut self, text: &[u8], at: usize) {
@@ -151,10 +152,9 @@ pub(crate) fn has_wrapped_keys(shape: &Shape, json: &[u8]) -> bool {
                 .index_of(&text[key + 1..])
                 .is_some_and(|index| shape.wrappers >> index & 1 == 1)
             {
-                let mut inner = Inspecting { shape, inspector: Inspector::default() };
-                *found |= value_end(text, value, &deepest(), &mut inner).is_ok()
-                    && shape.has_keys(inner.inspector.keys)
-                    && inner.inspector.notes.flaw.is_none();
+                *found |= Inspector::at(shape, &deepest(), text, value).is_ok_and(|(inner, _)| {
+                    shape.has_keys(inner.keys) && inner.notes.flaw.is_none()
+                });
             }
         }
     }
@@ -164,6 +164,6 @@ pub(crate) fn has_wrapped_keys(shape: &Shape, json: &[u8]) -> bool {
 }
 
 /// For a second look at a value that has passed the policy's limit.
-pub(crate) fn deepest() -> jsift_lexer::Options {
-    jsift_lexer::Options { max_depth: jsift_lexer::MAX_DEPTH, ..Default::default() }
+pub(crate) fn deepest() -> Options {
+    Options { max_depth: jsift_lexer::MAX_DEPTH, ..Default::default() }
 }

@@ -55,8 +55,6 @@ impl Open {
                 self.end_element(text[..at].trim_ascii_end().len(), events);
                 self.awaited_depth.take_if(|_| token == Token::Closer);
             }
-        } else if self.depth == 1 && text[at] == b'"' {
-            self.latest_key = at;
         } else if self.depth == 1 && text[at] == b'[' && self.is_at_awaited_key(task, text) {
             (self.awaited_depth, self.elements) = (Some(2), 0);
         }
@@ -123,6 +121,9 @@ impl Observer for Watching<'_> {
     #[inline(always)]
     fn member(&mut self, text: &[u8], key: usize, value: usize) {
         self.watcher.inspector.member(&self.task.policy.shape, text, key, value);
+        if let Some(open) = &mut self.watcher.open {
+            open.latest_key = key;
+        }
     }
 }
 
