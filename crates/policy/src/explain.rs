@@ -134,6 +134,10 @@ impl Explanation<'_> {
             (Reason::DuplicateKey | Reason::WrongType, _) => {
                 "each key of the shape must stand once, with its type"
             }
+            (Reason::Placeholder, _) => "a template that was not filled in is no answer",
+            (Reason::LostBackslash, _) => {
+                "decoding must not turn a backslash that was meant as text into a control character"
+            }
             (Reason::LatexEscape, _) => {
                 "decoding must not turn a LaTeX command into a control character"
             }

@@ -49,6 +49,14 @@ impl Rejection {
                 (format!("Your JSON gave {key:?} more than once"), ", given once")
             }
             Reason::WrongType => (format!("In your JSON, {key:?} had the wrong type"), ""),
+            Reason::Placeholder => (
+                format!("In your JSON, {key:?} held a placeholder"),
+                ", filled in with your answer",
+            ),
+            Reason::LostBackslash => (
+                "A string in your JSON had a single backslash".into(),
+                ", with every backslash in strings doubled",
+            ),
             Reason::LatexEscape => (
                 "A LaTeX command in your JSON had a single backslash".into(),
                 ", with every backslash in strings doubled",

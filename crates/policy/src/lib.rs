@@ -33,6 +33,7 @@ mod shape;
 mod stream;
 mod tally;
 mod verdict;
+mod walk;
 
 pub use action::{Action, ActionError, parse_action, parse_actions};
 pub use answer::Answer;

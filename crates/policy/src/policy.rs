@@ -146,7 +146,11 @@ impl Policy {
         references: &[&str],
     ) -> Option<Repairs> {
         let may_help = match reason {
-            Reason::Malformed | Reason::LatexEscape | Reason::WrongType | Reason::Truncated => true,
+            Reason::Malformed
+            | Reason::LatexEscape
+            | Reason::LostBackslash
+            | Reason::WrongType
+            | Reason::Truncated => true,
             Reason::NoJson | Reason::NoMatch => reply.contains("\"{") || reply.contains("\"["),
             _ => false,
         };

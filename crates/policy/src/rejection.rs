@@ -33,8 +33,13 @@ pub enum Reason {
     DuplicateKey,
     /// A required key has another type.
     WrongType,
+    /// A required key holds an unfilled template, such as `"..."`.
+    Placeholder,
     /// Decoding would turn a LaTeX command into a control character.
     LatexEscape,
+    /// Decoding would turn a backslash that was meant as text, as in `C:\temp`, into a control
+    /// character.
+    LostBackslash,
     /// The answer breaks the schema.
     Invalid,
     /// The answer holds a value that is not on an allowlist, or among the references.
@@ -49,7 +54,7 @@ pub enum Reason {
 
 impl Reason {
     /// Every reason, in the order of the rules.
-    pub const ALL: [Self; 17] = [
+    pub const ALL: [Self; 19] = [
         Self::TooLarge,
         Self::Empty,
         Self::Truncated,
@@ -61,7 +66,9 @@ impl Reason {
         Self::NoFence,
         Self::DuplicateKey,
         Self::WrongType,
+        Self::Placeholder,
         Self::LatexEscape,
+        Self::LostBackslash,
         Self::Invalid,
         Self::NotAllowed,
         Self::Refused,
@@ -97,7 +104,9 @@ impl Reason {
             Self::NoFence => ("no_fence", "the reply holds no fenced code block"),
             Self::DuplicateKey => ("duplicate_key", "a key is given twice"),
             Self::WrongType => ("wrong_type", "a key has the wrong type"),
+            Self::Placeholder => ("placeholder", "a key holds a placeholder, not an answer"),
             Self::LatexEscape => ("latex_escape", "a LaTeX command has an unescaped backslash"),
+            Self::LostBackslash => ("lost_backslash", "a string has an unescaped backslash"),
             Self::Invalid => ("invalid", "the answer breaks the schema"),
             Self::NotAllowed => ("not_allowed", "the answer holds a value that is not allowed"),
             Self::Refused => ("refused", "the provider refused or filtered the reply"),
