@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use crate::string::code_points;
-use crate::{Node, Type};
+use crate::{Decimal, Node, Type};
 
 impl PartialEq for Node<'_> {
     fn eq(&self, other: &Self) -> bool {
@@ -13,11 +13,28 @@ impl PartialEq for Node<'_> {
 
 impl Eq for Node<'_> {}
 
-impl Node<'_> {
+impl<'a> Node<'a> {
     /// Like `==`, but numbers compare by their exact value: `1.50` means `15e-1`.
     pub fn means(self, other: Node) -> bool {
         self.is_like(other, |left, right| {
-            left == right || decimal(left).is_some_and(|left| Some(left) == decimal(right))
+            left == right
+                || Decimal::new(left).is_some_and(|left| Some(left) == Decimal::new(right))
+        })
+    }
+
+    /// A key, at any depth, that repeats an earlier one of its object, and whose value `clashes`
+    /// with that one's. Keys are compared as they decode, so all lone surrogates are alike.
+    pub fn repeated_key(self, clashes: impl Fn(Node, Node) -> bool) -> Option<Node<'a>> {
+        let mut members = Vec::new();
+        self.values().filter(|(_, value)| value.kind() == Type::Object).find_map(|(_, object)| {
+            members.clear();
+            members.extend(object.members().map(|(key, value)| (key.text(), key, value)));
+            // Most keys differ in length, which is quicker to compare.
+            members
+                .sort_by(|(left, ..), (right, ..)| (left.len(), left).cmp(&(right.len(), right)));
+            let mut pairs = members.iter().zip(members.iter().skip(1));
+            let clash = pairs.find(|(left, right)| left.0 == right.0 && clashes(left.2, right.2));
+            clash.map(|(_, later)| later.1)
         })
     }
 
@@ -50,23 +67,6 @@ impl Node<'_> {
         }
         true
     }
-}
-
-/// Whether a number is negative, its significant digits, and their power of ten.
-fn decimal(number: &str) -> Option<(bool, String, i64)> {
-    let (mantissa, exponent) = number.split_once(['e', 'E']).unwrap_or((number, "0"));
-    let (whole, fraction) = mantissa
-        .trim_start_matches('-')
-        .split_once('.')
-        .unwrap_or((mantissa.trim_start_matches('-'), ""));
-    let digits = [whole, fraction].concat();
-    let significant = digits.trim_end_matches('0');
-    let power =
-        exponent.parse::<i64>().ok()?.checked_add(whole.len() as i64 - significant.len() as i64)?;
-    Some(match significant.trim_start_matches('0') {
-        "" => (false, String::new(), 0),
-        digits => (number.starts_with('-'), digits.to_owned(), power),
-    })
 }
 
 /// The sort is stable, since the order of two members with one key decides what parsers read.

@@ -9,6 +9,7 @@
 //! # Ok::<(), jsift_lexer::Fault>(())
 //! ```
 
+mod decimal;
 mod equal;
 mod index;
 mod node;
@@ -16,8 +17,9 @@ mod pointer;
 pub mod string;
 mod write;
 
+pub use decimal::Decimal;
 pub use index::Index;
-pub use node::{Node, Type};
+pub use node::{Elements, Members, Node, Type};
 pub use pointer::{Pointer, PointerError};
 pub use string::TextBuffer;
 pub use write::{quote, write_one_line, write_string};

@@ -70,8 +70,9 @@ impl<'a> Node<'a> {
         Self { text, entries }
     }
 
+    /// Where it starts in the indexed text.
     #[inline]
-    fn start(self) -> usize {
+    pub fn start(self) -> usize {
         self.entries[0].offset as usize
     }
 
@@ -151,26 +152,35 @@ impl<'a> Node<'a> {
 
     /// The elements of an array; none for any other type.
     #[inline]
-    pub fn elements(self) -> impl Iterator<Item = Node<'a>> + Clone {
-        self.children(b'[', 0)
+    pub fn elements(self) -> Elements<'a> {
+        Elements(self.children(b'['))
     }
 
     /// The keys and values of an object, in order and with repeats; none for any other type.
     #[inline]
-    pub fn members(self) -> impl Iterator<Item = (Node<'a>, Node<'a>)> + Clone {
-        self.children(b'{', 1).map(|key| (key, key.skip(1)))
+    pub fn members(self) -> Members<'a> {
+        Members(self.children(b'{'))
     }
 
-    /// The first entry of each child, where `lead` entries come before a child's value.
     #[inline]
-    fn children(self, opener: u8, lead: usize) -> impl Iterator<Item = Node<'a>> + Clone {
+    fn children(self, opener: u8) -> Children<'a> {
         let closer =
             if self.first_byte() == opener { self.entries[0].width as usize - 1 } else { 0 };
-        let mut next = 1;
-        std::iter::from_fn(move || {
-            let child = (next < closer).then(|| self.skip(next))?;
-            next += lead + child.entries[lead].width as usize;
-            Some(child)
+        Children { parent: self, next: 1, closer }
+    }
+
+    /// This value and every value and key inside it, in the order of the text, each with the number
+    /// of containers between it and the outside of this one.
+    pub fn values(self) -> impl Iterator<Item = (usize, Node<'a>)> {
+        let mut open = 0;
+        (0..self.entries[0].width as usize).filter_map(move |entry| {
+            let (depth, node) = (open, self.skip(entry));
+            match node.first_byte() {
+                b'{' | b'[' => open += 1,
+                b'}' | b']' => open -= 1,
+                _ => {}
+            }
+            (open >= depth).then_some((depth, node))
         })
     }
 
@@ -191,6 +201,49 @@ impl<'a> Node<'a> {
     #[inline]
     pub fn at(self, index: usize) -> Option<Node<'a>> {
         self.elements().nth(index)
+    }
+}
+
+#[derive(Debug, Clone)]
+struct Children<'a> {
+    parent: Node<'a>,
+    next: usize,
+    closer: usize,
+}
+
+impl<'a> Children<'a> {
+    /// The first entry of the next child, where `lead` entries come before a child's value.
+    #[inline]
+    fn next(&mut self, lead: usize) -> Option<Node<'a>> {
+        let child = (self.next < self.closer).then(|| self.parent.skip(self.next))?;
+        self.next += lead + child.entries[lead].width as usize;
+        Some(child)
+    }
+}
+
+/// See [`Node::elements`].
+#[derive(Debug, Clone)]
+pub struct Elements<'a>(Children<'a>);
+
+impl<'a> Iterator for Elements<'a> {
+    type Item = Node<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.0.next(0)
+    }
+}
+
+/// See [`Node::members`].
+#[derive(Debug, Clone)]
+pub struct Members<'a>(Children<'a>);
+
+impl<'a> Iterator for Members<'a> {
+    type Item = (Node<'a>, Node<'a>);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.0.next(1).map(|key| (key, key.skip(1)))
     }
 }
 
