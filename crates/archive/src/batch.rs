@@ -60,7 +60,8 @@ pub struct Summary {
     pub repairable: u64,
     /// True if that was estimated from a sample.
     pub repairable_is_estimate: bool,
-    /// The first failure to quarantine a reply. The verdicts stand all the same.
+    /// The first failure to quarantine a reply. The verdicts stand all the same, and
+    /// [`Quarantine::losses`] has the count.
     pub quarantine_error: Option<jsift_quarantine::Error>,
 }
 

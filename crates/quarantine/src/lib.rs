@@ -32,13 +32,28 @@ use store::Store;
 #[derive(Debug)]
 pub struct Quarantine {
     dir: PathBuf,
-    store: Mutex<Option<Store>>,
+    state: Mutex<State>,
+}
+
+#[derive(Debug, Default)]
+struct State {
+    store: Option<Store>,
+    losses: Option<Losses>,
+}
+
+/// The replies that a quarantine failed to keep.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Losses {
+    /// How many there were.
+    pub count: u64,
+    /// Why the first was not kept.
+    pub first: Error,
 }
 
 impl Quarantine {
     /// A quarantine in `dir`. Nothing is touched until a reply is kept.
     pub fn new(dir: impl Into<PathBuf>) -> Self {
-        Self { dir: dir.into(), store: Mutex::new(None) }
+        Self { dir: dir.into(), state: Mutex::default() }
     }
 
     /// Appends a line with `reply` and its verdict, both redacted. `members` is the verdict's JSON
@@ -59,21 +74,29 @@ impl Quarantine {
 
     /// The file, once it exists.
     pub fn path(&self) -> Option<PathBuf> {
-        self.lock().as_ref().map(|store| store.path().to_owned())
+        self.lock().store.as_ref().map(|store| store.path().to_owned())
+    }
+
+    /// The replies that could not be kept so far, if there are any.
+    pub fn losses(&self) -> Option<Losses> {
+        self.lock().losses.clone()
     }
 
     fn append(&self, record: &str) -> Result<(), Error> {
-        let error = |step| Error { dir: self.dir.clone(), step };
-        let mut slot = self.lock();
-        let store = match &mut *slot {
-            Some(store) => store,
-            None => slot.insert(Store::create(&self.dir).map_err(error)?),
+        let State { store, losses } = &mut *self.lock();
+        let appended = match store {
+            Some(store) => store.append(record),
+            None => Store::create(&self.dir).and_then(|new| store.insert(new).append(record)),
         };
-        store.append(record).map_err(error)
+        appended.map_err(|step| {
+            let error = Error { dir: self.dir.clone(), step };
+            losses.get_or_insert_with(|| Losses { count: 0, first: error.clone() }).count += 1;
+            error
+        })
     }
 
-    fn lock(&self) -> MutexGuard<'_, Option<Store>> {
-        self.store.lock().unwrap_or_else(PoisonError::into_inner)
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -75,9 +75,36 @@ fn named_fields() {
     for password in ["swordfish", r#"a\"b\\"#, "pässwörd", ",}]:", "my pass 123"] {
         check(r#"{"password": "§", "n": 1}"#, password);
     }
-    check("PASSWORD=§ run", "p@ss&w0rd!");
-    check("The password: § works", "hunter2");
     check("passphrase = '§'", "five words are enough here");
+}
+
+#[test]
+fn an_unquoted_password_runs_to_the_end_of_its_line() {
+    for password in
+        ["swordfish", "correct horse battery staple", "p@ss&w0rd! x;y=1", r#"a1,b(2) "c\new'"#]
+    {
+        for template in
+            ["password: §", "db:\n  - db_password: §\r\nport: 1", "export PASSWORD=§\nls"]
+        {
+            check(template, password);
+        }
+    }
+    check("Log in with the password: §\nThen wait.", "hunter2 and 3");
+    check(r#"{"note": "password: §", "n": 1}"#, "my pass 123");
+    check("https://example.com/?password=§&page=2", "hunter2");
+}
+
+#[test]
+fn a_password_that_is_a_json_number_becomes_a_string() {
+    for (space, number) in [("", "1234"), (" ", "-12345678"), ("\n  ", "1.5e+10")] {
+        let [mut text, mut expected] = [number, r#""REDACTED""#]
+            .map(|value| format!(r#"{{"db_password":{space}{value}, "n": 12345678}}"#));
+        for _ in 0..3 {
+            assert_eq!(redact(&text), expected);
+            (text, expected) = (json!(text).to_string(), json!(expected).to_string());
+        }
+    }
+    check("password: §\nport: 5432", "12345678");
 }
 
 #[test]
@@ -144,10 +171,10 @@ fn valid_json_stays_valid() {
         let [a, b, c, d]: [String; 4] = std::array::from_fn(|_| {
             (0..rng.usize(..7)).map(|_| pieces[rng.usize(..pieces.len())]).collect()
         });
-        let json = json!([a, 12345678, { b: c }, d, true, end]).to_string();
+        let json = json!([a, 12345678, { b: c }, { d.clone(): 1234 }, d, true, end]).to_string();
         let redacted = redact(&json);
         let value: Value = serde_json::from_str(&redacted).expect(&json);
-        assert_eq!((&value[1], &value[4]), (&json!(12345678), &json!(true)), "{json}");
+        assert_eq!((&value[1], &value[5]), (&json!(12345678), &json!(true)), "{json}");
         changed += usize::from(redacted != json);
     }
     assert!(changed > 300, "{changed}");
@@ -157,7 +184,9 @@ fn valid_json_stays_valid() {
 #[test]
 fn long_runs_of_near_misses() {
     let begin = boundary("BEGIN");
-    for unit in ["token=", "token='", r#"token=\""#, "sk-", "://a:", "\\", "a&", &begin] {
+    for unit in
+        ["token=", "token='", r#"token=\""#, "sk-", "a password: b ", "://a:", "\\", "a&", &begin]
+    {
         let text = format!("token={}", unit.repeat(100_000 / unit.len()));
         assert!(redact(&text) == text, "{unit}");
     }

@@ -1,11 +1,11 @@
 //! Secrets known by their name: `"api_key": "…"`, `DB_PASSWORD=…`, `?access_token=…`.
 
-use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::{compile, is_placeholder, is_token};
+use super::line::{Lines, own_backslashes};
+use super::{Secret, compile, is_placeholder, is_token};
 
 /// The end of a name, up to the start of its value. `PWD` alone is the working directory.
 static NAME: LazyLock<Regex> = LazyLock::new(|| {
@@ -17,62 +17,140 @@ static NAME: LazyLock<Regex> = LazyLock::new(|| {
                  [_\ -]?key ) )
         (?<close> \\{0,7}["'] | \*\* )?
         (?<sign> [\ \t]* (?: => | := | [:=] ) (?:\*\*\ )? [\ \t]* )
-        (?: (?:\s|\\+[nrt])* (?<open> (?:\\|\\{3}|\\{7})?" ) | (?<tick> ['`] ) )?
+        (?: (?:\s|\\+[nrt])* (?: (?<open> (?:\\|\\{3}|\\{7})?" ) | (?<number> -?\d ) )
+          | (?<tick> ['`] ) )?
         "#,
     )
 });
 
-pub(super) fn find(text: &[u8], secrets: &mut Vec<Range<usize>>) {
-    if !NAME.is_match(text) {
+/// Shorter passwords are more often words of a sentence or of code.
+const SHORTEST_PASSWORD: usize = 4;
+
+pub(super) fn find<'a>(text: &'a str, secrets: &mut Vec<Secret<'a>>) {
+    let bytes = text.as_bytes();
+    if !NAME.is_match(bytes) {
         return;
     }
-    let mut at = 0;
-    while let Some(groups) = NAME.captures_at(text, at) {
-        let group = |name| groups.name(name).map_or(&[][..], |group| group.as_bytes());
-        let close = group("close");
-        let open = if group("tick").is_empty() { group("open") } else { group("tick") };
-        let start = groups.get_match().end();
-        let rest = &text[start..];
-        let value = &rest[..if open.is_empty() { bare_len(rest) } else { quoted_len(rest, open) }];
-
-        let is_value = match open {
-            [] => !is_code(value, &rest[value.len()..], close),
-            // In `["password:", 1, "x"]` the quote ends a string.
-            [.., b'"'] if close != open => {
-                !matches!(value.trim_ascii_start(), [] | [b',' | b':' | b']' | b'}', ..])
-            }
-            _ => true,
+    let (mut at, mut lines) = (0, Lines::new(bytes));
+    while let Some(groups) = NAME.captures_at(bytes, at) {
+        let group = |name| groups.name(name).map_or("", |group| &text[group.range()]);
+        let field = Field {
+            before: &bytes[..groups.get_match().start()],
+            password: group("password"),
+            close: group("close"),
+            sign: group("sign"),
+            open: if group("tick").is_empty() { group("open") } else { group("tick") },
+            start: groups.get_match().end() - group("number").len(),
         };
-        let is_secret = || match group("password") {
-            [] => is_token(value),
-            name => is_password(name, value, !open.is_empty() || group("sign") == b"="),
-        };
-        let found = is_value && is_secret();
-        if found {
-            secrets.push(start..start + value.len());
-        }
-        // A quoted sentence may hold a field. Reading bare values again would be quadratic.
-        at = if found || open.is_empty() { start + value.len() } else { start };
+        let Value { len, quote } =
+            if field.open.is_empty() { field.bare(bytes, &mut lines) } else { field.quoted(bytes) };
+        at = field.start + len;
+        secrets.extend(quote.map(|quote| Secret { range: field.start..at, quote }));
     }
 }
 
-/// Without quotes or a tight `=` the value is not `assigned`, and may be the next word of a sentence.
-fn is_password(name: &[u8], value: &[u8], assigned: bool) -> bool {
-    let is_plain = |byte: &u8| byte.is_ascii_alphabetic() || b" .,_-':".contains(byte);
-    let words = value.split(|&byte| byte == b' ').count();
-    let plausible = match words {
-        1 => assigned || value.is_ascii() && !value.iter().all(is_plain),
-        _ if name.eq_ignore_ascii_case(b"passphrase") => true,
-        _ => words <= 4 && !value.iter().all(is_plain),
-    };
-    value.len() >= 4 && plausible && !is_placeholder(value)
+/// A secret's name, and what stands between that and its value.
+struct Field<'a> {
+    /// The text before the name's end, such as `DB_`.
+    before: &'a [u8],
+    /// The name's end, if it is a password's.
+    password: &'a str,
+    close: &'a str,
+    sign: &'a str,
+    open: &'a str,
+    /// Where the value starts.
+    start: usize,
 }
 
-/// Whether a bare value is a call, a subscript, or a JSON number, which no word can replace.
-fn is_code(value: &[u8], after: &[u8], close: &[u8]) -> bool {
-    let is_name = value.iter().all(|byte| byte.is_ascii_alphabetic() || b"_.".contains(byte));
-    let is_number = value.iter().all(|byte| byte.is_ascii_digit() || b"+-.eE".contains(byte));
-    is_name && matches!(after, [b'(' | b'[', ..]) || is_number && close.ends_with(b"\"")
+struct Value<'a> {
+    /// How much of it needs no more search.
+    len: usize,
+    /// If that is a secret, what its replacement needs on either side.
+    quote: Option<&'a str>,
+}
+
+impl Value<'_> {
+    fn new(text: &[u8], is_secret: bool) -> Self {
+        Self { len: text.len(), quote: is_secret.then_some("") }
+    }
+}
+
+impl<'a> Field<'a> {
+    fn quoted(&self, text: &[u8]) -> Value<'a> {
+        let rest = &text[self.start..];
+        let value = &rest[..quoted_len(rest, self.open.as_bytes())];
+        // In `["password:", 1, "x"]` the quote ends a string.
+        let ends_string = self.open.ends_with('"')
+            && self.close != self.open
+            && matches!(value.trim_ascii_start(), [] | [b',' | b':' | b']' | b'}', ..]);
+        let is_secret =
+            if self.password.is_empty() { is_token(value) } else { self.is_password(value) };
+        // A quoted sentence may hold a field.
+        if is_secret && !ends_string { Value::new(value, true) } else { Value::new(&[], false) }
+    }
+
+    fn is_password(&self, value: &[u8]) -> bool {
+        let plausible = match value.split(|&byte| byte == b' ').count() {
+            1 => true,
+            _ if self.password.eq_ignore_ascii_case("passphrase") => true,
+            words => words <= 4 && !is_prose(value),
+        };
+        value.len() >= SHORTEST_PASSWORD && plausible && !is_placeholder(value)
+    }
+
+    fn bare(&self, text: &[u8], lines: &mut Lines) -> Value<'a> {
+        let rest = &text[self.start..];
+        let (word, after) = rest.split_at(bare_len(rest));
+        let is_json_number = self.close.ends_with('"')
+            && word.iter().all(|byte| byte.is_ascii_digit() || b"+-.eE".contains(byte));
+        if self.password.is_empty() {
+            return Value::new(word, is_token(word) && !is_json_number && !is_code(word, after));
+        }
+        if is_code(word, after) || is_placeholder(word) {
+            return Value::new(word, false);
+        }
+        let is_long = word.len() >= SHORTEST_PASSWORD;
+        if is_json_number {
+            let escapes = self.close.len() - 1;
+            let quote = &self.close[escapes - own_backslashes(escapes)..];
+            return Value { len: word.len(), quote: is_long.then_some(quote) };
+        }
+        // Within a sentence, the value may be just its next word.
+        let lead = self.lead();
+        let is_assigned = self.sign == "="
+            || matches!(
+                lead,
+                [] | [.., b'\n' | b'\r' | b'\\' | b'"' | b'\''] | [.., b'\\', b'n' | b'r' | b't']
+            );
+        if !is_assigned && (!is_long || !word.is_ascii() || is_prose(word)) {
+            return Value::new(word, false);
+        }
+        let is_in_list = matches!(lead, [.., b';' | b'&' | b'?']);
+        let line = match is_in_list && matches!(after, [b';' | b'&', ..]) {
+            true => word,
+            false => text[self.start..lines.end(self.start)].trim_ascii_end(),
+        };
+        Value::new(line, line.len() >= SHORTEST_PASSWORD)
+    }
+
+    /// The text before the whole name and any indentation or list mark.
+    fn lead(&self) -> &[u8] {
+        let in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_.-".contains(byte);
+        let name = self.before.iter().rev().take_while(in_name).count();
+        let line = &self.before[..self.before.len() - name];
+        let marks = line.iter().rev().take_while(|byte| b" \t-*#>".contains(byte)).count();
+        &line[..line.len() - marks]
+    }
+}
+
+fn is_prose(text: &[u8]) -> bool {
+    text.iter().all(|byte| byte.is_ascii_alphabetic() || b" .,_-':".contains(byte))
+}
+
+/// Whether a bare word starts a call or a subscript.
+fn is_code(word: &[u8], after: &[u8]) -> bool {
+    let is_name = word.iter().all(|byte| byte.is_ascii_alphabetic() || b"_.".contains(byte));
+    is_name && matches!(after, [b'(' | b'[', ..])
 }
 
 fn bare_len(text: &[u8]) -> usize {
@@ -94,9 +172,7 @@ fn quoted_len(text: &[u8], open: &[u8]) -> usize {
         match byte {
             b'\n' | b'\r' => return at - backslashes,
             b'"' if open.ends_with(b"\"") => {
-                // Each encoding as a JSON string turns the n backslashes before a quote into
-                // 2n + 1. Any more are escaped backslashes in the value.
-                let own = (1 << backslashes.trailing_ones()) - 1;
+                let own = own_backslashes(backslashes);
                 if own < open.len() {
                     return at - own;
                 }

@@ -2,8 +2,10 @@
 //!
 //! Each rule makes its own pass and reports byte ranges. No range holds a quote that delimits a
 //! JSON string, splits an escape, or lies outside a string of valid JSON, which thus stays valid.
+//! The one exception is a password that is a JSON number, which becomes a string.
 
 mod field;
+mod line;
 mod pem;
 
 use std::borrow::Cow;
@@ -39,6 +41,12 @@ const PREFIXES: &str = r"
     | pplx- | r8_ | nvapi-      # Perplexity, Replicate, NVIDIA
     | tvly- | lsv2_ | npm_      # Tavily, LangSmith, npm
 ";
+
+struct Secret<'a> {
+    range: Range<usize>,
+    /// What its replacement needs on either side.
+    quote: &'a str,
+}
 
 /// A pattern whose first group is a secret if it passes the test.
 type Rule = (Regex, fn(&[u8]) -> bool);
@@ -82,21 +90,21 @@ pub fn redact(text: &str) -> Cow<'_, str> {
     for rule in &*RULES {
         find(rule, bytes, &mut secrets);
     }
-    field::find(bytes, &mut secrets);
     pem::find(bytes, &mut secrets);
+    let mut secrets = Vec::from_iter(secrets.into_iter().map(|range| Secret { range, quote: "" }));
+    field::find(text, &mut secrets);
     if secrets.is_empty() {
         return Cow::Borrowed(text);
     }
 
-    secrets.sort_by_key(|secret| secret.start);
+    secrets.sort_by_key(|secret| secret.range.start);
     let mut out = String::with_capacity(text.len());
     let mut done = 0;
-    for secret in secrets {
-        if secret.start >= done {
-            out.push_str(&text[done..secret.start]);
-            out.push_str(REDACTED);
+    for Secret { range, quote } in secrets {
+        if range.start >= done {
+            out.extend([&text[done..range.start], quote, REDACTED, quote]);
         }
-        done = done.max(secret.end);
+        done = done.max(range.end);
     }
     out.push_str(&text[done..]);
     Cow::Owned(out)
