@@ -4,14 +4,16 @@ use std::fmt::Write as _;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
-use jsift::archive::{Batch, Only, Summary};
+use anyhow::{Result, anyhow, bail};
+use jsift::archive::{Archive, Batch, Only, Summary};
+use jsift::quarantine::Losses;
 use jsift::tree::Pointer;
 
 use crate::archive_args::{ArchiveArgs, with_progress};
 use crate::keep::{QuarantineArgs, note_path};
 use crate::policy_args::PolicyArgs;
-use crate::{REJECTED, SUCCESS, is_closed_pipe, note};
+use crate::terminal::{note, note_error, note_lines};
+use crate::{REJECTED, SUCCESS, is_closed_pipe};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -74,22 +76,39 @@ pub fn run(args: &Args) -> Result<u8> {
     quarantine.iter().for_each(note_path);
     let written =
         summary.and_then(|summary| output.finish().map(|()| summary)).map_err(anyhow::Error::from);
-    ensure!(
-        args.min_accepted.is_none() || !written.as_ref().is_err_and(is_closed_pipe),
-        "the output was closed early, so --min-accepted could not be checked"
-    );
-    let summary = written?;
+    let status = match written {
+        Ok(summary) => Ok(conclude(args, &summary, &archive, start)),
+        Err(error) if args.min_accepted.is_some() && is_closed_pipe(&error) => {
+            Err(anyhow!("the output was closed early, so --min-accepted could not be checked"))
+        }
+        Err(error) => Err(error),
+    };
+    let Some(Losses { count, first }) = quarantine.and_then(|quarantine| quarantine.losses())
+    else {
+        return status;
+    };
+    // Not even a closed pipe may turn this into success.
+    if let Some(error) = status.err().filter(|error| !is_closed_pipe(error)) {
+        note_error(&error);
+    }
+    bail!(
+        "{first}; {count} rejected {} not kept",
+        if count == 1 { "reply was" } else { "replies were" }
+    )
+}
 
-    summary.quarantine_error.iter().for_each(note);
+/// Prints the summary, and gives the status that the verdicts call for.
+fn conclude(args: &Args, summary: &Summary, archive: &Archive, start: Instant) -> u8 {
     if !args.quiet {
-        note(describe(&summary, archive.bytes_read() as f64 / 1e6, start.elapsed().as_secs_f64()));
+        let megabytes = archive.bytes_read() as f64 / 1e6;
+        note_lines(describe(summary, megabytes, start.elapsed().as_secs_f64()).lines());
     }
     let accepted = summary.tally.percent(summary.tally.accepted);
     if let Some(least) = args.min_accepted.filter(|&least| accepted < least) {
         note(format_args!("{accepted:.2}% accepted is below --min-accepted {least}"));
-        return Ok(REJECTED);
+        return REJECTED;
     }
-    Ok(SUCCESS)
+    SUCCESS
 }
 
 fn describe(summary: &Summary, megabytes: f64, seconds: f64) -> String {

@@ -12,11 +12,15 @@ mod keep;
 mod outputs;
 mod policies;
 mod policy_args;
+mod signals;
+mod terminal;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
 
 use clap::{CommandFactory, Parser, Subcommand};
+
+use terminal::{note, note_error, printable};
 
 /// The one JSON answer in a language model's reply, or a precise reason why there is none.
 #[derive(Parser)]
@@ -58,9 +62,13 @@ pub fn explanation_text(reply: &str, explanation: &jsift::Explanation) -> String
 
 /// Runs the command with these arguments, its own name first, and returns its exit status.
 pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
-    let command = match Cli::try_parse_from(args) {
+    let args = Vec::from_iter(args);
+    let command = match Cli::try_parse_from(&args) {
         Ok(cli) => cli.command,
         Err(error) => {
+            // The message quotes an argument, so it is worded again for printable ones.
+            let shown = args.iter().map(|arg| printable(&arg.to_string_lossy()));
+            let error = Cli::try_parse_from(shown).err().unwrap_or(clap::Error::new(error.kind()));
             _ = error.print();
             return if error.use_stderr() { COULD_NOT_RUN } else { SUCCESS };
         }
@@ -78,7 +86,7 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
         if is_closed_pipe(&error) {
             return SUCCESS;
         }
-        note(format_args!("{error:#}"));
+        note_error(&error);
         COULD_NOT_RUN
     })
 }
@@ -101,9 +109,4 @@ fn despite_closed_pipe(printed: io::Result<()>) -> io::Result<()> {
     printed.or_else(
         |error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) },
     )
-}
-
-/// Tells the user something on standard error. Unlike `eprintln!`, it survives a closed pipe.
-fn note(message: impl std::fmt::Display) {
-    _ = writeln!(io::stderr(), "jsift: {message}");
 }

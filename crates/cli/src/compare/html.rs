@@ -8,7 +8,7 @@ use anyhow::Result;
 use jsift::archive::compare::{Disagreement, Report};
 use minijinja::{Environment, HtmlEscape, Value, context, escape_formatter};
 
-use crate::explain::printable;
+use crate::terminal::printable;
 
 pub fn render(report: &Report) -> Result<String> {
     let mut environment = Environment::new();

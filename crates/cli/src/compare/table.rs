@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use jsift::archive::compare::{Column, Pair, Rate, Report};
 use unicode_width::UnicodeWidthStr;
 
-use crate::explain::printable;
+use crate::terminal::printable;
 
 type Row = Vec<String>;
 

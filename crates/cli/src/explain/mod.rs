@@ -13,8 +13,8 @@ use jsift::{Explanation, Part, Policy, Reason, Role};
 
 use crate::archive_args::RecordArgs;
 use crate::policy_args::{PolicyArgs, ReferenceArgs};
+use crate::terminal::printable;
 use crate::{REJECTED, SUCCESS, despite_closed_pipe, input};
-pub use source::printable;
 use source::{Mark, position};
 
 #[derive(clap::Args)]

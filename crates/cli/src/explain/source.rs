@@ -6,6 +6,8 @@ use std::ops::Range;
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
+use crate::terminal::printable;
+
 /// The most bytes of a line that one row shows, of a mark, and beside a mark.
 const ROW: usize = 100;
 const MARK: usize = 56;
@@ -19,26 +21,6 @@ pub struct Mark {
     pub span: Range<usize>,
     pub label: String,
     pub style: Style,
-}
-
-/// `text` with nothing that a terminal would act on, or that would reorder or hide other text.
-pub fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        match c {
-            '\0'..='\x1f' => shown.extend(char::from_u32(0x2400 + u32::from(c))),
-            '\x7f'..='\u{9f}'
-            | '\u{61c}'
-            | '\u{200b}'
-            | '\u{200e}'
-            | '\u{200f}'
-            | '\u{2028}'..='\u{202e}'
-            | '\u{2066}'..='\u{2069}'
-            | '\u{feff}' => shown.extend(c.escape_unicode()),
-            _ => shown.push(c),
-        }
-    }
-    shown
 }
 
 /// The line and the column, in characters, of a byte. Both start at 1.

@@ -303,3 +303,14 @@ fn a_closed_pipe_does_not_pass_the_minimum() {
     std::io::Write::write_all(&mut child.stdin.take().unwrap(), br#"{"reply": "no"}"#).unwrap();
     assert_eq!(child.wait().unwrap().code(), Some(2));
 }
+
+#[test]
+fn a_failing_quarantine_keeps_the_verdicts_and_fails_the_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("out.jsonl");
+    let records = ["no", "[1]", "none"].map(|reply| json!({"reply": reply}).to_string()).join("\n");
+    let args = ["batch", "-q", "--quarantine", "Cargo.toml/kept", "--min-accepted", "90", "-o"];
+    let ran = jsift(&[&args[..], &[path.to_str().unwrap()]].concat(), records);
+    ran.assert_fails_with("creating the directory failed; 2 rejected replies were not kept");
+    assert_eq!(fs::read_to_string(path).unwrap().lines().count(), 3);
+}

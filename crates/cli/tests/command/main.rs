@@ -7,3 +7,7 @@ mod explain;
 mod extract;
 mod manual;
 mod run;
+#[cfg(unix)]
+mod signals;
+#[cfg(unix)]
+mod terminal;

@@ -1,0 +1,46 @@
+//! Messages on standard error. They may quote file names, flags and fields, so all are made printable.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use jsift::PolicyError;
+
+/// Tells the user something, on one line.
+pub fn note(message: impl Display) {
+    note_lines([message.to_string()]);
+}
+
+/// Tells the user something, on several lines. Unlike `eprintln!`, it survives a closed pipe.
+pub fn note_lines(lines: impl IntoIterator<Item = impl AsRef<str>>) {
+    let lines: Vec<_> = lines.into_iter().map(|line| printable(line.as_ref())).collect();
+    _ = writeln!(io::stderr(), "jsift: {}", lines.join("\n"));
+}
+
+/// Tells the user an error and its causes. Only an excerpt of a policy file keeps its line breaks.
+pub fn note_error(error: &anyhow::Error) {
+    let show = |cause: &(dyn std::error::Error + 'static)| match cause.downcast_ref() {
+        Some(PolicyError::Toml(_)) => cause.to_string(),
+        _ => printable(&cause.to_string()),
+    };
+    note_lines(error.chain().map(show).collect::<Vec<_>>().join(": ").lines());
+}
+
+/// `text` with nothing that a terminal would act on, or that would reorder or hide other text.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            '\0'..='\x1f' => shown.extend(char::from_u32(0x2400 + u32::from(c))),
+            '\x7f'..='\u{9f}'
+            | '\u{61c}'
+            | '\u{200b}'
+            | '\u{200e}'
+            | '\u{200f}'
+            | '\u{2028}'..='\u{202e}'
+            | '\u{2066}'..='\u{2069}'
+            | '\u{feff}' => shown.extend(c.escape_unicode()),
+            _ => shown.push(c),
+        }
+    }
+    shown
+}
