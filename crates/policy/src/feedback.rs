@@ -45,6 +45,9 @@ impl Rejection {
             Reason::NoFence => {
                 ("Your reply held no fenced code block".into(), ", inside a ```json fence")
             }
+            Reason::DuplicateKey if self.key().is_none() => {
+                ("Your JSON gave a key more than once".into(), ", with each key given once")
+            }
             Reason::DuplicateKey => {
                 (format!("Your JSON gave {key:?} more than once"), ", given once")
             }

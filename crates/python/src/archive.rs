@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use jsift::archive::{Archive, Entry, Error, Options};
 use jsift::tree::{Pointer, write_string};
+use jsift::{Answer, Verdict};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -29,6 +30,13 @@ fn raise(error: Error) -> PyErr {
     }
 }
 
+fn convertible(answer: Answer) -> Verdict {
+    values::check(answer.as_str()).map_err(|rejection| {
+        values::in_reply(rejection, answer.span().start, values::is_rewritten(&answer))
+    })?;
+    Ok(answer)
+}
+
 fn write_record(
     entry: &Entry,
     policy: Option<&jsift::Policy>,
@@ -37,10 +45,10 @@ fn write_record(
 ) {
     out.push('{');
     match (policy, entry.missing) {
-        (Some(policy), _) => entry.write_verdict(
-            &entry.with_references(references, |given| entry.decide(policy, given)),
-            out,
-        ),
+        (Some(policy), _) => {
+            let verdict = entry.with_references(references, |given| entry.decide(policy, given));
+            entry.write_verdict(&verdict.and_then(convertible), out)
+        }
         (None, Some(missing)) => {
             entry.write_verdict(&Err(jsift::Rejection::new(missing.reason())), out)
         }
@@ -103,6 +111,12 @@ impl Records {
         }
         let line = self.lines[self.next..].split_inclusive('\n').next().unwrap_or_default();
         self.next += line.len();
-        values::from_json(py, line).map(Some)
+        let unreadable = |rejection: jsift::Rejection| {
+            PyValueError::new_err(format!(
+                "a record cannot be a dict: {}",
+                rejection.reason().meaning()
+            ))
+        };
+        values::from_json(py, line)?.map(Some).map_err(unreadable)
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-use jsift::{ActionError, Builder, PolicyError, Preset, Reason};
+use jsift::{Action, ActionError, Answer, Builder, PolicyError, Preset, Reason};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
@@ -82,12 +82,37 @@ impl Policy {
         if text.len() < LONG_REPLY { decide() } else { py.detach(decide) }
     }
 
-    fn convert<'py>(&self, py: Python<'py>, answer: &jsift::Answer) -> PyResult<Object<'py>> {
-        match &self.model {
-            Some(model) => model.bind(py).call_method1("validate", (answer.as_str(),)),
-            None => values::from_json(py, answer.as_str()),
-        }
+    #[inline]
+    fn convert<'py>(
+        &self,
+        reply: &Object<'py>,
+        text: &str,
+        answer: &Answer,
+    ) -> PyResult<Object<'py>> {
+        let (py, json) = (reply.py(), answer.as_str());
+        let converted = match &self.model {
+            None => values::from_json(py, json)?,
+            Some(model) => match values::check(json) {
+                Ok(()) => Ok(model.bind(py).call_method1("validate", (json,))?),
+                Err(rejection) => Err(rejection),
+            },
+        };
+        converted.map_err(|rejection| {
+            let rejection =
+                values::in_reply(rejection, answer.span().start, values::is_rewritten(answer));
+            Rejection::new(rejection, reply, text).raise(py)
+        })
     }
+}
+
+/// A call's JSON is put together anew, so a rejection of it has no offset.
+fn convert_action<'py>(
+    py: Python<'py>,
+    action: &Action,
+) -> PyResult<Result<Object<'py>, ActionError>> {
+    let converted = values::from_json(py, &action.to_json())?;
+    Ok(converted
+        .map_err(|rejection| ActionError::new(jsift::Rejection::new(rejection.reason()), "")))
 }
 
 #[pymethods]
@@ -142,7 +167,7 @@ impl Policy {
     fn extract<'py>(&self, reply: &Object<'py>, references: References) -> PyResult<Object<'py>> {
         let py = reply.py();
         self.read(reply, |text| match self.judge(py, text, &references) {
-            Ok(answer) => self.convert(py, &answer),
+            Ok(answer) => self.convert(reply, text, &answer),
             Err(rejection) => Err(Rejection::new(rejection, reply, text).raise(py)),
         })
     }
@@ -162,7 +187,7 @@ impl Policy {
         references: References,
     ) -> PyResult<Vec<Object<'py>>> {
         self.read(reply, |text| match self.inner.candidates_with(text, &borrowed(&references)) {
-            Ok(answers) => answers.iter().map(|answer| self.convert(reply.py(), answer)).collect(),
+            Ok(answers) => answers.iter().map(|answer| self.convert(reply, text, answer)).collect(),
             Err(rejection) => Err(Rejection::new(rejection, reply, text).raise(reply.py())),
         })
     }
@@ -180,7 +205,14 @@ impl Policy {
     fn parse_action<'py>(&self, reply: &Object<'py>) -> PyResult<Object<'py>> {
         // What is not text, such as the `None` of an empty message, holds no call.
         let text = reply::text(reply).ok().and_then(Result::ok).unwrap_or_default();
-        values::from_json(reply.py(), &self.inner.parse_action(&text).to_json())
+        let py = reply.py();
+        convert_action(py, &self.inner.parse_action(&text))?.or_else(|error| {
+            let failure = PyDict::new(py);
+            failure.set_item("tool", py.None())?;
+            failure.set_item("args", PyDict::new(py))?;
+            failure.set_item("error", error.code())?;
+            Ok(failure.into_any())
+        })
     }
 
     fn parse_actions<'py>(&self, reply: &Object<'py>) -> PyResult<Vec<Object<'py>>> {
@@ -195,7 +227,7 @@ impl Policy {
                 .parse_actions(text)
                 .map_err(raise)?
                 .iter()
-                .map(|action| values::from_json(py, &action.to_json()))
+                .map(|action| convert_action(py, action)?.map_err(raise))
                 .collect()
         })
     }

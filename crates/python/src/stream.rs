@@ -30,7 +30,13 @@ impl Stream {
             Event::Lost(reason) => dict.set_item("reason", reason.code())?,
             Event::Element { index, span } => {
                 dict.set_item("index", index)?;
-                dict.set_item("value", values::from_json(py, &self.inner.text()[span.clone()])?)?;
+                match values::from_json(py, &self.inner.text()[span.clone()])? {
+                    Ok(value) => dict.set_item("value", value)?,
+                    Err(rejection) => {
+                        dict.set_item("event", "rejected_element")?;
+                        dict.set_item("reason", rejection.reason().code())?;
+                    }
+                }
             }
             _ => {}
         }

@@ -1,9 +1,9 @@
-//! Valid JSON as Python objects, as `json.loads` would give them.
+//! Valid JSON as Python objects, as `json.loads` would give them, unless that would lose a value.
 
 use std::cell::RefCell;
 
 use jsift::tree::{Index, Node, TextBuffer, Type};
-use pyo3::exceptions::PyValueError;
+use jsift::{Answer, Reason, Rejection};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString};
 
@@ -24,7 +24,36 @@ struct Room {
 
 thread_local!(static ROOM: RefCell<Room> = RefCell::default());
 
-pub fn from_json<'py>(py: Python<'py>, json: &str) -> PyResult<Bound<'py, PyAny>> {
+/// The objects, or why they would not hold all of the JSON. The rejection's offset is into the JSON.
+pub type Converted<'py> = Result<Bound<'py, PyAny>, Rejection>;
+
+/// Checks JSON that another parser will turn into objects, as [`from_json`] would.
+pub fn check(json: &str) -> Result<(), Rejection> {
+    check_keys(parse(&mut Index::default(), json)?)
+}
+
+fn parse<'a>(index: &'a mut Index, json: &'a str) -> Result<Node<'a>, Rejection> {
+    index.parse(json).map_err(|fault| Rejection::new(fault.kind.into()).at(fault.at))
+}
+
+/// A `dict` keeps one value for a key.
+fn check_keys(root: Node) -> Result<(), Rejection> {
+    let key = root.repeated_key(|earlier, later| !earlier.means(later));
+    key.map_or(Ok(()), |key| Err(Rejection::new(Reason::DuplicateKey).at(key.start())))
+}
+
+pub fn is_rewritten(answer: &Answer) -> bool {
+    !std::ptr::eq(answer.as_str(), answer.as_written())
+}
+
+/// Moves the offset of a rejection of an answer's JSON into the reply. In JSON that was rewritten
+/// offsets mean nothing, so it points at the answer's start.
+pub fn in_reply(rejection: Rejection, start: usize, is_rewritten: bool) -> Rejection {
+    let inside = rejection.offset().filter(|_| !is_rewritten).unwrap_or(0);
+    rejection.at(start + inside)
+}
+
+pub fn from_json<'py>(py: Python<'py>, json: &str) -> PyResult<Converted<'py>> {
     if json.len() > KEPT_ROOM {
         return without_collector(py, || Room::default().convert(py, json));
     }
@@ -48,19 +77,19 @@ fn without_collector<R>(py: Python<'_>, work: impl FnOnce() -> PyResult<R>) -> P
 }
 
 impl Room {
-    fn convert<'py>(&mut self, py: Python<'py>, json: &str) -> PyResult<Bound<'py, PyAny>> {
-        let root = self
-            .index
-            .parse(json)
-            .map_err(|_| PyValueError::new_err("the answer is too large to convert"))?;
+    fn convert<'py>(&mut self, py: Python<'py>, json: &str) -> PyResult<Converted<'py>> {
+        let root = match parse(&mut self.index, json) {
+            Ok(root) => root,
+            Err(rejection) => return Ok(Err(rejection)),
+        };
         self.keys.resize_with(KEY_SLOTS, || None);
-        let mut converter =
-            Converter { py, text: &mut self.text, keys: &mut self.keys, unfilled: Vec::new() };
+        let (text, keys) = (&mut self.text, &mut self.keys);
+        let mut converter = Converter { py, text, keys, unfilled: Vec::new(), has_repeats: false };
         let value = converter.value(root, 0)?;
         while let Some((container, node)) = converter.unfilled.pop() {
             converter.fill(&container, node, 0)?;
         }
-        Ok(value)
+        Ok(if converter.has_repeats { check_keys(root).map(|()| value) } else { Ok(value) })
     }
 }
 
@@ -69,6 +98,8 @@ struct Converter<'a, 'py> {
     text: &'a mut TextBuffer,
     keys: &'a mut [Option<(Box<str>, Py<PyString>)>],
     unfilled: Vec<(Bound<'py, PyAny>, Node<'a>)>,
+    /// Whether some `dict` has fewer items than its object has members.
+    has_repeats: bool,
 }
 
 impl<'a, 'py> Converter<'a, 'py> {
@@ -105,9 +136,13 @@ impl<'a, 'py> Converter<'a, 'py> {
                 .try_for_each(|element| list.append(self.value(element, depth)?));
         }
         let dict = container.cast_exact::<PyDict>()?;
-        node.members().try_for_each(|(key, value)| {
-            dict.set_item(self.key(key.escaped().unwrap_or_default()), self.value(value, depth)?)
-        })
+        let mut members = 0;
+        for (key, value) in node.members() {
+            dict.set_item(self.key(key.escaped().unwrap_or_default()), self.value(value, depth)?)?;
+            members += 1;
+        }
+        self.has_repeats |= dict.len() < members;
+        Ok(())
     }
 
     #[inline]

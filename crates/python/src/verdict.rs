@@ -80,6 +80,12 @@ struct Accepted {
     is_fallback: bool,
 }
 
+impl Accepted {
+    fn json<'a>(&'a self, reply: &'a str) -> &'a str {
+        self.rewritten.as_deref().unwrap_or_else(|| &reply[self.span.clone()])
+    }
+}
+
 /// Keeps the reply, and makes the value and the offsets only when they are asked for.
 #[pyclass(frozen, module = "jsift")]
 pub struct Verdict {
@@ -92,8 +98,7 @@ impl Verdict {
     pub fn new(reply: &Bound<'_, PyAny>, verdict: jsift::Verdict) -> Self {
         let accepted = |answer: jsift::Answer| Accepted {
             span: answer.span(),
-            rewritten: (!std::ptr::eq(answer.as_str(), answer.as_written()))
-                .then(|| answer.to_string()),
+            rewritten: values::is_rewritten(&answer).then(|| answer.to_string()),
             repairs: answer.repairs().to_vec(),
             is_fallback: answer.is_fallback(),
         };
@@ -116,11 +121,12 @@ impl Verdict {
         Ok(read(&text, &mut |offset| indexer.index(offset)))
     }
 
-    fn with_json<R>(&self, py: Python<'_>, read: impl FnOnce(&str) -> R) -> PyResult<Option<R>> {
-        let Ok(Accepted { span, rewritten, .. }) = &self.outcome else { return Ok(None) };
-        self.with_text(py, |text, _| {
-            Some(read(rewritten.as_deref().unwrap_or_else(|| &text[span.clone()])))
-        })
+    fn with_answer<R>(
+        &self,
+        py: Python<'_>,
+        read: impl FnOnce(&Accepted, &str) -> R,
+    ) -> PyResult<Option<R>> {
+        self.with_text(py, |text, _| self.outcome.as_ref().ok().map(|answer| read(answer, text)))
     }
 }
 
@@ -146,12 +152,19 @@ impl Verdict {
 
     #[getter]
     fn value<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
-        self.with_json(py, |json| values::from_json(py, json))?.transpose()
+        let convert = |answer: &Accepted, text: &str| {
+            values::from_json(py, answer.json(text))?.map_err(|rejection| {
+                let rejection =
+                    values::in_reply(rejection, answer.span.start, answer.rewritten.is_some());
+                Rejection::new(rejection, self.reply.bind(py), text).raise(py)
+            })
+        };
+        self.with_answer(py, convert)?.transpose()
     }
 
     #[getter]
     fn json(&self, py: Python<'_>) -> PyResult<Option<String>> {
-        self.with_json(py, str::to_owned)
+        self.with_answer(py, |answer, text| answer.json(text).to_owned())
     }
 
     #[getter]

@@ -34,9 +34,7 @@ def test_every_case_as_str_as_bytes_and_after_pickling(case):
 
 
 def test_values_are_those_of_json_loads():
-    text = r'{"a": [1, -0, 1.50, 1e3, 1E400, -12345678901234567890123, true, null], "é\n": "\ud83e\ude81", "a": {}}'
-    assert repr(jsift.extract(text)) == repr(json.loads(text))
-    text = text.replace(', "a": {}', "")
+    text = r'{"a": [1, -0, 1.50, 1e3, 1E400, -12345678901234567890123, true, null], "é\n": "\ud83e\ude81"}'
     assert repr(jsift.extract(text)) == repr(json.loads(text))
     assert jsift.extract(f"[0, -1{'0' * 9000}7]")[1] == -(10**9001) - 7
 

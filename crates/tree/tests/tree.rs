@@ -1,6 +1,6 @@
 //! The tree against serde_json, and its own rules.
 
-use jsift_tree::{Index, Node, Pointer, Type, string, write_one_line, write_string};
+use jsift_tree::{Decimal, Index, Node, Pointer, Type, string, write_one_line, write_string};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
@@ -106,4 +106,19 @@ fn meaning_compares_numbers_exactly() {
     };
     assert!(means("[1.50, 100, -0.0, 0.01]", "[15e-1, 1E+2, 0, 1e-2]"));
     assert!(!means("0.1", "0.10000000000000001") && !means("1", "-1") && !means("10", "1"));
+}
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), ..Config::default() })]
+
+    #[test]
+    fn decimals_agree_with_integers(left in -3000_i64..3000, right in -40_i64..40, places in 0..4_i32) {
+        // Both are divided by the same power of ten, one with a point and one with an exponent.
+        let with_point = format!("{:.*}", places as usize, left as f64 / 10_f64.powi(places));
+        let with_exponent = format!("{right}e-{places}");
+        let [a, b] = [&with_point, &with_exponent].map(|text| Decimal::new(text).unwrap());
+        prop_assert_eq!(a.cmp(&b), left.cmp(&right));
+        prop_assert_eq!(a.is_multiple_of(&b), left.checked_rem(right).map(|rest| rest == 0));
+        prop_assert_eq!(a.is_integer(), left % 10_i64.pow(places as u32) == 0);
+    }
 }

@@ -129,7 +129,8 @@ class Verdict:
     @property
     def status(self) -> Literal["accept", "reject"]: ...
     @property
-    def value(self) -> Any: ...
+    def value(self) -> Any:
+        """The answer as Python values. Raises `Rejected` if a repeated key has different values."""
     @property
     def json(self) -> str | None: ...
     @property

@@ -3,11 +3,13 @@
 import json
 import os
 from collections.abc import Mapping
+from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import Any
 
 from ._model import Model
 
-_LISTS = ("keys", "any_keys", "optional_keys", "wrappers", "droppable", "tools", "reference_paths")
+_LISTS = ("keys", "any_keys", "optional_keys", "wrappers", "droppable", "reference_paths")
+_FUNCTION = (FunctionType, MethodType, BuiltinFunctionType)
 
 
 def prepare(policy: object, settings: Mapping[str, Any] | None) -> tuple[object, str, Model | None]:
@@ -20,7 +22,7 @@ def prepare(policy: object, settings: Mapping[str, Any] | None) -> tuple[object,
         if name in fields:
             fields[name] = [fields[name]] if isinstance(fields[name], str) else list(fields[name])
     if "tools" in fields:
-        fields["allow"] = {**fields.get("allow", {}), "/tool": fields.pop("tools")}
+        fields["allow"] = {**fields.get("allow", {}), "/tool": _tool_names(fields.pop("tools"))}
     if "reference_paths" in fields:
         fields["references"] = fields.pop("reference_paths")
     if isinstance(fields.get("schema"), os.PathLike):
@@ -31,6 +33,20 @@ def prepare(policy: object, settings: Mapping[str, Any] | None) -> tuple[object,
     # With `select` the model describes a part of the answer, and not its shape.
     shape = model.shape() if model and "select" not in fields else {}
     return base, json.dumps({**shape, **fields}, default=_plain), model
+
+
+def _tool_names(tools: Any) -> list[str]:
+    """Refuses definitions, whose schemas would seem to be checked and would not be."""
+    advice = "`tools` takes only names; to check the arguments too, give a `schema` for the call"
+    # A table of functions by name has nothing more to check.
+    if isinstance(tools, Mapping) and not all(isinstance(it, _FUNCTION) for it in tools.values()):
+        raise TypeError(f"{advice}, or else pass `list(tools)`")
+    names = [tools] if isinstance(tools, str | os.PathLike) else list(tools)
+    if not all(isinstance(name, str) for name in names):
+        raise TypeError(advice)
+    if any(name.lstrip().startswith(("[", "{")) for name in names):
+        raise ValueError(advice)
+    return names
 
 
 def _plain(value: Any) -> object:
