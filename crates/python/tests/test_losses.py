@@ -116,10 +116,11 @@ def test_tool_names_come_in_any_collection(tools):
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_a_stopped_command_leaves_no_file(tmp_path, name):
     stop = getattr(signal, name)
+    if signal.getsignal(stop) == signal.SIG_IGN:
+        pytest.skip("the command would inherit that the signal is ignored")
     with subprocess.Popen(
         [sys.executable, "-m", "jsift", "batch", "-o", tmp_path / "out"],
         stdin=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL),
     ) as command:
         while command.poll() is None and not any(tmp_path.iterdir()):
             time.sleep(0.01)

@@ -118,6 +118,15 @@ fn unions_whose_branches_look_alike_are_cheap_in_every_draft() {
 }
 
 #[test]
+fn a_pattern_that_gives_up_inside_a_union_just_fails() {
+    let mut schema = and_or_tree("anyOf");
+    schema["$defs"]["Leaf"] = json!({"type": "string", "pattern": r"^(a*)*\1b$"});
+    let tree = nest(r#"{"op": "or", "args": ["#, &format!("{:?}", "a".repeat(40)), "]}", 30);
+    let failure = failure(&with_schema(&schema.to_string()), &format!("[{tree}]"), &[]).unwrap();
+    assert!(failure.ends_with(r#"/args/0 pattern: "^(a*)*\\1b$""#), "{failure}");
+}
+
+#[test]
 fn unions_of_unions_are_cheap() {
     let link = |level: usize| json!({"$ref": format!("#/$defs/{level}")});
     let mut schema = json!({"items": link(0), "$defs": {"40": {"type": "null"}}});

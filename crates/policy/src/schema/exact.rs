@@ -11,7 +11,7 @@ use jsift_tree::{Decimal, Index, Node, Type};
 use jsonschema::{Draft, Keyword, ValidationError};
 use serde_json::{Map, Value};
 
-use super::instance::{Indexed, Instance, canonical};
+use super::instance::{Compiled, Indexed, Instance, canonical};
 use super::places::places;
 
 pub(super) const PREFIX: &str = "x-jsift-";
@@ -26,8 +26,6 @@ pub(super) enum Rule {
     ExclusiveMaximum,
     MultipleOf,
 }
-
-type Compiled = Box<dyn for<'i> Keyword<'i, Indexed>>;
 
 impl Rule {
     pub const ALL: [Self; 7] = [

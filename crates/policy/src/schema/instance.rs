@@ -13,6 +13,9 @@ use serde_json::Value;
 /// The representation whose values are [`Instance`]s.
 pub(super) struct Indexed;
 
+/// A keyword of our own, ready to check instances.
+pub(super) type Compiled = Box<dyn for<'i> jsonschema::Keyword<'i, Indexed>>;
+
 #[derive(Clone, Copy)]
 pub(super) enum Instance<'a> {
     Value(Node<'a>),

@@ -2,15 +2,16 @@
 
 mod exact;
 mod instance;
+mod pattern;
 mod places;
 mod unions;
 
 use std::collections::HashSet;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use jsift_tree::{Decimal, Index, Node, Pointer, Type};
 use jsonschema::error::ValidationErrorKind;
-use jsonschema::{ValidationError, Validator};
+use jsonschema::{Retrieve, ValidationError, ValidationOptions, Validator};
 use serde_json::Value;
 
 use crate::{GateFailure, PolicyError, Reason};
@@ -46,7 +47,7 @@ impl Schema {
         let members = root.values().flat_map(|(_, value)| value.members());
         Ok(Self {
             written,
-            judge: compile(&source).map_err(|error| unusable(&error))?,
+            judge: options().build(&source).map_err(|error| unusable(&error))?,
             locator: OnceLock::new(),
             names: members.map(|(key, _)| key.text().into_owned()).collect(),
             source,
@@ -71,7 +72,10 @@ impl Schema {
         if self.judge.is_valid(Instance::Value(answer)) {
             return Ok(());
         }
-        let locator = self.locator.get_or_init(|| compile(&unions::guarded(&self.source)).ok());
+        let locator = self.locator.get_or_init(|| {
+            let options = options().with_keyword("pattern", |_, bound, _| pattern::compile(bound));
+            options.build(&unions::guarded(&self.source)).ok()
+        });
         Err(match locator.as_ref().map(|locator| locator.validate(Instance::Value(answer))) {
             Some(Err(error)) => {
                 GateFailure { path: self.path(&error, answer), ..failure(&self.rule(&error)) }
@@ -118,20 +122,17 @@ fn failure(rule: &str) -> GateFailure {
     GateFailure { path: String::new(), rule: rule.to_owned(), reason: Reason::Invalid }
 }
 
-fn compile(schema: &Value) -> Result<Validator<Indexed>, ValidationError<'static>> {
+fn options() -> ValidationOptions<'static, Arc<dyn Retrieve>, Indexed> {
     let options = jsonschema::options_for::<Indexed>().with_retriever(NoRetrieval);
-    exact::Rule::ALL
-        .into_iter()
-        .fold(options, |options, rule| {
-            options.with_keyword(rule.name(), move |_, bound, _| rule.compile(bound))
-        })
-        .build(schema)
+    exact::Rule::ALL.into_iter().fold(options, |options, rule| {
+        options.with_keyword(rule.name(), move |_, bound, _| rule.compile(bound))
+    })
 }
 
 /// Refuses every reference outside the schema, whatever features another crate has turned on.
 struct NoRetrieval;
 
-impl jsonschema::Retrieve for NoRetrieval {
+impl Retrieve for NoRetrieval {
     fn retrieve(
         &self,
         _: &jsonschema::Uri<String>,

@@ -41,7 +41,7 @@ def _tool_names(tools: Any) -> list[str]:
     # A table of functions by name has nothing more to check.
     if isinstance(tools, Mapping) and not all(isinstance(it, _FUNCTION) for it in tools.values()):
         raise TypeError(f"{advice}, or else pass `list(tools)`")
-    names = [tools] if isinstance(tools, str | os.PathLike) else list(tools)
+    names: list[Any] = [tools] if isinstance(tools, str | os.PathLike) else list(tools)
     if not all(isinstance(name, str) for name in names):
         raise TypeError(advice)
     if any(name.lstrip().startswith(("[", "{")) for name in names):
