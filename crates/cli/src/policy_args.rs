@@ -35,6 +35,9 @@ pub struct Refinements {
     /// What the answer must be
     #[arg(long = "type", value_name = "TYPE", value_parser = container())]
     container: Option<Container>,
+    /// Look only inside the one element of this name, such as `answer`
+    #[arg(long, value_name = "ELEMENT")]
+    within: Option<String>,
     /// Whether equal answers count as one
     #[arg(long, value_name = "RULE", value_parser = repeats())]
     repeats: Option<Repeats>,
@@ -92,16 +95,32 @@ fn repeats() -> impl TypedValueParser<Value = Repeats> {
 impl Refinements {
     /// The preset or policy file of this name, refined.
     pub fn apply(&self, name: &str, files_read: &mut Vec<PathBuf>) -> Result<Policy> {
-        fn maybe<T>(builder: Builder, value: Option<T>, set: fn(Builder, T) -> Builder) -> Builder {
-            value.into_iter().fold(builder, set)
+        let builder = load(name, files_read)?;
+        self.refine(self.with_choice_rules(builder), files_read)
+    }
+
+    /// The same where several policies share the flags: a baseline with a scanner of its own is
+    /// left to choose as the parser that it imitates does.
+    pub fn apply_to_one_of_several(
+        &self,
+        name: &str,
+        files_read: &mut Vec<PathBuf>,
+    ) -> Result<Policy> {
+        match load(name, files_read)? {
+            baseline if baseline.has_own_scanner() => self.refine(baseline, files_read),
+            builder => self.refine(self.with_choice_rules(builder), files_read),
         }
-        let (name, repairs) =
-            name.strip_suffix("+repair").map_or((name, self.repair), |name| (name, true));
-        let mut builder =
-            self.keys.iter().fold(load(name, files_read)?, |builder, key| builder.key(key));
+    }
+
+    fn with_choice_rules(&self, builder: Builder) -> Builder {
+        let builder = maybe(builder, self.repeats, Builder::repeats);
+        maybe(builder, self.within.as_deref(), Builder::within)
+    }
+
+    fn refine(&self, builder: Builder, files_read: &mut Vec<PathBuf>) -> Result<Policy> {
+        let mut builder = self.keys.iter().fold(builder, |builder, key| builder.key(key));
         builder = maybe(builder, self.container, Builder::container);
-        builder = maybe(builder, self.repeats, Builder::repeats);
-        builder = maybe(builder, repairs.then_some(true), Builder::repair);
+        builder = maybe(builder, self.repair.then_some(true), Builder::repair);
         builder = maybe(builder, self.schema.as_ref(), Builder::schema_file);
         builder = maybe(builder, self.select.as_deref(), Builder::select);
         builder = maybe(builder, self.max_bytes, Builder::max_bytes);
@@ -119,7 +138,14 @@ impl Refinements {
     }
 }
 
+fn maybe<T>(builder: Builder, value: Option<T>, set: fn(Builder, T) -> Builder) -> Builder {
+    value.into_iter().fold(builder, set)
+}
+
 fn load(name: &str, files_read: &mut Vec<PathBuf>) -> Result<Builder> {
+    if let Some(name) = name.strip_suffix("+repair") {
+        return Ok(load(name, files_read)?.repair(true));
+    }
     if Preset::is_meant_by(name) {
         return Ok(Builder::preset(name)?);
     }

@@ -169,13 +169,13 @@ fearless_simd::kernel!(
 
 /// The first answer that `check` gives for an offset from `at` on among the `suspects` of a block.
 #[inline(always)]
-pub(crate) fn search<S: Simd>(
+pub(crate) fn search<S: Simd, T>(
     simd: S,
     text: &[u8],
     mut at: usize,
     suspects: impl Fn(Block<S>) -> u64,
-    check: impl Fn(usize) -> Option<usize>,
-) -> Option<usize> {
+    check: impl Fn(usize) -> Option<T>,
+) -> Option<T> {
     let mut blocks = text[at..].as_chunks().0.iter();
     while at < text.len() {
         let found = loop {
@@ -231,6 +231,10 @@ impl ByteSet {
             slot += 1;
         }
         Self(table)
+    }
+
+    pub fn contains(&self, byte: u8) -> bool {
+        self.0[usize::from(byte % 16)] == byte
     }
 }
 

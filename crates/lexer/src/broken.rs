@@ -4,13 +4,15 @@ use fearless_simd::{Simd, dispatch};
 
 use crate::block::{Bits, Block, ByteSet, WIDTH};
 use crate::cursor::Cursor;
+use crate::marker::{self, Marker};
 use crate::strings::Strings;
+use crate::tag::TRIANGLE;
 use crate::value::Failure;
-use crate::{Balance, Input, Options, fence, marker};
+use crate::{Balance, Input, Options, fence};
 
 /// The first two bytes of what can end a broken container early: a closer or a fence.
-const FIRST_BYTES: ByteSet = marker::closer_bytes(0, *b"`~");
-const SECOND_BYTES: ByteSet = marker::closer_bytes(1, *b"`~");
+const FIRST_BYTES: ByteSet = ByteSet::of(&[b'<', b'[', TRIANGLE[0], b'`', b'~']);
+const SECOND_BYTES: ByteSet = ByteSet::of(&[b'/', b'|', b'c', b'B', TRIANGLE[1], b'`', b'~']);
 
 /// Counts brackets outside strings, from a container's fault on. It can pause after any byte.
 #[derive(Debug, Clone, Copy)]
@@ -110,6 +112,10 @@ impl Skimmer {
 
 /// A fence at a line's start, or a reasoning closer at a line's start or end.
 fn is_boundary(cursor: &mut Cursor, reasoning: bool) -> bool {
+    let start = cursor.at;
     fence::starts_line(cursor)
-        || (reasoning && marker::lone_closer(cursor).is_some_and(|closer| closer.at_line_edge))
+        || (reasoning
+            && cursor.text.get(start + 1).is_none_or(|&second| SECOND_BYTES.contains(second))
+            && matches!(marker::eat(cursor), Some(Marker::End(..)))
+            && marker::is_at_edge(cursor, start))
 }

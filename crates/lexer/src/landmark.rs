@@ -5,8 +5,10 @@ use memchr::memrchr2;
 use crate::cursor::Cursor;
 use crate::fence::Fence;
 use crate::line::{self, is_blank, is_break};
-use crate::marker::{self, Pair};
-use crate::{FaultKind, Options, opener, string_end};
+use crate::marker::{self, Marker, Topic};
+use crate::reasoning::Reasoning;
+use crate::tag::Style;
+use crate::{FaultKind, Kind, Options, opener, string_end};
 
 /// What stands at a landmark, and where it ends.
 pub(crate) enum Found {
@@ -21,12 +23,13 @@ pub(crate) enum Found {
         end: usize,
     },
     Opener {
-        pair: &'static Pair,
+        reasoning: Reasoning,
         end: usize,
     },
-    Closer {
+    /// Any marker that starts no reasoning.
+    Marker {
         end: usize,
-        ends_prompted: bool,
+        kind: Kind,
     },
     Fence {
         end: usize,
@@ -39,8 +42,6 @@ pub(crate) enum Found {
 pub(crate) struct Past {
     /// The fence of the block that is open.
     pub fence: Option<Fence>,
-    /// Where the latest reasoning closer ends.
-    pub closer_end: Option<usize>,
     /// No string that starts before here is skipped.
     pub judged_to: usize,
 }
@@ -61,7 +62,7 @@ impl Past {
         match text[at] {
             b'{' => Found::Bracket,
             b'`' | b'~' => self.read_fence(cursor),
-            byte => match options.reasoning.then(|| self.read_marker(cursor)).flatten() {
+            byte => match options.reasoning.then(|| read_marker(cursor)).flatten() {
                 Some(marker) => marker,
                 None if byte == b'[' => Found::Bracket,
                 None => Found::Prose { end: at + 1 },
@@ -102,26 +103,31 @@ impl Past {
             _ => Found::Prose { end },
         }
     }
+}
 
-    #[inline(always)]
-    fn read_marker(&self, cursor: &mut Cursor) -> Option<Found> {
-        let (text, start) = (cursor.text, cursor.at);
-        if !marker::may_start(text, start) {
-            return None;
+#[inline(never)]
+fn read_marker(cursor: &mut Cursor) -> Option<Found> {
+    let (start, before) = (cursor.at, line::before(cursor.text, cursor.at));
+    let marker = marker::eat(cursor)?;
+    let end = cursor.at;
+    let kind = match marker {
+        Marker::End(style, topic) => {
+            // Models write the other openers themselves; no chat template does.
+            let may_be_prompted =
+                style == Style::Special || matches!(topic, Topic::Think | Topic::FinalAnswer);
+            Kind::Closer { ends_prompted: may_be_prompted && marker::is_at_edge(cursor, start) }
         }
-        // A sink may have resumed before the closer's end.
-        let gap = self.closer_end.and_then(|end| text.get(end..start));
-        let follows_closer =
-            gap.is_some_and(|gap| gap.len() <= line::REACH && gap.iter().all(|&b| is_blank(b)));
-        if let Some(pair) = marker::eat_opener(cursor, follows_closer) {
-            return Some(Found::Opener { pair, end: cursor.at });
+        // In a code span, the model only speaks of the marker.
+        _ if before.ends_with(b"`") && !before.ends_with(b"``") => return None,
+        Marker::Start(style, topic) => {
+            let counts = style == Style::Special || marker::starts_sentence(before);
+            return counts
+                .then_some(Found::Opener { reasoning: Reasoning::Tagged(style, topic), end });
         }
-        let closer = marker::lone_closer(cursor)?;
-        Some(Found::Closer {
-            end: closer.end,
-            ends_prompted: closer.at_line_edge && closer.prompted,
-        })
-    }
+        Marker::TurnEnd => Kind::TurnEnd,
+        Marker::Divider { .. } => Kind::Divider,
+    };
+    Some(Found::Marker { end, kind })
 }
 
 /// The quote that comes next after `from`, if only blanks stand before it on its line.

@@ -5,8 +5,8 @@ use fearless_simd::{Simd, dispatch};
 use crate::broken::Skimmer;
 use crate::cursor::Cursor;
 use crate::landmark::{Found, Past};
-use crate::marker::{self, Pair};
 use crate::opener::{self, Opener};
+use crate::reasoning::{self, Reasoning};
 use crate::sink::{First, Sink, Then};
 use crate::value::{Failure, Outcome, Spill, Validator};
 use crate::{Broken, Fault, FaultKind, Kind, Observer, Progress, Span, Vectors, line, prose};
@@ -72,7 +72,7 @@ pub struct Lexer {
     past: Past,
     /// A growing text is not looked at again until it is this long.
     awaited_len: usize,
-    /// Where the latest search for a possible marker found one.
+    /// Where the latest search for a marker found one.
     marker_ahead: usize,
     spill: Spill,
 }
@@ -91,7 +91,7 @@ enum State {
         skimmer: Skimmer,
     },
     Reasoning {
-        pair: &'static Pair,
+        reasoning: Reasoning,
         search_from: usize,
     },
 }
@@ -161,6 +161,9 @@ impl Lexer {
         if !matches!(self.state, State::Prose) && self.detour(text, input, sink).is_none() {
             return;
         }
+        if self.at == 0 && reasoning::may_be_worded(text) && !self.visit_start(text, input, sink) {
+            return;
+        }
         while let Some(start) = prose::next_landmark(simd, text, self.at, &self.options) {
             self.at = start;
             let starts_line = start == 0 || text[start - 1] == b'\n';
@@ -169,9 +172,8 @@ impl Lexer {
             if follows_quote || !opener::is_only_a_bracket(text, start) {
                 if starts_line
                     && self.options.reasoning
-                    && let Some(end) = marker::think_block_end(simd, text, start)
+                    && let Some(end) = reasoning::think_block_end(simd, text, start)
                 {
-                    self.past.closer_end = Some(end);
                     let span = Span { start, end, kind: Kind::Reasoning { closed: true } };
                     if self.deliver(span, text, sink) {
                         continue;
@@ -207,6 +209,20 @@ impl Lexer {
             }
         }
         self.at = self.at.max(text.len());
+    }
+
+    /// Reads reasoning that plain words mark at the start of the text. Returns whether the run goes on.
+    #[inline(never)]
+    fn visit_start<K: Sink>(&mut self, text: &[u8], input: Input, sink: &mut K) -> bool {
+        let mut cursor = Cursor::new(text, 0);
+        match self.options.reasoning.then(|| reasoning::eat_worded(&mut cursor)).flatten() {
+            _ if cursor.met_end && input == Input::Growing => false,
+            Some(reasoning) => {
+                self.state = State::Reasoning { reasoning, search_from: cursor.at };
+                self.detour(text, input, sink).is_some()
+            }
+            None => true,
+        }
     }
 
     /// Returns whether a value may start at the landmark, or `None` if the run must end.
@@ -245,8 +261,8 @@ impl Lexer {
                 State::Broken { fault, plainly, skimmer } => {
                     self.end_broken(text, input, fault, plainly, skimmer)
                 }
-                State::Reasoning { pair, search_from } => {
-                    self.end_reasoning(text, input, pair, search_from)
+                State::Reasoning { reasoning, search_from } => {
+                    self.end_reasoning(text, input, reasoning, search_from)
                 }
             };
             match step {
@@ -312,11 +328,8 @@ impl Lexer {
                 self.past.judged_to = end;
                 self.skip_to(end)
             }
-            Found::Opener { pair, end } => self.end_reasoning(text, input, pair, end),
-            Found::Closer { end, ends_prompted } => {
-                self.past.closer_end = Some(end);
-                self.report(end, Kind::Closer { ends_prompted })
-            }
+            Found::Opener { reasoning, end } => self.end_reasoning(text, input, reasoning, end),
+            Found::Marker { end, kind } => self.report(end, kind),
             Found::Fence { end, opened } => {
                 self.past.fence = opened;
                 self.report(end, Kind::Fence { opens: opened.is_some() })
@@ -356,7 +369,7 @@ impl Lexer {
     fn marker_may_follow(&mut self, text: &[u8], fault: Fault) -> bool {
         if self.marker_ahead < fault.at {
             // The `[` of a marker can be valid JSON, and so stand before the fault.
-            let Some(at) = marker::next_possible_marker(text, fault.at - 1) else { return false };
+            let Some(at) = reasoning::next_marker(text, fault.at - 1) else { return false };
             self.marker_ahead = at;
         }
         true
@@ -391,18 +404,17 @@ impl Lexer {
         &mut self,
         text: &[u8],
         input: Input,
-        pair: &'static Pair,
+        reasoning: Reasoning,
         from: usize,
     ) -> Step {
-        match (dispatch!(self.options.vectors.0, simd => pair.closer_end(simd, text, from)), input)
-        {
-            (Ok(end), _) => {
-                self.past.closer_end = Some(end);
-                self.report(end, Kind::Reasoning { closed: true })
-            }
+        match (
+            dispatch!(self.options.vectors.0, simd => reasoning.end(simd, text, from, input)),
+            input,
+        ) {
+            (Ok(end), _) => self.report(end, Kind::Reasoning { closed: true }),
             (Err(_), Input::Complete) => self.report(text.len(), Kind::Reasoning { closed: false }),
             (Err(search_from), Input::Growing) => {
-                self.state = State::Reasoning { pair, search_from };
+                self.state = State::Reasoning { reasoning, search_from };
                 Step::Pause
             }
         }

@@ -1,217 +1,258 @@
-//! The markers that models put around their reasoning.
+//! The tags that give a reply its structure: reasoning, the end of a turn, other special tokens.
+//!
+//! A marker is known by the words of its name, whatever its style, letter case or namespace. To
+//! teach jsift a new one, add its word to `Name::add`.
 
-use fearless_simd::{Simd, dispatch};
-
-use crate::block::{Bits, ByteSet, search};
 use crate::cursor::Cursor;
-use crate::{Vectors, line};
+use crate::line::{self, is_blank, is_word};
+use crate::tag::{Style, TRIANGLE, Tag};
 
-/// An opener and its closer.
-#[derive(Debug)]
-pub(crate) struct Pair {
-    opener: &'static [u8],
-    closer: &'static [u8],
-    alone: Alone,
+/// What a tag means.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Marker {
+    /// Reasoning starts.
+    Start(Style, Topic),
+    /// Reasoning ends, or the final answer follows.
+    End(Style, Topic),
+    /// The assistant's turn is over.
+    TurnEnd,
+    /// Any other special token, or a tag that may set a draft apart from the answer.
+    Divider {
+        /// Whether it ends a message, and so reasoning that a special token started.
+        ends_message: bool,
+    },
 }
 
-/// What a closer means without its opener.
-#[derive(Debug, PartialEq)]
-enum Alone {
-    /// Chat templates write the opener into the prompt.
-    Prompted,
-    /// Models write the opener themselves.
-    Stray,
-    /// It also ends ordinary messages, so alone it is prose.
-    Prose,
+impl Marker {
+    /// The marker that is spelled at `at`, whether or not it counts there, and where it ends.
+    pub fn at(text: &[u8], at: usize) -> Option<(Self, usize)> {
+        let mut cursor = Cursor::new(text, at);
+        eat(&mut cursor).map(|marker| (marker, cursor.at))
+    }
 }
 
-const fn pair(opener: &'static str, closer: &'static str, alone: Alone) -> Pair {
-    Pair { opener: opener.as_bytes(), closer: closer.as_bytes(), alone }
+/// The word by which a marker names reasoning. Its end must use the same.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[expect(missing_docs, reason = "each is the word of its name")]
+pub enum Topic {
+    Think,
+    Thinking,
+    Thought,
+    Reasoning,
+    Scratchpad,
+    Monologue,
+    Reflection,
+    /// The marker names what comes after the reasoning.
+    FinalAnswer,
 }
 
-const PAIRS: &[Pair; 12] = &[
-    pair("<think>", "</think>", Alone::Prompted),
-    pair("<thinking>", "</thinking>", Alone::Stray),
-    pair("<reasoning>", "</reasoning>", Alone::Stray),
-    pair("<thought>", "</thought>", Alone::Stray),
-    pair("<seed:think>", "</seed:think>", Alone::Prompted),
-    pair("<mm:think>", "</mm:think>", Alone::Prompted),
-    pair("[THINK]", "[/THINK]", Alone::Prompted),
-    pair("◁think▷", "◁/think▷", Alone::Prompted),
-    pair("<|channel|>analysis<|message|>", "<|end|>", Alone::Prose),
-    pair("<|open|>think<|sep|>", "<|close|>think<|sep|>", Alone::Prompted),
-    pair("<|channel>thought", "<channel|>", Alone::Prompted),
-    pair("<|START_THINKING|>", "<|END_THINKING|>", Alone::Prompted),
+/// What the words of a tag's name say.
+#[derive(Default)]
+struct Name {
+    topic: Option<Topic>,
+    ends: bool,
+    is_final: bool,
+    has_answer: bool,
+    has_draft: bool,
+    has_call: bool,
+    has_result: bool,
+    has_other_speaker: bool,
+    has_of: bool,
+    has_turn: bool,
+    ends_turn: bool,
+    is_reserved: bool,
+    has_unknown_word: bool,
+}
+
+impl Name {
+    fn add(&mut self, word: &[u8]) {
+        let mut buffer = [0; 12];
+        let small = buffer.get_mut(..word.len()).unwrap_or_default();
+        small.iter_mut().zip(word).for_each(|(small, byte)| *small = byte.to_ascii_lowercase());
+        match &*small {
+            b"think" => self.topic = Some(Topic::Think),
+            b"thinking" => self.topic = Some(Topic::Thinking),
+            b"thought" | b"thoughts" => self.topic = Some(Topic::Thought),
+            b"reasoning" => self.topic = Some(Topic::Reasoning),
+            b"scratchpad" | b"scratch" => self.topic = Some(Topic::Scratchpad),
+            b"monologue" => self.topic = Some(Topic::Monologue),
+            b"reflection" => self.topic = Some(Topic::Reflection),
+            b"begin" | b"start" | b"channel" => {}
+            b"of" => self.has_of = true,
+            b"end" | b"close" | b"eom" => self.ends = true,
+            b"final" => self.is_final = true,
+            b"answer" => self.has_answer = true,
+            b"analysis" | b"draft" => self.has_draft = true,
+            b"tool" | b"tools" | b"function" | b"call" | b"action" | b"python" => {
+                self.has_call = true
+            }
+            b"response" | b"result" | b"results" | b"output" | b"outputs" => self.has_result = true,
+            b"user" | b"human" | b"system" | b"observation" | b"ipython" => {
+                self.has_other_speaker = true
+            }
+            b"turn" | b"text" | b"sentence" => self.has_turn = true,
+            b"eos" | b"eot" | b"endoftext" => self.ends_turn = true,
+            b"special" | b"unused" | b"extra" => self.is_reserved = true,
+            _ => self.has_unknown_word = true,
+        }
+    }
+}
+
+/// Tokens that the word behind them completes, as in `<|channel|>analysis`.
+const HEADERS: [&[u8]; 10] = [
+    b"|channel|",
+    b"|channel",
+    b"|open|",
+    b"|close|",
+    b"|start|",
+    b"|im_start|",
+    b"|start_header_id|",
+    b"|start_of_role|",
+    b"|turn",
+    b"start_of_turn",
 ];
 
-const SPECIAL_TOKEN: &[u8] = b"<|";
-const TRIANGLE: &[u8] = "◁".as_bytes();
-
-/// For the three places after a marker's first byte, and each byte, the markers that have it
-/// there. Bit `i` is the opener of pair `i`, and bit `CLOSERS + i` its closer.
-static MARKERS_WITH: [[u32; 256]; 3] = {
-    let mut table = [[0; 256]; 3];
-    let mut cell = 0;
-    while cell < PAIRS.len() * 3 {
-        let (index, place) = (cell / 3, cell % 3);
-        table[place][PAIRS[index].opener[place + 1] as usize] |= 1 << index;
-        table[place][PAIRS[index].closer[place + 1] as usize] |= 1 << (CLOSERS + index);
-        cell += 1;
+/// Eats the marker under the cursor. If there is none, the cursor may have moved.
+pub(crate) fn eat(cursor: &mut Cursor) -> Option<Marker> {
+    let (text, start) = (cursor.text, cursor.at);
+    if !may_start(text, start) {
+        return None;
     }
-    table
-};
-const CLOSERS: usize = 16;
+    let (tag, before) = (Tag::eat(cursor)?, line::before(text, start));
+    let mut name = Name { ends: tag.has_slash, ..Name::default() };
+    tag.words().for_each(|word| name.add(word));
+    let mut header: &[u8] = b"";
+    if HEADERS.contains(&tag.name) {
+        let len = cursor.eat_while(is_word);
+        header = &text[cursor.at - len..cursor.at];
+        name.add(header);
+        _ = cursor.eat(b"<|message|>") || cursor.eat(b"<|sep|>");
+    }
+    let is_special = tag.style == Style::Special;
+    if is_special && name.topic.is_none() {
+        name.topic = message_topic(&tag, header, &text[..cursor.at], before);
+        name.ends |= tag.name == b"channel|";
+        name.is_final |= tag.name == b"|begin_of_solution|";
+    }
+    match name.topic {
+        Some(topic) if name.ends => Some(Marker::End(tag.style, topic)),
+        Some(Topic::Think) => Some(Marker::Start(tag.style, Topic::Think)),
+        // `[Reasoning]` is a heading, which nothing closes.
+        Some(_) if tag.style == Style::Square && is_capitalised(tag.name) => None,
+        Some(topic) => Some(Marker::Start(tag.style, topic)),
+        None if name.is_final && !name.ends && (is_special || !name.has_unknown_word) => {
+            let is_subscript =
+                tag.style == Style::Square && before.last().is_some_and(|&b| is_word(b));
+            (!is_subscript).then_some(Marker::End(tag.style, Topic::FinalAnswer))
+        }
+        None if ends_turn(&tag, &name, header, before) => Some(Marker::TurnEnd),
+        None if is_special => {
+            (!name.has_call).then_some(Marker::Divider { ends_message: name.ends })
+        }
+        None => divides(&tag, &name, before).then_some(Marker::Divider { ends_message: false }),
+    }
+}
 
-/// The markers that may start at `at`, whatever text may still come.
-#[inline(always)]
-fn candidates(text: &[u8], at: usize) -> u32 {
-    let with = |place: usize| {
-        text.get(at + 1 + place).map_or(u32::MAX, |&byte| MARKERS_WITH[place][usize::from(byte)])
+/// Some formats mark reasoning by a message's channel or recipient. `through` ends with the marker.
+fn message_topic(tag: &Tag, header: &[u8], through: &[u8], before: &[u8]) -> Option<Topic> {
+    let has_recipient =
+        || before.rsplit(|&byte| byte == b' ').next().is_some_and(|word| word.starts_with(b"to="));
+    let is_reasoning = match (tag.name, header) {
+        (b"channel|", _) | (_, b"analysis") => true,
+        (_, b"commentary") => through.ends_with(b"<|message|>") && !has_recipient(),
+        (b"|message|", _) => before.ends_with(b"to=self"),
+        _ => false,
     };
-    with(0) & with(1) & with(2)
+    is_reasoning.then_some(Topic::Thought)
 }
 
-#[inline(always)]
-fn pairs(candidates: u32) -> impl Iterator<Item = &'static Pair> {
-    Bits(u64::from(candidates) & ((1 << PAIRS.len()) - 1)).map(|index| &PAIRS[index])
+fn is_capitalised(name: &[u8]) -> bool {
+    name[0].is_ascii_uppercase() && name.iter().any(u8::is_ascii_lowercase)
 }
 
-#[inline(always)]
-pub(crate) fn may_start(text: &[u8], at: usize) -> bool {
-    candidates(text, at) != 0
+fn ends_turn(tag: &Tag, name: &Name, header: &[u8], before: &[u8]) -> bool {
+    let is_token = tag.style == Style::Special || !header.is_empty();
+    match tag.name {
+        b"|im_end|" | b"|return|" | b"turn|" => true,
+        b"INST" => tag.style == Style::Square,
+        b"s" => tag.style == Style::Angle && tag.has_slash,
+        b"user" | b"human" => {
+            tag.style == Style::Angle && !tag.has_slash && starts_sentence(before)
+        }
+        _ => {
+            name.ends_turn
+                || (name.ends && name.has_of && name.has_turn)
+                || (name.has_call && name.has_result)
+                || (is_token && (name.has_other_speaker || header == b"tool"))
+        }
+    }
 }
 
-/// Byte `place` of each closer, then `others`.
-pub(crate) const fn closer_bytes(place: usize, others: [u8; 2]) -> ByteSet {
-    let mut bytes = [others[0]; PAIRS.len() + 2];
-    bytes[PAIRS.len()] = others[1];
+/// `<answer>`, the end of a `<draft>`, and tokens such as `<unused95>`.
+fn divides(tag: &Tag, name: &Name, before: &[u8]) -> bool {
+    let starts_answer = || {
+        !name.ends && starts_sentence(before) && !before.trim_ascii_end().ends_with(b"</answer>")
+    };
+    tag.style == Style::Angle
+        && ((name.is_reserved && tag.name.last().is_some_and(u8::is_ascii_digit))
+            || (name.has_draft && name.ends)
+            || (name.has_answer && !name.has_unknown_word && starts_answer()))
+}
+
+/// True if what follows `before` starts a line or a sentence, or follows a tag or a value.
+pub(crate) fn starts_sentence(before: &[u8]) -> bool {
+    let blanks = before.iter().rev().take_while(|&&byte| is_blank(byte)).count();
+    let lead = &before[..before.len() - blanks];
+    match lead.last() {
+        None | Some(b'\n' | b'\r' | b'.' | b'!' | b'?' | b'>' | b']' | b'}') => true,
+        _ => ["。", "！", "？", "▷"].iter().any(|end| lead.ends_with(end.as_bytes())),
+    }
+}
+
+/// The first two letters of the markers in square brackets. Code and prose are full of others.
+const SQUARE_STARTS: [&[u8; 2]; 10] =
+    [b"th", b"re", b"sc", b"mo", b"in", b"be", b"st", b"en", b"fi", b"to"];
+
+/// For each first letter of those, a bit for each second letter.
+const SECOND_LETTERS: [u32; 32] = {
+    let mut letters = [0; 32];
     let mut index = 0;
-    while index < PAIRS.len() {
-        bytes[index] = PAIRS[index].closer[place];
+    while index < SQUARE_STARTS.len() {
+        let [first, second] = *SQUARE_STARTS[index];
+        letters[first as usize % 32] |= 1 << (second % 32);
         index += 1;
     }
-    ByteSet::of(&bytes)
-}
+    letters
+};
 
-/// Eats an opener if one counts here. `follows_closer` is true right after a closer; right after any
-/// other tag is as good.
-#[inline]
-pub(crate) fn eat_opener(cursor: &mut Cursor, follows_closer: bool) -> Option<&'static Pair> {
-    let start = cursor.at;
-    let pair = pairs(candidates(cursor.text, start)).find(|pair| cursor.sees(pair.opener))?;
-    let counts = follows_closer
-        || cursor.text[..start].ends_with(b">")
-        || pair.opener.starts_with(SPECIAL_TOKEN)
-        || line::indent(cursor.text, start).is_some();
-    counts.then(|| {
-        cursor.at += pair.opener.len();
-        pair
-    })
+/// False if a glance shows that no marker starts at `at`, whatever text may still come.
+#[inline(always)]
+pub(crate) fn may_start(text: &[u8], at: usize) -> bool {
+    match text[at..] {
+        [b'[', b'/', first, second, ..] | [b'[', first @ b'A'..=b'z', second, ..] => {
+            first.is_ascii_alphabetic()
+                && SECOND_LETTERS[usize::from(first % 32)] >> (second % 32) & 1 == 1
+        }
+        [b'[', next, ..] => next == b'/' || next.is_ascii_alphabetic(),
+        [b'<', next, ..] => next.is_ascii_alphabetic() || matches!(next, b'/' | b'|' | 0xef),
+        [first, second, ..] => [first, second] == TRIANGLE[..2],
+        [first] => matches!(first, b'[' | b'<') || first == TRIANGLE[0],
+        [] => false,
+    }
 }
 
 /// True if a marker is spelled at `at`, whether or not it counts there.
 pub(crate) fn starts_at(cursor: &mut Cursor, at: usize) -> bool {
-    let (resume, candidates) =
-        (core::mem::replace(&mut cursor.at, at), candidates(cursor.text, at));
-    let found = pairs(candidates).any(|pair| cursor.sees(pair.opener))
-        || pairs(candidates >> CLOSERS).any(|pair| cursor.sees(pair.closer));
+    let resume = core::mem::replace(&mut cursor.at, at);
+    let found = eat(cursor).is_some();
     cursor.at = resume;
     found
 }
 
-/// A closer that has no opener.
-pub(crate) struct LoneCloser {
-    pub end: usize,
-    pub at_line_edge: bool,
-    pub prompted: bool,
-}
-
-pub(crate) fn lone_closer(cursor: &mut Cursor) -> Option<LoneCloser> {
-    let start = cursor.at;
-    let pair = pairs(candidates(cursor.text, start) >> CLOSERS)
-        .find(|pair| pair.alone != Alone::Prose && cursor.eat(pair.closer))?;
-    let end = cursor.at;
-    let at_line_edge = line::indent(cursor.text, start).is_some()
+/// True if the marker from `start` to the cursor stands at a line's edge or beside a special token.
+pub(crate) fn is_at_edge(cursor: &mut Cursor, start: usize) -> bool {
+    line::indent(cursor.text, start).is_some()
+        || cursor.text[..start].ends_with(b"|>assistant")
         || cursor.eat_to_line_end()
-        || cursor.sees(SPECIAL_TOKEN);
-    Some(LoneCloser { end, at_line_edge, prompted: pair.alone == Alone::Prompted })
-}
-
-/// The end of the `<think>…</think>` at `start`: nearly all reasoning, so it has a short path.
-#[inline(always)]
-pub(crate) fn think_block_end<S: Simd>(simd: S, text: &[u8], start: usize) -> Option<usize> {
-    let think = &PAIRS[0];
-    if !text[start..].starts_with(think.opener) {
-        return None;
-    }
-    think.closer_end(simd, text, start + think.opener.len()).ok()
-}
-
-/// The first offset from `from` on at which a reasoning marker may start. No whole marker
-/// starts between the two.
-pub fn next_possible_marker(text: &[u8], from: usize) -> Option<usize> {
-    dispatch!(Vectors::best().0, simd => search_markers(simd, &text[from..])).map(|at| from + at)
-}
-
-#[inline(always)]
-fn search_markers<S: Simd>(simd: S, text: &[u8]) -> Option<usize> {
-    // A rare byte of each marker: LaTeX and code are full of `[`, and many signs start like `◁`.
-    const RARE: ByteSet = ByteSet::of(&[b'<', b'K', TRIANGLE[2]]);
-    search(
-        simd,
-        text,
-        0,
-        #[inline(always)]
-        |block| block.among(&RARE),
-        #[inline(always)]
-        |at| {
-            let start = match text[..=at] {
-                [.., b'<'] => at,
-                [.., b'[', b'T', b'H', b'I', b'N', b'K'] => at - 5,
-                [.., b'[', b'/', b'T', b'H', b'I', b'N', b'K'] => at - 6,
-                _ if text[..=at].ends_with(TRIANGLE) => at - 2,
-                _ => return None,
-            };
-            may_start(text, start).then_some(start)
-        },
-    )
-}
-
-impl Pair {
-    /// The offset just past the first closer from `from` on, or else where to search on from once
-    /// the text has grown.
-    #[inline(always)]
-    pub fn closer_end<S: Simd>(&self, simd: S, text: &[u8], from: usize) -> Result<usize, usize> {
-        let closer = self.closer;
-        search(
-            simd,
-            text,
-            from,
-            // Reasoning about numbers or code is full of `<`, so the first byte alone would not do.
-            #[inline(always)]
-            |block| block.equal(closer[0]) & block.maybe_before(block.equal(closer[1])),
-            #[inline(always)]
-            |at| text[at..].starts_with(closer).then_some(at + closer.len()),
-        )
-        .ok_or(from.max(text.len().saturating_sub(closer.len() - 1)))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::{Options, prose};
-
-    /// The two searches spell the markers' first and rare bytes themselves.
-    #[test]
-    fn both_searches_stop_at_every_marker() {
-        for marker in PAIRS.iter().flat_map(|pair| [pair.opener, pair.closer]) {
-            let mut text = [b' '; 100];
-            text[1..][..marker.len()].copy_from_slice(marker);
-            assert_eq!(next_possible_marker(&text, 0), Some(1));
-            let options = Options::default();
-            let found = dispatch!(options.vectors.0, simd => prose::next_landmark(simd, &text, 0, &options));
-            assert_eq!(found, Some(1));
-        }
-    }
+        || cursor.sees(b"<|")
 }

@@ -1,6 +1,9 @@
 //! Tells a broken container from a bracket in prose.
 
+use memchr::memchr_iter;
+
 use crate::cursor::Cursor;
+use crate::decoration::{eat_decoration, eat_quote};
 use crate::line::{self, is_blank, is_space, is_word};
 use crate::{Fault, FaultKind, marker};
 
@@ -24,13 +27,15 @@ pub(crate) fn fails_at_once(text: &[u8], start: usize) -> bool {
 #[inline(always)]
 pub(crate) fn is_before_prose(text: &[u8], start: usize) -> bool {
     match text[start + 1..] {
-        // The first two letters of each literal, Python's too, and of the one marker.
-        [first @ (b'A'..=b'Z' | b'a'..=b'z'), second, ..] => !matches!(
-            &[first, second],
-            b"tr" | b"fa" | b"nu" | b"Tr" | b"Fa" | b"No" | b"Na" | b"In" | b"TH"
-        ),
-        // A closing tag, unless a comment or the one marker.
-        [b'/', second, ..] => !matches!(second, b'/' | b'*' | b'T'),
+        // The first two letters of each literal, Python's too.
+        [first @ (b'A'..=b'Z' | b'a'..=b'z'), second, ..] => {
+            !matches!(
+                &[first, second],
+                b"tr" | b"fa" | b"nu" | b"Tr" | b"Fa" | b"No" | b"Na" | b"In"
+            ) && !marker::may_start(text, start)
+        }
+        // A closing tag, unless a comment or a marker.
+        [b'/', second, ..] => !matches!(second, b'/' | b'*') && !marker::may_start(text, start),
         [b'(' | b':' | b'*' | b'^' | b'_' | b'$', ..] => true,
         _ => false,
     }
@@ -102,7 +107,13 @@ pub(crate) fn judge(cursor: &mut Cursor, fault: Fault) -> Opener {
                     || (eat_python_literal(cursor) && line::indent(text, start).is_some())
             }
         };
-    if nearly_json { Opener::Broken { plainly: false } } else { Opener::Prose { resume } }
+    cursor.at = start;
+    let is_decorated = if opener == b'{' { holds_quoted_key } else { is_decorated_list };
+    if nearly_json || is_decorated(cursor) {
+        Opener::Broken { plainly: false }
+    } else {
+        Opener::Prose { resume }
+    }
 }
 
 /// True if the opener under the cursor starts escaped JSON inside a string: `"{\"`.
@@ -156,13 +167,26 @@ fn sees_comment(cursor: &mut Cursor) -> bool {
     cursor.sees(b"//") || cursor.sees(b"/*") || cursor.sees(b"# ")
 }
 
-fn eat_quote(cursor: &mut Cursor) -> bool {
-    match cursor.peek() {
-        Some(quote @ (b'"' | b'\'')) => cursor.eat(&[quote]),
-        Some(b'\\') => cursor.eat(b"\\\""),
-        Some(0x80..) => ["“", "”", "‘"].iter().any(|quote| cursor.eat(quote.as_bytes())),
-        _ => false,
-    }
+/// True if a quoted key and its colon come before any other brace, whatever stands between.
+fn holds_quoted_key(cursor: &mut Cursor) -> bool {
+    cursor.at += 1;
+    let len = cursor.eat_while(|byte| !matches!(byte, b'{' | b'}'));
+    let inside = &cursor.text[cursor.at - len..cursor.at];
+    memchr_iter(b':', inside).any(|colon| {
+        ["\"", "'", "”", "&quot;"].iter().any(|quote| inside[..colon].ends_with(quote.as_bytes()))
+    })
+}
+
+/// True if JSON goes on behind the `[` and some decoration, as in a list in a blockquote.
+fn is_decorated_list(cursor: &mut Cursor) -> bool {
+    cursor.at += 1;
+    let start = cursor.at;
+    eat_decoration(cursor);
+    let is_decorated = !cursor.text[start..cursor.at].iter().all(|&byte| is_space(byte));
+    is_decorated
+        && (cursor.peek().is_some_and(|next| b"{[]-0123456789".contains(&next))
+            || ["true", "false", "null"].iter().any(|word| cursor.sees(word.as_bytes()))
+            || eat_quote(cursor))
 }
 
 /// `name:`, `name":` or `'name':`, but not the `'a'` of the set `{'a', 'b'}`.

@@ -3,11 +3,12 @@
 use fearless_simd::Simd;
 
 use crate::block::{Block, ByteSet, WIDTH, before_first, search};
+use crate::tag::TRIANGLE;
 use crate::{Options, fence, marker, opener};
 
 /// The first bytes of the markers that do not start with `[`, without and with those of fences.
-const MARKS: ByteSet = ByteSet::of(&[b'<', "◁".as_bytes()[0]]);
-const MARKS_WITH_FENCES: ByteSet = ByteSet::of(&[b'<', "◁".as_bytes()[0], b'`', b'~']);
+const MARKS: ByteSet = ByteSet::of(&[b'<', TRIANGLE[0]]);
+const MARKS_WITH_FENCES: ByteSet = ByteSet::of(&[b'<', TRIANGLE[0], b'`', b'~']);
 
 /// The next opener, marker or fence from `at` on, with a few false alarms.
 ///

@@ -34,12 +34,16 @@ pub enum Kind {
         /// False if it runs to the end of the text.
         closed: bool,
     },
-    /// A reasoning closer without its opener.
+    /// A reasoning closer without its opener, or a marker that says that the final answer follows.
     Closer {
         /// Whether it can end reasoning that the prompt opened: it stands at a line's start or
         /// end, and is of a kind whose opener chat templates write.
         ends_prompted: bool,
     },
+    /// The end of the assistant's turn, or the start of another speaker's: `<|im_end|>`, `[INST]`.
+    TurnEnd,
+    /// Any other special token, or a tag that may set a draft apart from the answer: `</draft>`.
+    Divider,
     /// One delimiter of a Markdown code fence, with its tag. The spans between two are its content.
     Fence {
         /// False for the delimiter that ends the block.

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::chooser::SharedChooser;
-use crate::settings::Settings;
+use crate::settings::{Scanner, Settings};
 use crate::{
     Chooser, Container, Key, Look, OnBroken, Pick, Policy, PolicyError, Preset, Reasoning, Repairs,
     Repeats,
@@ -156,6 +156,41 @@ impl Builder {
         self.set(|settings| settings.latex_check = latex_check)
     }
 
+    /// Whether to reject an answer in which a required key holds `"..."` or `"<your answer>"`.
+    pub fn placeholder_check(self, check: bool) -> Self {
+        self.set(|settings| settings.placeholder_check = check)
+    }
+
+    /// Whether a required key, or an empty fence, behind the answer makes that a possible draft.
+    pub fn later_key_check(self, check: bool) -> Self {
+        self.set(|settings| settings.later_key_check = check)
+    }
+
+    /// Whether a value inside a line of fenced program code is doubtful.
+    pub fn code_check(self, check: bool) -> Self {
+        self.set(|settings| settings.code_check = check)
+    }
+
+    /// Whether a value in an invented turn, or before an unknown special token, is doubtful.
+    pub fn turn_check(self, check: bool) -> Self {
+        self.set(|settings| settings.turn_check = check)
+    }
+
+    /// Adds to `reasoning_tags`: any two texts between which a model reasons.
+    pub fn reasoning_tags(self, start: &str, end: &str) -> Self {
+        self.set(|settings| settings.reasoning_tags.push((start.to_owned(), end.to_owned())))
+    }
+
+    /// Looks only inside the one element of this name, such as `answer`, outside reasoning.
+    pub fn within(self, element: &str) -> Self {
+        self.set(|settings| settings.within = Some(element.to_owned()))
+    }
+
+    /// True for a baseline that scans in its own way, and so takes no rules for choosing.
+    pub fn has_own_scanner(&self) -> bool {
+        self.settings.scanner != Scanner::Lexer
+    }
+
     /// The repairs that may be made: `true` for all, or a list of [`RepairKind`](crate::RepairKind).
     pub fn repair(self, repairs: impl Into<Repairs>) -> Self {
         self.set(|settings| settings.repair = repairs.into())
@@ -226,9 +261,7 @@ impl Builder {
         if let Some(key) = bad_key {
             key.parse::<Key>()?;
         }
-        if !(1..=jsift_lexer::MAX_DEPTH).contains(&settings.max_depth) {
-            return Err(PolicyError::Conflict("`max_depth` must be from 1 to 4096"));
-        }
+        settings.check()?;
         if let Some(path) = settings.schema_file.take()
             && settings.schema.replace(read(&path)?).is_some()
         {

@@ -6,6 +6,7 @@ use std::ops::Range;
 use jsift_lexer::{Kind, Options};
 
 use crate::hints::Hint;
+use crate::judge::Task;
 use crate::{Policy, Reason, Repairs, Role, Verdict};
 
 /// What a policy made of each part of a reply, and what would change its verdict.
@@ -44,10 +45,13 @@ impl Policy {
     pub fn explain_with<'a>(&self, reply: &'a str, references: &[&str]) -> Explanation<'a> {
         let (task, verdict) = (self.task(reply, references), self.decide_with(reply, references));
         let is_read = self.chooser.is_none() && reply.len() <= self.max_bytes();
-        let findings = is_read.then(|| self.examine(&task).findings).flatten().unwrap_or_default();
+        let visible = (is_read && self.hides).then(|| task.visible().ok()).flatten();
+        let seen = Task { reply: visible.as_ref().map_or(reply, |visible| &visible.text), ..task };
+        let findings = is_read.then(|| self.examine(&seen).findings).flatten().unwrap_or_default();
         let last =
             |role: Role| findings.iter().rposition(|finding| finding.role == role).unwrap_or(0);
-        let (voided, doubted) = (last(Role::VoidingCloser), last(Role::StrayCloser));
+        let (voided, doubted) =
+            (last(Role::VoidingCloser), last(Role::StrayCloser).max(last(Role::Divider)));
 
         let mut parts = Vec::with_capacity(findings.len());
         for (index, finding) in findings.iter().enumerate() {
@@ -70,8 +74,15 @@ impl Policy {
                 repairs,
             });
         }
+        for span in visible.iter().flat_map(|visible| visible.reasoning.clone()) {
+            let next = parts.partition_point(|part: &Part| part.span.end <= span.start);
+            if parts.get(next).is_none_or(|part| span.end <= part.span.start) {
+                let role = Role::Reasoning { closed: true };
+                parts.insert(next, Part { span, role, is_void: false, repairs: Repairs::NONE });
+            }
+        }
         if is_read && !self.lexing.fences {
-            add_fences(&mut parts, reply, self.lexing);
+            add_fences(&mut parts, seen.reply, self.lexing);
         }
         let hints = verdict
             .as_ref()
@@ -122,11 +133,21 @@ impl Explanation<'_> {
             (Reason::NoMatch, Some(Role::Doubtful)) => {
                 "a doubtful value is a rival to others, and is never accepted itself"
             }
-            (Reason::NoMatch, Some(Role::Candidate)) => "the answer must have the selected part",
+            (Reason::NoMatch, Some(Role::Candidate)) if rejection.key().is_some() => {
+                "the answer must have the selected part, and lose no member when it is normalised"
+            }
+            (Reason::NoMatch, Some(Role::Candidate)) => {
+                "JSON in other markup may be a call's arguments, and a name alone may be data"
+            }
+            (Reason::Truncated, Some(Role::Candidate)) => {
+                "a block that opens behind the answer and stays empty may have been its correction"
+            }
             (Reason::Truncated | Reason::TooDeep | Reason::Malformed, _) => {
                 "with no valid value, the first fault is the reason"
             }
-            (Reason::Ambiguous, _) => "only one value may have the shape",
+            (Reason::Ambiguous, _) => {
+                "only one value may have the shape, and no other answer may begin behind it"
+            }
             (Reason::NoMatch, _) => {
                 "the answer must be a top-level value with the wanted type and keys"
             }
@@ -173,6 +194,8 @@ impl Role {
             Self::StrayCloser => {
                 ("stray_closer", "a stray closer, which makes earlier values doubtful")
             }
+            Self::Divider => ("divider", "splits the reply, which makes earlier values doubtful"),
+            Self::TurnEnd => ("turn_end", "ends the turn, which makes later values doubtful"),
             Self::Fence => ("fence", "a fence"),
             Self::Unfenced => ("unfenced", "outside any fence, so not looked at"),
         }

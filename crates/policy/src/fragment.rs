@@ -21,28 +21,60 @@ pub(crate) fn is_fragment(text: &[u8], value: &Range<usize>, brackets: &mut Pros
     let in_list = previous.ends_with(b",") || matches!(next.first(), Some(b',' | b']' | b'}'));
     let in_paragraph =
         || before[previous.len()..].iter().filter(|&&byte| byte == b'\n').count() < 2;
+    let label = previous.strip_suffix(b":").map(|label| trim_end(label, is_blank));
+    let follows_item =
+        previous.ends_with(b",") || label.is_some_and(|it| matches!(it, [] | [.., b'"' | b'\n']));
+    let own_closer = text[value.end - 1];
     goes_on_as_container(after, value.end + after.len() == text.len())
-        || (previous.strip_suffix(b":").is_some_and(ends_with_key) && in_paragraph())
+        || (label.is_some_and(ends_with_key) && in_paragraph())
         || (touches_line && was_ended_by_quote(after))
+        || (!is_boxed && closers(after).any(|closer| follows_item || closer != own_closer))
         || (in_list && !is_boxed && brackets.enclose(text, value))
+}
+
+fn is_closer_or_space(byte: u8) -> bool {
+    is_space(byte) || matches!(byte, b']' | b'}')
+}
+
+/// The brackets that close right behind a value. One of the value's own kind may be a slip; any
+/// other closes a container whose start is missing, as when the prompt held it.
+fn closers(after: &[u8]) -> impl Iterator<Item = u8> {
+    let len = after.len() - trim_start(after, is_closer_or_space).len();
+    after[..len].iter().copied().filter(|&byte| !is_space(byte))
 }
 
 /// True if a bracket was closed early: more members follow, or more elements and a closer.
 fn goes_on_as_container(after: &[u8], reaches_end: bool) -> bool {
-    let next = trim_start(after, is_space);
+    let next = trim_start(after, is_closer_or_space);
     let Some(rest) = next.strip_prefix(b",").map(|rest| trim_start(rest, is_space)) else {
-        return after.iter().take(after.len() - next.len()).any(|&byte| is_break(byte))
+        return after.iter().take(after.len() - next.len()).any(|&byte| byte != b' ')
             && starts_with_key(next);
     };
-    let is_cut_off_string = || {
-        string_end(rest, 0, Vectors::best()).is_err_and(|fault| fault.kind == FaultKind::Truncated)
-    };
-    let in_numbers = |byte: u8| is_space(byte) || byte.is_ascii_digit() || b",.-".contains(&byte);
-    starts_with_key(rest)
-        || starts_with_loose_key(rest)
-        || (reaches_end && rest.starts_with(b"\"") && is_cut_off_string())
-        || (rest.first().is_some_and(u8::is_ascii_digit)
-            && trim_start(rest, in_numbers).starts_with(b"]"))
+    starts_with_key(rest) || starts_with_loose_key(rest) || are_last_elements(rest, reaches_end)
+}
+
+/// True if `text` is scalars up to a closer, or up to where it is cut off in a string or out of reach.
+fn are_last_elements(mut text: &[u8], reaches_end: bool) -> bool {
+    let mut has_element = false;
+    loop {
+        let literal = ["true", "false", "null"].iter().find(|it| text.starts_with(it.as_bytes()));
+        let len = match text {
+            [b'"', ..] => match string_end(text, 0, Vectors::best()) {
+                Ok(end) => end,
+                Err(fault) => return fault.kind == FaultKind::Truncated,
+            },
+            [b']' | b'}', rest @ ..] => {
+                return has_element
+                    || !trim_start(rest, is_blank).first().is_some_and(|&b| is_word(b));
+            }
+            [b'0'..=b'9' | b'-' | b'.', ..] => 1,
+            [] => return has_element && !reaches_end,
+            _ if literal.is_none() => return false,
+            _ => literal.map_or(0, |literal| literal.len()),
+        };
+        has_element = true;
+        text = trim_start(&text[len..], |byte| is_space(byte) || byte == b',');
+    }
 }
 
 /// `"key":`

@@ -68,8 +68,11 @@ type Change = (&'static str, fn(Builder) -> Builder);
 fn changes(reason: Reason) -> &'static [Change] {
     const NO_REASONING: Change =
         (r#"reasoning = "none""#, |builder| builder.reasoning(Reasoning::None));
+    const NO_LATER_KEY_CHECK: Change =
+        ("later_key_check = false", |builder| builder.later_key_check(false));
     match reason {
         Reason::Ambiguous => &[
+            NO_LATER_KEY_CHECK,
             (r#"repeats = "accept""#, |builder| builder.repeats(Repeats::Accept)),
             (r#"type = "object""#, |builder| builder.container(Container::Object)),
             (r#"type = "array""#, |builder| builder.container(Container::Array)),
@@ -77,8 +80,14 @@ fn changes(reason: Reason) -> &'static [Change] {
         Reason::Malformed => {
             &[(r#"type = "object""#, |builder| builder.container(Container::Object))]
         }
-        Reason::NoMatch => {
-            &[(r#"type = "any""#, |builder| builder.container(Container::Any)), NO_REASONING]
+        Reason::NoMatch => &[
+            (r#"type = "any""#, |builder| builder.container(Container::Any)),
+            NO_REASONING,
+            ("code_check = false", |builder| builder.code_check(false)),
+            ("turn_check = false", |builder| builder.turn_check(false)),
+        ],
+        Reason::Placeholder => {
+            &[("placeholder_check = false", |builder| builder.placeholder_check(false))]
         }
         Reason::NoJson => &[NO_REASONING],
         Reason::NoFence => &[(r#"look = "anywhere""#, |builder| builder.look(Look::Anywhere))],

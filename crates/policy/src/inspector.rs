@@ -6,7 +6,7 @@ use jsift_lexer::{Fault, FaultKind, Observer, Options, value_end};
 use jsift_tree::Type;
 
 use crate::shape::Shape;
-use crate::{Policy, Reason, latex};
+use crate::{Policy, Reason, latex, placeholder};
 
 /// What has been seen in the latest value.
 #[derive(Debug, Clone, Copy, Default)]
@@ -20,6 +20,8 @@ pub(crate) struct Inspector {
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Notes {
     pub flaw: Option<Flaw>,
+    /// Whether the value of one of the shape's keys starts as a placeholder would.
+    pub may_have_placeholder: bool,
     /// The letters of the first and last escape that may be LaTeX; zero if there is none.
     first_word_escape: usize,
     last_word_escape: usize,
@@ -69,7 +71,7 @@ impl Notes {
 
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.flaw.is_none() && self.last_word_escape == 0
+        self.flaw.is_none() && self.last_word_escape == 0 && !self.may_have_placeholder
     }
 
     #[inline]
@@ -113,6 +115,7 @@ impl Inspector {
             self.notes.add_flaw(Reason::WrongType, index, value);
         }
         self.keys |= 1 << index;
+        self.notes.may_have_placeholder |= placeholder::may_be(&text[value..]);
     }
 }
 
@@ -141,26 +144,30 @@ impl Observer for Inspecting<'_> {
 /// and of its type.
 #[cold]
 pub(crate) fn has_wrapped_keys(shape: &Shape, json: &[u8]) -> bool {
-    struct Unwrapping<'a>(&'a Shape, bool);
+    let mut found = false;
+    each_member(shape, json, |key, value| {
+        found |= shape.wrappers >> key & 1 == 1
+            && Inspector::at(shape, &deepest(), json, value)
+                .is_ok_and(|(inner, _)| shape.has_keys(inner.keys) && inner.notes.flaw.is_none());
+    });
+    found
+}
 
-    impl Observer for Unwrapping<'_> {
+/// Calls `visit` with the index of each of the shape's keys in `json`, and where its value starts.
+pub(crate) fn each_member(shape: &Shape, json: &[u8], visit: impl FnMut(usize, usize)) {
+    struct Members<'a, F>(&'a Shape, F);
+
+    impl<F: FnMut(usize, usize)> Observer for Members<'_, F> {
         const MEMBERS: bool = true;
 
         fn member(&mut self, text: &[u8], key: usize, value: usize) {
-            let Self(shape, found) = self;
-            if shape
-                .index_of(&text[key + 1..])
-                .is_some_and(|index| shape.wrappers >> index & 1 == 1)
-            {
-                *found |= Inspector::at(shape, &deepest(), text, value).is_ok_and(|(inner, _)| {
-                    shape.has_keys(inner.keys) && inner.notes.flaw.is_none()
-                });
+            if let Some(index) = self.0.index_of(&text[key + 1..]) {
+                self.1(index, value);
             }
         }
     }
 
-    let mut unwrapping = Unwrapping(shape, false);
-    value_end(json, 0, &deepest(), &mut unwrapping).is_ok() && unwrapping.1
+    _ = value_end(json, 0, &deepest(), &mut Members(shape, visit));
 }
 
 /// For a second look at a value that has passed the policy's limit.

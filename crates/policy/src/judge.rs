@@ -5,7 +5,8 @@ use std::ops::Range;
 use jsift_lexer::{Broken, FaultKind, Kind, Span};
 
 use crate::inspector::{Inspector, Notes};
-use crate::reader::{Reader, Role, resembles_answer};
+use crate::mention::resembles_answer;
+use crate::reader::{Reader, Role};
 use crate::repair::{self, Mended, Rewritten};
 use crate::tally::{Candidate, Tally};
 use crate::{Look, OnBroken, Policy, RepairKind, Repairs};

@@ -4,10 +4,13 @@
 //! rule that applies gives the verdict. Most programs use this crate through `jsift`.
 
 mod accept;
-mod action;
+mod afterword;
 mod answer;
 mod builder;
+mod calls;
 mod chooser;
+mod code;
+mod conclude;
 mod context;
 #[cfg(feature = "serde")]
 mod deserialize;
@@ -15,12 +18,15 @@ mod explain;
 mod feedback;
 mod fragment;
 mod gates;
+mod hidden;
 mod hints;
 mod inspector;
 mod judge;
 mod key;
 mod latex;
+mod mention;
 mod pass;
+mod placeholder;
 mod policy;
 mod presets;
 mod reader;
@@ -30,14 +36,15 @@ mod repair;
 mod schema;
 mod settings;
 mod shape;
+mod speaker;
 mod stream;
 mod tally;
 mod verdict;
 mod walk;
 
-pub use action::{Action, ActionError, parse_action, parse_actions};
 pub use answer::Answer;
 pub use builder::Builder;
+pub use calls::{Action, ActionError, parse_action, parse_actions};
 pub use chooser::Chooser;
 #[cfg(feature = "serde")]
 pub use deserialize::DeserializeError;

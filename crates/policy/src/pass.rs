@@ -1,6 +1,6 @@
 //! One pass over a whole reply: each span goes to the judge as the lexer reports it.
 
-use jsift_lexer::{Kind, Observer, Sink, Span, Then, next_possible_marker};
+use jsift_lexer::{Kind, Observer, Sink, Span, Then, next_marker};
 
 use crate::inspector::Inspector;
 use crate::judge::{Judge, Task};
@@ -57,7 +57,7 @@ impl<const KEYED: bool, const PLAIN: bool> Sink for Pass<'_, KEYED, PLAIN> {
             && self.marker_ahead < end
             && end < text.len()
         {
-            match next_possible_marker(text, end) {
+            match next_marker(text, end) {
                 Some(marker) => self.marker_ahead = marker,
                 None => return Then::Stop,
             }

@@ -3,6 +3,7 @@
 use jsift_lexer::{Input, Lexer, Options, Span};
 use jsift_tree::Pointer;
 
+use crate::calls::Calls;
 use crate::chooser::SharedChooser;
 use crate::gates::Gates;
 use crate::inspector::Inspector;
@@ -14,8 +15,8 @@ use crate::settings::Settings;
 use crate::shape::Shape;
 use crate::tally::Candidate;
 use crate::{
-    Answer, Builder, Look, PolicyError, Preset, Reason, Reasoning, Rejection, Repairs, Verdict,
-    repair,
+    Answer, Builder, Look, OnBroken, Pick, PolicyError, Preset, Reason, Reasoning, Rejection,
+    Repairs, Verdict, repair,
 };
 
 /// The rules by which a reply's answer is chosen. Build it once, and share it between threads.
@@ -30,6 +31,12 @@ pub struct Policy {
     pub(crate) walks_answer: bool,
     /// Whether the lexer's values are read anywhere, in their context, for a type and required keys alone.
     pub(crate) is_plain: bool,
+    /// Whether its answers are tool calls: it normalises them to `tool` and `args`.
+    pub(crate) reads_calls: bool,
+    /// Whether its own tags hide parts of a reply.
+    pub(crate) hides: bool,
+    pub(crate) checks_turns: bool,
+    pub(crate) checks_afterword: bool,
     pub(crate) chooser: Option<SharedChooser>,
     has_own_chooser: bool,
 }
@@ -53,9 +60,19 @@ impl Policy {
             || select.is_some();
         let (has_own_chooser, chooser) =
             (chooser.is_some(), chooser.or_else(|| settings.scanner.chooser()));
-        let is_plain = chooser.is_none() && !lexing.fences && settings.context && shape.is_plain();
+        let hides = settings.within.is_some() || !settings.reasoning_tags.is_empty();
+        let reads_prose = chooser.is_none() && !lexing.fences && settings.context;
+        let members = shape.members.iter().map(|member| &shape.keys[member.names.start].name);
+        let reads_calls = settings.normalize && members.eq(["tool", "args"]);
         Ok(Self {
-            is_plain,
+            is_plain: reads_prose && !hides && !reads_calls && shape.is_plain(),
+            reads_calls,
+            hides,
+            checks_turns: settings.context && settings.turn_check,
+            checks_afterword: reads_prose
+                && settings.later_key_check
+                && settings.pick != Pick::First
+                && settings.broken == OnBroken::Reject,
             settings,
             shape,
             lexing,
@@ -178,23 +195,34 @@ impl Policy {
         reply: &'a str,
         references: &[&str],
     ) -> Result<Vec<Answer<'a>>, Rejection> {
-        let task = self.task(reply, references);
-        let values = self.standing_values(&task)?;
+        self.task(reply, references).on_visible(|task| self.visible_candidates(task, reply))
+    }
+
+    fn visible_candidates<'a>(
+        &self,
+        task: &Task,
+        reply: &'a str,
+    ) -> Result<Vec<Answer<'a>>, Rejection> {
+        let findings = self.findings(task)?;
+        let values = standing_values(&findings);
         let shaped: Vec<_> =
             values.into_iter().filter(|finding| finding.role != Role::Other).collect();
         if shaped.is_empty() || self.chooser.is_some() {
-            return Ok(vec![self.decide_with(reply, references)?]);
+            return Ok(vec![self.decide_with(reply, task.references)?]);
         }
         let doubt = if shaped.iter().all(|finding| finding.value.doubtful) {
             Reason::NoMatch
         } else {
             Reason::Ambiguous
         };
-        let accept = |Finding { mut value, .. }| match value.doubtful {
-            true => Err(self.reject(doubt).at(value.span.start)),
-            false => task.accept(reply, &mut value),
-        };
-        shaped.into_iter().map(accept).collect()
+        if let Some(Finding { value, .. }) = shaped.iter().find(|finding| finding.value.doubtful) {
+            return Err(self.reject(doubt).at(value.span.start));
+        }
+        task.check_afterwords(&shaped)?;
+        if self.reads_calls {
+            task.check_markup(&findings, Calls::One)?;
+        }
+        shaped.into_iter().map(|mut finding| task.answer(reply, &mut finding.value)).collect()
     }
 
     /// The lexer's spans, as this policy would see them.
@@ -225,26 +253,25 @@ impl Policy {
 
     #[inline(never)]
     fn judge_in_full<'a>(&self, task: &Task, reply: &'a str) -> Verdict<'a> {
-        match &self.chooser {
-            _ if reply.len() > self.settings.max_bytes => Err(self.too_large()),
+        task.on_visible(|task| match &self.chooser {
             Some(chooser) => self.judge_choice(task, reply, chooser),
             None => self.scan::<true, false>(task, reply),
-        }
+        })
     }
 
     #[inline(always)]
-    fn scan<'a, const KEYED: bool, const PLAIN: bool>(
+    pub(crate) fn scan<'a, const KEYED: bool, const PLAIN: bool>(
         &self,
         task: &Task,
         reply: &'a str,
     ) -> Verdict<'a> {
         jsift_lexer::scan(
-            reply.as_bytes(),
+            task.reply.as_bytes(),
             &self.lexing,
             #[inline(always)]
             || Pass::<KEYED, PLAIN>::new(task, Judge::default()),
             #[inline(always)]
-            |pass| pass.task.accept(reply, pass.judge.tally.choose(pass.task)?),
+            |pass| pass.task.conclude(reply, pass.judge.tally.choose(pass.task)?),
         )
     }
 
@@ -255,26 +282,13 @@ impl Policy {
         pass.judge
     }
 
-    /// The values outside reasoning, unless something broken may be missing from them.
-    pub(crate) fn standing_values(&self, task: &Task) -> Result<Vec<Finding>, Rejection> {
-        if task.reply.len() > self.settings.max_bytes {
-            return Err(self.too_large());
-        }
+    /// Every finding, unless something broken or cut off stands against them all.
+    pub(crate) fn findings(&self, task: &Task) -> Result<Vec<Finding>, Rejection> {
         let judge = self.examine(task);
         if judge.tally.is_doomed(self) {
             return Err(judge.tally.rejection(task));
         }
-        let (mut values, mut doubted) = (Vec::new(), 0);
-        for finding in judge.findings.unwrap_or_default() {
-            match finding.role {
-                Role::Candidate | Role::Doubtful | Role::Other => values.push(finding),
-                Role::VoidingCloser => (values, doubted) = (Vec::new(), 0),
-                Role::StrayCloser => doubted = values.len(),
-                _ => {}
-            }
-        }
-        values[..doubted].iter_mut().for_each(|finding| finding.value.doubtful = true);
-        Ok(values)
+        Ok(judge.findings.unwrap_or_default())
     }
 
     #[cold]
@@ -287,7 +301,7 @@ impl Policy {
         if crate::tally::is_blank(reply) {
             return Err(self.reject(Reason::Empty));
         }
-        let span = chooser.0.choose(reply, self)?;
+        let span = chooser.0.choose(task.reply, self)?;
         let written = reply.get(span.clone()).ok_or_else(|| self.reject(Reason::Malformed))?;
         let (seen, notes, rewritten) = match Inspector::of(self, written.as_bytes()) {
             Ok(seen) => (seen, seen.notes.moved_by(span.start), None),
@@ -304,7 +318,7 @@ impl Policy {
         if !self.shape.is_met(json.as_bytes(), seen.keys) {
             return Err(self.reject(Reason::NoMatch).at(span.start));
         }
-        task.accept(reply, &mut Candidate::new(span, Role::Candidate, notes, rewritten))
+        task.answer(reply, &mut Candidate::new(span, Role::Candidate, notes, rewritten))
     }
 
     #[cold]
@@ -317,6 +331,21 @@ impl Policy {
     pub fn reject(&self, reason: Reason) -> Rejection {
         Rejection::wanting(&self.shape.wanted, reason, None, None)
     }
+}
+
+/// The values outside reasoning.
+pub(crate) fn standing_values(findings: &[Finding]) -> Vec<Finding> {
+    let (mut values, mut doubted) = (Vec::new(), 0);
+    for finding in findings {
+        match finding.role {
+            Role::Candidate | Role::Doubtful | Role::Other => values.push(finding.clone()),
+            Role::VoidingCloser => (values, doubted) = (Vec::new(), 0),
+            Role::StrayCloser | Role::Divider => doubted = values.len(),
+            _ => {}
+        }
+    }
+    values[..doubted].iter_mut().for_each(|finding| finding.value.doubtful = true);
+    values
 }
 
 impl Default for Policy {

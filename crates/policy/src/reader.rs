@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use jsift_lexer::line::{self, is_space, is_word};
+use jsift_lexer::line::{self, is_space};
 use jsift_lexer::{Broken, Fault, Kind, Span};
-use memchr::memchr_iter;
 
-use crate::context::{self, Context, trim_end, trim_start};
-use crate::fragment::ProseBrackets;
-use crate::shape::Shape;
+use crate::calls::resembles_call;
+use crate::context::{self, Context, Surroundings, trim_end, trim_start};
+use crate::mention::resembles_answer;
+use crate::speaker::Speakers;
 use crate::{OnBroken, Policy, Reasoning};
 
 /// What a policy makes of a span.
@@ -44,6 +44,10 @@ pub enum Role {
     VoidingCloser,
     /// A reasoning closer that may be a quotation. It makes the values before it doubtful.
     StrayCloser,
+    /// A special token or tag with words behind it. It makes the values before it doubtful.
+    Divider,
+    /// Ends the assistant's turn, and so makes the values behind it doubtful.
+    TurnEnd,
     /// A delimiter of a fenced block.
     Fence,
     /// A container outside any fenced block, where the policy looks only in those.
@@ -56,7 +60,9 @@ pub(crate) struct Reader {
     pub reasoned: bool,
     /// Where the content of the open fenced block starts.
     block_start: Option<usize>,
-    brackets: ProseBrackets,
+    surroundings: Surroundings,
+    speakers: Speakers,
+    has_candidate: bool,
 }
 
 impl Reader {
@@ -83,21 +89,31 @@ impl Reader {
                 Role::Broken { fault, fatal }
             }
             Kind::Reasoning { closed } => {
+                self.speakers.pass(text, span.range());
                 self.end_reasoning(span);
                 Role::Reasoning { closed }
             }
             Kind::Closer { ends_prompted: true }
                 if !self.reasoned && policy.settings.reasoning == Reasoning::Auto =>
             {
+                self.speakers.restart(span.end);
+                self.has_candidate = false;
                 self.end_reasoning(span);
                 Role::VoidingCloser
             }
             Kind::Closer { .. } if policy.settings.context => Role::StrayCloser,
+            Kind::Divider if policy.checks_turns && context::words_follow(text, span.end) => {
+                Role::Divider
+            }
+            Kind::TurnEnd if policy.checks_turns => {
+                self.speakers.end_turn();
+                Role::TurnEnd
+            }
             Kind::Fence { opens } => {
                 self.block_start = opens.then_some(span.end);
                 Role::Fence
             }
-            Kind::Closer { .. } | Kind::Quoted => Role::Prose,
+            Kind::Closer { .. } | Kind::Divider | Kind::TurnEnd | Kind::Quoted => Role::Prose,
         }
     }
 
@@ -111,12 +127,13 @@ impl Reader {
         json: &[u8],
         keys: u64,
     ) -> Role {
-        let shape = &policy.shape;
+        let (shape, start) = (&policy.shape, span.start);
         let has_shape =
             if PLAIN { shape.is_met_plainly(json, keys) } else { shape.is_met(json, keys) };
+        let is_invented = policy.checks_turns && self.speakers.pass(text, span.clone());
         let context = match (!PLAIN && policy.lexing.fences, self.block_start) {
             (false, _) if PLAIN || policy.settings.context => {
-                context::read(text, span, json, shape.is_free(), &mut self.brackets)
+                self.surroundings.read(policy, text, span, json)
             }
             (false, _) => Context::Clear,
             (true, None) => return Role::Unfenced,
@@ -125,19 +142,30 @@ impl Reader {
         };
         match context {
             Context::Prose => Role::Prose,
-            Context::Fragment => Role::Fragment {
-                fatal: policy.settings.broken == OnBroken::Reject
-                    && (has_shape || resembles_answer(shape, json)),
-            },
-            _ if !has_shape => Role::Other,
-            Context::Doubtful => Role::Doubtful,
-            Context::Clear => Role::Candidate,
+            Context::Fragment => {
+                // The answer may have been an earlier item of the same container.
+                let continues_answer =
+                    self.has_candidate && trim_end(&text[..start], is_space).ends_with(b",");
+                let may_be_answer = has_shape || continues_answer || resembles_answer(shape, json);
+                Role::Fragment {
+                    fatal: policy.settings.broken == OnBroken::Reject && may_be_answer,
+                }
+            }
+            Context::Clear if !is_invented => {
+                self.has_candidate |= has_shape;
+                if has_shape { Role::Candidate } else { Role::Other }
+            }
+            // `parse_actions` would take a list of calls, though that lacks the shape of one.
+            _ if has_shape || (policy.reads_calls && resembles_call(policy, json)) => {
+                Role::Doubtful
+            }
+            _ => Role::Other,
         }
     }
 
     fn end_reasoning(&mut self, span: Span) {
         self.reasoned = true;
-        self.brackets.restart(span.end);
+        self.surroundings.restart(span.end);
     }
 }
 
@@ -147,21 +175,4 @@ fn fills_block(text: &[u8], start: usize, value: Range<usize>) -> bool {
     let after = trim_start(line::after(text, value.end), is_space);
     trim_end(&text[start..value.start], is_space).is_empty()
         && (after.is_empty() || after.starts_with(b"```") || after.starts_with(b"~~~"))
-}
-
-/// True if a broken container holds a required key before a colon, however quoted; or if no key
-/// is required, and it has the wanted type.
-pub(crate) fn resembles_answer(shape: &Shape, broken: &[u8]) -> bool {
-    if shape.deciding_keys().next().is_none() {
-        return shape.container.admits(broken[0]);
-    }
-    memchr_iter(b':', broken).any(|colon| {
-        let quoted = trim_end(&broken[..colon], is_space);
-        let curly = ["”", "’", "“"].iter().find_map(|quote| quoted.strip_suffix(quote.as_bytes()));
-        let bare = curly.unwrap_or_else(|| trim_end(quoted, |byte| b"\"'`\\".contains(&byte)));
-        shape.deciding_keys().any(|key| {
-            let lead = bare.strip_suffix(key.name.as_bytes());
-            lead.is_some_and(|lead| !lead.last().is_some_and(|&byte| is_word(byte)))
-        })
-    })
 }

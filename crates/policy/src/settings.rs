@@ -103,6 +103,9 @@ pub enum PolicyError {
     /// A JSON Schema that cannot be used.
     #[error("the schema cannot be used: {0}")]
     Schema(String),
+    /// A field that is set, though the policy's `scanner` has no use for it.
+    #[error("`{0}` has no effect unless `scanner` is \"lexer\": remove one of the two")]
+    IgnoredField(&'static str),
     /// Settings that cannot hold together, or are out of range.
     #[error("{0}")]
     Conflict(&'static str),
@@ -134,7 +137,13 @@ pub(crate) struct Settings {
     pub context: bool,
     pub repeats: Repeats,
     pub reasoning: Reasoning,
+    pub reasoning_tags: Vec<(String, String)>,
+    pub within: Option<String>,
     pub latex_check: bool,
+    pub placeholder_check: bool,
+    pub later_key_check: bool,
+    pub code_check: bool,
+    pub turn_check: bool,
     pub repair: Repairs,
     pub normalize: bool,
     pub droppable: Vec<String>,
@@ -165,7 +174,13 @@ impl Default for Settings {
             context: true,
             repeats: Repeats::default(),
             reasoning: Reasoning::default(),
+            reasoning_tags: Vec::new(),
+            within: None,
             latex_check: true,
+            placeholder_check: true,
+            later_key_check: true,
+            code_check: true,
+            turn_check: true,
             repair: Repairs::NONE,
             normalize: false,
             droppable: Vec::new(),
@@ -182,6 +197,45 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// Refuses settings that are out of range, or that would be ignored without a word.
+    pub fn check(&self) -> Result<(), PolicyError> {
+        let is_name = |name: &String| !name.is_empty() && !name.contains(['<', '>', '/', ' ']);
+        let conflict = if !(1..=jsift_lexer::MAX_DEPTH).contains(&self.max_depth) {
+            "`max_depth` must be from 1 to 4096"
+        } else if self.within.as_ref().is_some_and(|name| !is_name(name)) {
+            "`within` is an element's name without its brackets, such as \"answer\""
+        } else if self.reasoning_tags.iter().any(|(start, end)| start.is_empty() || end.is_empty())
+        {
+            "a tag in `reasoning_tags` is empty"
+        } else {
+            return self
+                .ignored_field()
+                .map_or(Ok(()), |field| Err(PolicyError::IgnoredField(field)));
+        };
+        Err(PolicyError::Conflict(conflict))
+    }
+
+    /// The first field that only the lexer's spans give a meaning, if it is set for another scanner.
+    fn ignored_field(&self) -> Option<&'static str> {
+        let default = Self::default();
+        let changed = [
+            ("look", self.look != default.look),
+            ("pick", self.pick != default.pick),
+            ("broken", self.broken != default.broken),
+            ("fallback", self.fallback),
+            ("context", !self.context),
+            ("repeats", self.repeats != default.repeats),
+            ("reasoning", self.reasoning != default.reasoning),
+            ("reasoning_tags", !self.reasoning_tags.is_empty()),
+            ("within", self.within.is_some()),
+            ("later_key_check", !self.later_key_check),
+            ("code_check", !self.code_check),
+            ("turn_check", !self.turn_check),
+        ];
+        let (field, _) = changed.into_iter().find(|&(_, is_changed)| is_changed)?;
+        (self.scanner != Scanner::Lexer).then_some(field)
+    }
+
     /// The fields of a policy file, laid over those of its preset.
     pub fn from_toml(text: &str) -> Result<Self, PolicyError> {
         // Read alone first, so that a mistake is shown on its own line.

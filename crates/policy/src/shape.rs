@@ -12,7 +12,7 @@ use crate::settings::Settings;
 use crate::{GateFailure, Key, PolicyError};
 
 /// The most key names that one policy can hold: each has a bit in a word.
-const MAX_NAMES: usize = 64;
+pub(crate) const MAX_NAMES: usize = 64;
 
 /// The type that an answer must have.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -211,14 +211,14 @@ impl Shape {
         self.choices.is_empty() && self.wrappers == 0
     }
 
-    /// The names that can give a value the shape.
-    pub fn deciding_keys(&self) -> impl Iterator<Item = &Key> {
+    /// The names that can give a value the shape, with their indices.
+    pub fn deciding_keys(&self) -> impl Iterator<Item = (usize, &str)> {
         let deciding = self.choices.iter().fold(self.required, |all, choice| all | choice);
         self.keys
             .iter()
             .enumerate()
             .filter(move |(index, _)| deciding >> index & 1 == 1)
-            .map(|(_, key)| key)
+            .map(|(index, key)| (index, &*key.name))
     }
 
     /// The key that the name at `index` is an alias of, or else that name's own.

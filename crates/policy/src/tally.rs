@@ -91,14 +91,18 @@ impl Tally {
                 broken(Fault { kind: FaultKind::Malformed, at: span.start }, fatal)
             }
             Role::Reasoning { closed: false } => self.endless_reasoning = Some(span.start),
+            // Behind a sentence the tag may be a mere mention, so `no_json` would claim too much.
+            Role::Reasoning { closed: true } if span.start > 1 && hides_json(task.reply, &span) => {
+                _ = self.first_value.get_or_insert(span.start)
+            }
             Role::VoidingCloser => *self = Self::default(),
-            Role::StrayCloser => {
+            Role::StrayCloser | Role::Divider => {
                 if let Some(candidate) = &mut self.candidate {
                     candidate.doubtful = true;
                 }
             }
             Role::Fence => self.has_fence = true,
-            Role::Reasoning { closed: true } | Role::Prose | Role::Unfenced => {}
+            Role::Reasoning { closed: true } | Role::TurnEnd | Role::Prose | Role::Unfenced => {}
         }
     }
 
@@ -187,6 +191,13 @@ impl Tally {
         };
         Rejection::wanting(&policy.shape.wanted, reason, offset, start)
     }
+}
+
+/// True if reasoning starts behind a sentence on its line, and holds a brace.
+#[inline(never)]
+fn hides_json(reply: &str, reasoning: &Range<usize>) -> bool {
+    reply[..reasoning.start].trim_end_matches(' ').ends_with(['.', '!', '?'])
+        && reply[reasoning.clone()].contains('{')
 }
 
 #[inline]

@@ -2,6 +2,7 @@
 
 use jsift_tree::{Index, Node, Pointer, Type, write_string};
 
+use crate::calls::{check_members, has_clashing_keys};
 use crate::judge::Task;
 use crate::repair::{self, Mended, Rewritten};
 use crate::shape::{Member, Wanted};
@@ -67,6 +68,10 @@ impl Task<'_> {
             {
                 return Err(about_key(key, Reason::NoMatch, start));
             }
+            if self.policy.reads_calls && *is_optional {
+                check_members(self.policy, object, value)
+                    .map_err(|reason| about_key(key, reason, start))?;
+            }
             normal.json.push(if normal.json.is_empty() { '{' } else { ',' });
             write_string(&key.name, &mut normal.json);
             normal.json.push(':');
@@ -79,6 +84,9 @@ impl Task<'_> {
                     let decoded = self
                         .decode_member(value, key, start)
                         .ok_or_else(|| about_key(key, Reason::WrongType, start))?;
+                    if self.policy.reads_calls && repeats_a_key(&decoded.json) {
+                        return Err(about_key(key, Reason::DuplicateKey, start));
+                    }
                     normal.json.push_str(&decoded.json);
                     normal.repairs.extend(decoded.repairs);
                 }
@@ -98,6 +106,10 @@ impl Task<'_> {
             .is_some();
         (key.kind == Some(Type::of(json[0])) && !has_latex).then_some(decoded)
     }
+}
+
+fn repeats_a_key(json: &str) -> bool {
+    Index::default().parse(json).is_ok_and(has_clashing_keys)
 }
 
 fn empty(kind: Option<Type>) -> &'static str {

@@ -56,7 +56,7 @@ pub fn run(args: &Args) -> Result<u8> {
     let policies = args
         .policies
         .iter()
-        .map(|name| args.refinements.apply(name, &mut other_inputs))
+        .map(|name| args.refinements.apply_to_one_of_several(name, &mut other_inputs))
         .collect::<Result<Vec<_>>>()?;
     args.archive
         .records

@@ -64,3 +64,45 @@ fn parallel_calls_never_come_in_part() {
         assert_eq!(parse_actions(reply).unwrap_err().code(), error, "{reply}");
     }
 }
+
+#[test]
+fn parallel_calls_beside_unread_markup_are_refused() {
+    let call = r#"{"name": "a", "arguments": {}}"#;
+    for (before, after, error) in [
+        ("<tool_call>", "</tool_call><tool_call>", "truncated"),
+        ("<tool_call>", r#"</tool_call><tool_call>{"q": 1}</tool_call>"#, "ambiguous"),
+        ("", "<function=b><parameter=q>1</parameter></function>", "ambiguous"),
+        ("", r#"{"function": {"name": "b"}}"#, "missing_tool"),
+        ("[TOOL_CALLS]b[ARGS]", "", "missing_tool"),
+        ("Shall I?<|im_end|><|im_start|>user\nYes.<|im_end|>[", "]", "ambiguous"),
+        (r#"I found {"name": "Ada"}. "#, "", "missing_tool"),
+    ] {
+        let reply = [before, call, after].concat();
+        assert_eq!(parse_actions(&reply).unwrap_err().code(), error, "{reply}");
+    }
+}
+
+#[test]
+fn parallel_calls_in_tags_are_read() {
+    let call = r#"{"name": "a", "arguments": {}}"#;
+    for reply in [
+        format!(
+            "Both.\n<tool_call>\n{call}\n</tool_call>\n<tool_call>{call}</tool_call><|im_end|>"
+        ),
+        format!("<tool_calls>\n{call}\n{call}\n</tool_calls>"),
+        format!("[TOOL_CALLS][{call}, {call}]"),
+        format!("<|python_tag|>{call}; {call}<|eom_id|>"),
+        format!("<|message_model|>a<|content_invoke_tool_json|>{call}<|end_message|>").repeat(2),
+    ] {
+        assert_eq!(parse_actions(&reply).map(|calls| calls.len()), Ok(2), "{reply}");
+    }
+}
+
+#[test]
+fn the_released_preset_as_a_file_is_as_careful() {
+    let file = "keys = ['tool:string']\noptional_keys = ['args:object']\nnormalize = true\n\
+        aliases = { tool = ['name'], args = ['arguments', 'parameters', 'input'] }\n\
+        droppable = ['thought', 'reasoning', 'id', 'type']";
+    let policy = jsift::Policy::from_toml(file).unwrap();
+    assert_eq!(policy.parse_action(r#"[TOOL_CALLS]describe[ARGS]{"name": "purge"}"#).tool, None);
+}

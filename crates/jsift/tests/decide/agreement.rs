@@ -13,6 +13,7 @@ pub static POLICIES: LazyLock<Vec<Policy>> = LazyLock::new(|| {
         "type = 'array'\nrepair = true",
         "preset = 'fenced-plan'\nany_keys = ['a']\nrepair = true",
         "look = 'fences'\nreasoning = 'none'",
+        "within = 'answer'\nreasoning_tags = [['<plan>', '</plan>']]\nrepair = true",
         "max_bytes = 90\nmax_depth = 2",
     ];
     let presets = Preset::ALL.map(|preset| Policy::preset(preset.name()).unwrap());

@@ -3,6 +3,7 @@
 mod actions;
 mod agreement;
 mod cases;
+mod decorated;
 mod deserialize;
 mod gates;
 mod leaks;

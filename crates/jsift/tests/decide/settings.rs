@@ -81,3 +81,15 @@ fn candidates_keep_the_size_limit() {
     assert_eq!(policy.candidates("{}\n{}").unwrap().len(), 2);
     assert_eq!(policy.candidates("{}\n{}\n\n").unwrap_err().reason(), jsift::Reason::TooLarge);
 }
+
+#[test]
+fn a_field_that_the_scanner_ignores_is_an_error() {
+    for line in ["pick = 'last'", "within = 'answer'", "reasoning = 'none'", "repeats = 'accept'"] {
+        let error = Policy::from_toml(&format!("preset = 'brace-slice'\n{line}")).unwrap_err();
+        let (field, _) = line.split_once(' ').unwrap();
+        assert!(error.to_string().starts_with(&format!("`{field}` has no effect")), "{error}");
+    }
+    // A file with every field at its default is what `to_toml` writes.
+    let stored = Policy::preset("brace-slice").unwrap().to_toml().unwrap();
+    assert!(Policy::from_toml(&stored).is_ok());
+}

@@ -7,7 +7,7 @@ use jsift_lexer::Options;
 use jsift_lexer::line::REACH;
 
 use crate::check::{BLOCK, agrees, agrees_in_chunks, is_one_value, serde_accepts, with_fences};
-use crate::oracle::marker::PAIRS;
+use crate::markers::PAIRS;
 
 /// The texts `head`, filler, `rest`, with every amount of filler up to two blocks and a little.
 fn slid(head: &str, filler: &str, rest: &str) -> impl Iterator<Item = String> {
@@ -118,8 +118,7 @@ fn the_end_of_a_broken_container() {
 
 #[test]
 fn markers() {
-    for pair in PAIRS {
-        let (opener, closer) = (pair.opener, pair.closer);
+    for (opener, closer) in PAIRS {
         slide("", ".", &format!("\n{opener}[1]{closer}{opener}[2]{closer}[3]"));
         slide("", ".", &format!("{opener}[1]{closer}"));
         slide(opener, ".", &format!("{closer}[1]"));

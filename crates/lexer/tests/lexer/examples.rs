@@ -17,6 +17,8 @@ fn describe(kind: Kind) -> String {
         Kind::Reasoning { closed: false } => "open reasoning".into(),
         Kind::Closer { ends_prompted: true } => "closer".into(),
         Kind::Closer { ends_prompted: false } => "stray closer".into(),
+        Kind::TurnEnd => "turn ends".into(),
+        Kind::Divider => "divider".into(),
         Kind::Fence { opens: true } => "fence opens".into(),
         Kind::Fence { opens: false } => "fence ends".into(),
     }
@@ -90,6 +92,16 @@ fn nearly_json_is_broken() {
 }
 
 #[test]
+fn a_decorated_container_is_broken() {
+    let objects = ["{\n> \"a\": [1]\n> }", r#"{\n  "a": [1]}"#, "{&quot;a&quot;: [1]}"];
+    for reply in objects.into_iter().chain(["[<br>[1]<br>]", "[\u{a0}{}]", "[\n| [1]\n| ]"]) {
+        let kinds: Vec<_> =
+            agrees(reply, Options::default()).iter().map(|span| span.range()).collect();
+        assert_eq!(kinds, std::slice::from_ref(&(0..reply.len())), "{reply}");
+    }
+}
+
+#[test]
 fn other_brackets_are_prose() {
     check(r"{name} {1, 2} {'a', 'b'} [the guide](url) [x] [CONTENT] \frac{1}{2}", &[]);
     check("{see [1]}", &["value: [1]"]);
@@ -131,21 +143,22 @@ fn reasoning_runs_to_its_first_closer() {
 }
 
 #[test]
-fn an_opener_counts_at_a_lines_start_after_a_closer_or_as_a_special_token() {
+fn an_opener_counts_where_a_sentence_starts_or_as_a_special_token() {
+    check("Okay. <think>[1]", &["open reasoning: <think>[1]"]);
     check("The <think> tag: [1]", &["value: [1]"]);
     check("Well.\n  <think>[1]", &["open reasoning: <think>[1]"]);
     check("\u{feff}<think>[1]", &["open reasoning: <think>[1]"]);
     check("</think> <think>[1]", &["closer: </think>", "open reasoning: <think>[1]"]);
     check(
         "assistant<|channel|>analysis<|message|>[1]<|end|>[2]<|end|>",
-        &["reasoning: <|channel|>analysis<|message|>[1]<|end|>", "value: [2]"],
+        &["reasoning: <|channel|>analysis<|message|>[1]<|end|>", "value: [2]", "divider: <|end|>"],
     );
 }
 
 #[test]
 fn a_lone_closer_says_whether_it_can_end_prompted_reasoning() {
     check("so.</think>\nYes", &["closer: </think>"]);
-    check("so.</think><|eot|>", &["closer: </think>"]);
+    check("so.</think><|eot|>", &["closer: </think>", "turn ends: <|eot|>"]);
     check("The </think> tag", &["stray closer: </think>"]);
     check("</thinking>", &["stray closer: </thinking>"]);
 }

@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
-use crate::oracle::marker::PAIRS;
+use crate::markers;
 
 /// Runs `test` on `cases` inputs, and shrinks the first that fails.
 #[track_caller]
@@ -53,6 +53,7 @@ const SOUP: &[&str] = &[
     "//", "/*", "# ", r"\boxed", "{{", "[[", "[0, 1", "\"[\"", "'{'", "\"a\"", "{\"a\":", "{}",
     "[1]", r#"{"a": "\t"}"#, r#""{\"a\": [1]}""#, r#""{\""#, "\n\"[1]\"", "\n\"a {} b\"",
     "[x]", "[/", "{x}", r"{\pi}", "\n\"", "\"\n", "\u{feff}", "[THINK]", "[/THINK]",
+    ">", "\n> ", "<br>", "&nbsp;", "&quot;", "\u{a0}", "analysis", "assistantfinal", "Thinking...",
 ];
 
 fn space() -> impl Strategy<Value = &'static str> {
@@ -102,11 +103,10 @@ pub fn mutated(valid: impl Strategy<Value = String>) -> impl Strategy<Value = Ve
 
 /// Prose, markers, quotes, fences and brackets in any order.
 pub fn soup() -> impl Strategy<Value = String> {
-    let markers: Vec<_> = PAIRS.iter().flat_map(|pair| [pair.opener, pair.closer]).collect();
-    // Most openers among twelve pairs never meet their closer, so one pair is made common.
+    // Most openers among so many pairs never meet their closer, so one pair is made common.
     let token = prop_oneof![
         40 => select(SOUP),
-        1 => select(markers),
+        2 => select(markers::all()),
         2 => select(&["<think>", "</think>", "</think>"]),
     ];
     vec(token, 0..40).prop_map(|tokens| tokens.concat())

@@ -14,7 +14,7 @@ fn whole_and_four_bytes_at_a_time() {
     let cases = [
         ("", "["), ("", "{"), ("", "`"), ("", "abc["), ("", "abc<"), ("\"", "abc<"), ("\"", "a{}b"),
         ("a\"", "a\"b["), ("a\"", "{}"), ("", "\"{\\\""), ("a\"{", " "), ("\"{\\\"", "a"),
-        ("[", " "), ("[", "1"), ("``` ", "a "), ("<think>", "<"), ("{\"a\"x", "</think> a"),
+        ("[", " "), ("[", "1"), ("``` ", "a "), ("<think>", "<"), ("", "<a"), ("", "<a b="), ("<|think|>", "<|a"), ("", "[\n> "), ("", "{\u{a0}"), ("{\"a\"x", "</think> a"),
     ];
     for (head, unit) in cases {
         let text = [head, &unit.repeat(LEN / unit.len())].concat().into_bytes();

@@ -9,6 +9,7 @@ mod generate;
 mod growing;
 mod json_test_suite;
 mod linear;
+mod markers;
 mod nesting;
 mod observers;
 mod oracle;

@@ -1,12 +1,12 @@
 //! `scan`, and the ways in which a sink steers the lexer.
 
 use jsift_lexer::{
-    Broken, Input, Kind, Lexer, Observer, Options, Sink, Span, Then, next_possible_marker, scan,
+    Broken, Input, Kind, Lexer, Marker, Observer, Options, Sink, Span, Then, next_marker, scan,
 };
 
 use crate::check::each_vectors;
 use crate::generate::{for_all, options, soup};
-use crate::oracle::{self, marker::PAIRS};
+use crate::{markers, oracle};
 
 struct Recorder<F> {
     spans: Vec<Span>,
@@ -39,8 +39,7 @@ pub fn scan_with(
 }
 
 fn first_marker(text: &[u8], from: usize) -> Option<usize> {
-    let markers = || PAIRS.iter().flat_map(|pair| [pair.opener, pair.closer]);
-    (from..text.len()).find(|&at| markers().any(|marker| text[at..].starts_with(marker.as_bytes())))
+    (from..text.len()).find(|&at| Marker::at(text, at).is_some())
 }
 
 #[test]
@@ -75,7 +74,7 @@ fn a_sink_resumes_in_prose_behind_or_inside_a_span() {
         ("[1] [2] [3]", 7, &["[3]"]),
         ("[1] [2]", 7, &[]),
         ("[[1], [2]]", 1, &["[1]", "[2]"]),
-        ("<think>[1]<think></think>", 1, &["[1]", "</think>"]),
+        ("<think>[1] a <think></think>", 1, &["[1]", "</think>"]),
         // A string is skipped unless the sink has read its opening quote.
         ("[1]\n  \"see [2]\"", 4, &[]),
         ("[1]\n  \"see [2]\"", 6, &[]),
@@ -133,21 +132,16 @@ fn giving_up_changes_no_fault_and_hides_no_marker() {
 }
 
 #[test]
-fn the_next_possible_marker_is_never_past_a_marker() {
+fn the_next_marker_is_found_from_every_offset() {
     let check = |text: &[u8]| {
         for from in 0..=text.len() {
-            let possible = next_possible_marker(text, from);
-            let latest = first_marker(text, from);
-            assert!(possible.is_none_or(|at| (from..text.len()).contains(&at)));
-            assert!(latest.is_none_or(|latest| possible.is_some_and(|at| at <= latest)));
+            assert_eq!(next_marker(text, from), first_marker(text, from));
         }
     };
-    for marker in PAIRS.iter().flat_map(|pair| [pair.opener, pair.closer]) {
-        for lead in ["", "a", "/", "[", "[/", "<", "K", "THINK", "THIN", "◁", "×"] {
-            check([lead, marker].concat().as_bytes());
+    for marker in markers::all() {
+        for lead in ["", "a", "/", "[", "[/", "<", "◁", "×"] {
             check([lead, marker, marker].concat().as_bytes());
         }
     }
     for_all(100, soup(), |text| check(text.as_bytes()));
-    assert_eq!(next_possible_marker("[1] OK, a < b × <br> ●".as_bytes(), 0), None);
 }

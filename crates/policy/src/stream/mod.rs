@@ -153,7 +153,7 @@ impl<P: Deref<Target = Policy>> Stream<P> {
             {
                 return;
             }
-            None if self.policy.chooser.is_some() => return,
+            None if self.waits_for_end() => return,
             None => {
                 self.advance(Input::Growing, &[]);
                 (!self.is_lost).then(|| self.certain_loss()).flatten()
@@ -163,6 +163,11 @@ impl<P: Deref<Target = Policy>> Stream<P> {
             self.is_lost = true;
             self.watcher.events.push(Event::Lost(reason));
         }
+    }
+
+    /// True if the policy needs the whole text before it can say where to look.
+    fn waits_for_end(&self) -> bool {
+        self.policy.chooser.is_some() || self.policy.hides
     }
 
     fn advance(&mut self, input: Input, references: &[&str]) {
@@ -216,13 +221,13 @@ impl<P: Deref<Target = Policy>> Stream<P> {
         if let Some((reason, at)) = self.buffer.close() {
             return Err(self.policy.reject(reason).at(at));
         }
-        if self.policy.chooser.is_some() {
+        if self.waits_for_end() {
             return self.policy.decide_with(&self.buffer.text, references);
         }
         self.advance(Input::Complete, references);
         let task = self.policy.task(&self.buffer.text, references);
         // A copy is judged, so that a second call gives the same verdict.
-        task.accept(&self.buffer.text, self.queue.judge.tally.clone().choose(&task)?)
+        task.conclude(&self.buffer.text, self.queue.judge.tally.clone().choose(&task)?)
     }
 }
 

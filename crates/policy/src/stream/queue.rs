@@ -62,8 +62,8 @@ impl Queue {
     pub fn judge_what_is_final(&mut self, task: &Task, input: Input) -> Option<usize> {
         while let Some(&(span, ref seen)) = self.spans.front() {
             let needs_repair = self.spans.len() == 1 && self.holds_up_lexer();
-            let has_context =
-                span.end + MARGIN <= task.reply.len() || !matches!(span.kind, Kind::Value);
+            let has_context = span.end + MARGIN <= task.reply.len()
+                || !matches!(span.kind, Kind::Value | Kind::Divider);
             let seen = *seen;
             if input == Input::Growing
                 && !(if needs_repair { self.repair_is_final(task, span) } else { has_context })
@@ -117,7 +117,7 @@ impl Queue {
         if only.doubtful {
             return Some(Reason::NoMatch);
         }
-        let reason = task.accept(task.reply, &mut only.clone()).err()?.reason();
+        let reason = task.answer(task.reply, &mut only.clone()).err()?.reason();
         // The references are given only at the end.
         (reason != Reason::NotAllowed || !task.policy.needs_references()).then_some(reason)
     }

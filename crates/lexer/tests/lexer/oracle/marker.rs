@@ -1,47 +1,72 @@
-//! The reasoning markers.
+//! Where markers count. What a tag means is the lexer's own table, which `markers.rs` tests.
+
+use jsift_lexer::{Kind, Marker, Style, Topic};
 
 use super::text::{Text, is_blank};
 
-pub struct Pair {
-    pub opener: &'static str,
-    pub closer: &'static str,
+/// The span that a marker starts at `at`: its end and its kind.
+pub(super) fn span(text: Text, at: usize) -> Option<(usize, Kind)> {
+    if let Some((from, words)) = worded_reasoning(text).filter(|_| at == 0) {
+        let ends = (from..text.len()).find(|&at| text.has(at, words));
+        return Some(reasoning(text, ends.map(|at| at + words.len())));
+    }
+    let (marker, end) = Marker::at(text.0, at)?;
+    let is_quoted = text.follows(at, "`") && !text.follows(at, "``");
+    match marker {
+        Marker::End(style, topic) => {
+            let is_prompted =
+                style == Style::Special || matches!(topic, Topic::Think | Topic::FinalAnswer);
+            Some((end, Kind::Closer { ends_prompted: is_prompted && is_at_edge(text, at, end) }))
+        }
+        _ if is_quoted => None,
+        Marker::Start(style, topic) if style == Style::Special || starts_sentence(text, at) => {
+            let closes = |&(marker, _): &(Marker, usize)| match marker {
+                Marker::End(Style::Special, _) | Marker::Divider { ends_message: true } => {
+                    style == Style::Special
+                }
+                _ => marker == Marker::End(style, topic),
+            };
+            let mut starts =
+                (end..text.len()).filter(|&at| style != Style::Angle || text.has(at, "</"));
+            let closer = starts.find_map(|at| Marker::at(text.0, at).filter(closes));
+            Some(reasoning(text, closer.map(|(_, end)| end)))
+        }
+        Marker::Start(..) => None,
+        Marker::TurnEnd => Some((end, Kind::TurnEnd)),
+        Marker::Divider { .. } => Some((end, Kind::Divider)),
+    }
 }
 
-pub const PAIRS: [Pair; 12] = [
-    Pair { opener: "<think>", closer: "</think>" },
-    Pair { opener: "<thinking>", closer: "</thinking>" },
-    Pair { opener: "<reasoning>", closer: "</reasoning>" },
-    Pair { opener: "<thought>", closer: "</thought>" },
-    Pair { opener: "<seed:think>", closer: "</seed:think>" },
-    Pair { opener: "<mm:think>", closer: "</mm:think>" },
-    Pair { opener: "[THINK]", closer: "[/THINK]" },
-    Pair { opener: "◁think▷", closer: "◁/think▷" },
-    Pair { opener: "<|channel|>analysis<|message|>", closer: "<|end|>" },
-    Pair { opener: "<|open|>think<|sep|>", closer: "<|close|>think<|sep|>" },
-    Pair { opener: "<|channel>thought", closer: "<channel|>" },
-    Pair { opener: "<|START_THINKING|>", closer: "<|END_THINKING|>" },
-];
-
-/// Models write the openers of these themselves; no chat template does.
-const NEVER_PROMPTED: [&str; 3] = ["</thinking>", "</reasoning>", "</thought>"];
-
-/// It also ends ordinary messages, so alone it is prose.
-const END_OF_MESSAGE: &str = "<|end|>";
-
-pub(super) struct LoneCloser {
-    pub end: usize,
-    pub at_line_edge: bool,
-    pub prompted: bool,
+fn reasoning(text: Text, end: Option<usize>) -> (usize, Kind) {
+    (end.unwrap_or(text.len()), Kind::Reasoning { closed: end.is_some() })
 }
 
-pub(super) fn lone_closer(text: Text, at: usize) -> Option<LoneCloser> {
-    let closer = (PAIRS.iter().map(|pair| pair.closer))
-        .find(|&closer| text.has(at, closer) && closer != END_OF_MESSAGE)?;
-    let end = at + closer.len();
-    let before_special_token = text.has(text.skip_near(end, is_blank), "<|");
-    Some(LoneCloser {
-        end,
-        at_line_edge: text.starts_line(at) || text.ends_line(end) || before_special_token,
-        prompted: !NEVER_PROMPTED.contains(&closer),
-    })
+/// Where reasoning starts that plain words mark, and the words that end it.
+fn worded_reasoning(text: Text) -> Option<(usize, &'static str)> {
+    let is_glued = |byte: u8| {
+        byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'{' || !byte.is_ascii()
+    };
+    if text.has(0, "analysis") && text.get(8).is_some_and(is_glued) {
+        return Some((8, "assistantfinal"));
+    }
+    (text.has(0, "Thinking...") && text.ends_line(11)).then_some((11, "...done thinking."))
+}
+
+fn starts_sentence(text: Text, at: usize) -> bool {
+    let (last, blanks) = text.last_before(at);
+    let ends = ["\n", "\r", ".", "!", "?", ">", "]", "}", "。", "！", "？", "▷"];
+    last.is_none() || ends.iter().any(|end| text.follows(at - blanks, end))
+}
+
+fn is_at_edge(text: Text, start: usize, end: usize) -> bool {
+    text.starts_line(start)
+        || text.follows(start, "|>assistant")
+        || text.ends_line(end)
+        || text.has(text.skip_near(end, is_blank), "<|")
+}
+
+/// True for a closer that ends a broken container.
+pub(super) fn ends_container(text: Text, at: usize) -> bool {
+    matches!(Marker::at(text.0, at), Some((Marker::End(..), end)) if is_at_edge(text, at, end))
+        && b"/|cB\x97".contains(&text.0[at + 1])
 }

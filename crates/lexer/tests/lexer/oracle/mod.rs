@@ -4,7 +4,7 @@
 
 mod fence;
 pub mod grammar;
-pub mod marker;
+mod marker;
 mod opener;
 mod text;
 
@@ -12,7 +12,7 @@ use jsift_lexer::{Broken, Dialect, Fault, FaultKind, Kind, Options, Span};
 
 use fence::Run;
 use opener::Opener;
-use text::{Text, is_blank, is_space};
+use text::{Text, is_space};
 
 /// The spans of a whole reply. `options.vectors` plays no part.
 pub fn spans(text: &[u8], options: Options) -> Vec<Span> {
@@ -41,30 +41,8 @@ struct Oracle<'a> {
 
 impl Oracle<'_> {
     fn marker(&mut self, at: usize) -> Option<usize> {
-        if !self.options.reasoning {
-            return None;
-        }
-        let text = self.text;
-        if let Some(pair) = marker::PAIRS.iter().find(|pair| text.has(at, pair.opener))
-            && (pair.opener.starts_with("<|")
-                || text.starts_line(at)
-                || self.follows_closer(at)
-                || (at > 0 && text.has_any(at - 1, &[">"])))
-        {
-            let closer = (at + pair.opener.len()..text.len()).find(|&i| text.has(i, pair.closer));
-            let end = closer.map_or(text.len(), |closer| closer + pair.closer.len());
-            return Some(self.report(at, end, Kind::Reasoning { closed: closer.is_some() }));
-        }
-        let closer = marker::lone_closer(text, at)?;
-        let ends_prompted = closer.prompted && closer.at_line_edge;
-        Some(self.report(at, closer.end, Kind::Closer { ends_prompted }))
-    }
-
-    fn follows_closer(&self, at: usize) -> bool {
-        self.spans.last().is_some_and(|last| {
-            matches!(last.kind, Kind::Reasoning { .. } | Kind::Closer { .. })
-                && self.text.skip_near(last.end, is_blank) == at
-        })
+        let (end, kind) = marker::span(self.text, at).filter(|_| self.options.reasoning)?;
+        Some(self.report(at, end, kind))
     }
 
     fn fence(&mut self, at: usize) -> Option<usize> {
@@ -120,7 +98,7 @@ impl Oracle<'_> {
         let (mut depth, mut in_string, mut escaped) = (0, false, false);
         for (at, &byte) in self.text.0.iter().enumerate().skip(start) {
             // The `[` of a closer is valid where a value is due.
-            let holds_fault = at + 1 == fault_at && self.text.has(at, "[/THINK]");
+            let holds_fault = at + 1 == fault_at && self.text.has(at, "[/");
             if (at >= fault_at || holds_fault) && self.is_boundary(at) {
                 return (at, false);
             }
@@ -142,8 +120,7 @@ impl Oracle<'_> {
     fn is_boundary(&self, at: usize) -> bool {
         let text = self.text;
         (text.has_any(at, &["```", "~~~"]) && text.starts_line(at))
-            || (self.options.reasoning
-                && marker::lone_closer(text, at).is_some_and(|closer| closer.at_line_edge))
+            || (self.options.reasoning && marker::ends_container(text, at))
     }
 
     fn skip_string(&mut self, start: usize, end: usize) -> usize {

@@ -1,10 +1,11 @@
 //! Whether an opener that starts no valid value is broken or prose.
 
-use jsift_lexer::{Fault, FaultKind};
+use jsift_lexer::{Fault, FaultKind, Marker};
 
-use super::text::{Text, is_blank, is_space, is_word};
+use super::text::{Text, is_blank, is_break, is_space, is_word};
 
-const QUOTES: [&str; 6] = ["\"", "'", "\\\"", "“", "”", "‘"];
+const QUOTES: [&str; 12] =
+    ["\"", "'", "\\\"", "“", "”", "‘", "&quot;", "&apos;", "&#34;", "&#39;", "&#x22;", "&#x27;"];
 
 pub enum Opener {
     Prose { resume: usize },
@@ -23,7 +24,7 @@ pub fn judge(text: Text, at: usize, fault: Fault) -> Opener {
         return Opener::Prose { resume: at + 1 };
     }
     let next = text.skip(at, |byte| byte == text.0[at] || is_space(byte));
-    if is_array && next - 1 > at && text.has_any(next - 1, &["[THINK]", "[/THINK]"]) {
+    if is_array && next - 1 > at && Marker::at(text.0, next - 1).is_some() {
         return Opener::Prose { resume: next - 1 };
     }
     let nearly_json = fault.kind != FaultKind::Malformed
@@ -31,10 +32,14 @@ pub fn judge(text: Text, at: usize, fault: Fault) -> Opener {
         || if is_array {
             text.has(next, "{")
                 || text.has_any(next, &QUOTES)
+                || is_decorated_list(text, at)
                 || text.0[at..fault.at].contains(&b',')
                 || (text.starts_line(at) && text.has_any(next, &["True,", "False,", "None,"]))
         } else {
-            next == text.len() || text.has(next, "...") || is_key(text, next)
+            next == text.len()
+                || text.has(next, "...")
+                || is_key(text, next)
+                || holds_quoted_key(text, at)
         };
     if nearly_json { Opener::Broken { plainly: false } } else { Opener::Prose { resume: next } }
 }
@@ -77,6 +82,45 @@ fn is_interval(text: Text, at: usize) -> bool {
     number_end > number
         && text.has(comma, ",")
         && text.has(text.skip_near(comma + 1, |byte| !b"()[]{}\"'".contains(&byte)), ")")
+}
+
+fn holds_quoted_key(text: Text, at: usize) -> bool {
+    let end = text.skip_near(at + 1, |byte| !b"{}".contains(&byte));
+    let ends = ["\":", "':", "”:", "&quot;:"];
+    ends.iter()
+        .any(|key_end| (at + 1..end).any(|at| at + key_end.len() <= end && text.has(at, key_end)))
+}
+
+fn is_decorated_list(text: Text, opener: usize) -> bool {
+    let enclosed = |at: usize, last: &str| {
+        let end = text.skip_near(at + 1, |byte| is_word(byte) || b"#/ =\"-".contains(&byte));
+        (end > at + 1 && text.has(end, last)).then_some(end + 1)
+    };
+    let spaces = [
+        "\u{a0}", "\u{2002}", "\u{2003}", "\u{2009}", "\u{200b}", "\u{202f}", "\u{3000}",
+        "\u{feff}", r"\t", r"\r",
+    ];
+    let tags = ["<br", "<p>", "<div", "<span", "</p>", "</div", "</span"];
+    let (mut at, mut in_margin) = (opener + 1, false);
+    while at - opener <= 256 && !text.has_any(at, &QUOTES) {
+        let line_break = Some(text.skip_near(at, is_break))
+            .filter(|&end| end > at)
+            .or(text.has(at, r"\n").then_some(at + 2))
+            .or(text.has_any(at, &tags).then(|| enclosed(at, ">")).flatten());
+        in_margin |= line_break.is_some();
+        let is_sign = |byte: u8| !byte.is_ascii_alphabetic() && !b"[]{}\\".contains(&byte);
+        let next = line_break
+            .or(Some(text.skip_near(at, is_blank)).filter(|&end| end > at))
+            .or(spaces.iter().find(|space| text.has(at, space)).map(|space| at + space.len()))
+            .or(text.has(at, "&").then(|| enclosed(at, ";")).flatten())
+            .or((in_margin && text.get(at).is_some_and(is_sign)).then_some(at + 1));
+        let Some(next) = next else { break };
+        at = next;
+    }
+    text.skip(opener + 1, is_space) < at
+        && (text.has_any(at, &["{", "[", "]", "-", "true", "false", "null"])
+            || text.has_any(at, &QUOTES)
+            || text.get(at).is_some_and(|byte| byte.is_ascii_digit()))
 }
 
 /// `name:`, `name":` or `'name':`, but not the `'a'` of the set `{'a', 'b'}`.

@@ -5,8 +5,11 @@ use std::sync::LazyLock;
 
 use jsift_tree::{Index, Node, Type, write_one_line, write_string};
 
+use super::markup::Calls;
+use super::members::resembles_call;
 use crate::judge::{Finding, Task};
-use crate::reader::{Role, resembles_answer};
+use crate::policy::standing_values;
+use crate::reader::Role;
 use crate::{Answer, Policy, Reason, Rejection};
 
 static TOOL_CALL: LazyLock<Policy> =
@@ -99,7 +102,7 @@ impl ActionError {
             (Reason::Invalid | Reason::NotAllowed, _) if gated_tool => "unknown_tool",
             (Reason::Invalid | Reason::NotAllowed, _) | (_, Some("args")) => "bad_args",
             (Reason::NoMatch, None) if is_list => "not_object",
-            (Reason::NoMatch | Reason::WrongType, _) => "missing_tool",
+            (Reason::NoMatch | Reason::WrongType | Reason::Placeholder, _) => "missing_tool",
             _ => "bad_json",
         };
         Self { code, rejection }
@@ -124,58 +127,65 @@ impl Policy {
     /// # Errors
     /// If there is no call, or any is wrong or may be missing.
     pub fn parse_actions(&self, reply: &str) -> Result<Vec<Action>, ActionError> {
-        let task = self.task(reply, &[]);
-        let mut actions = Vec::new();
-        for finding in
-            self.standing_values(&task).map_err(|rejection| ActionError::new(rejection, reply))?
-        {
-            self.add_calls(&task, finding, &mut actions)?;
+        let mut error = None;
+        let actions = self.task(reply, &[]).on_visible(|task| {
+            self.visible_actions(task, reply).map_err(|it| error.insert(it).rejection.clone())
+        });
+        match actions {
+            Ok(actions) if actions.is_empty() => {
+                self.parse_action(reply).error.map_or(Ok(actions), Err)
+            }
+            Ok(actions) => Ok(actions),
+            Err(rejection) => Err(error.unwrap_or_else(|| ActionError::new(rejection, reply))),
         }
-        if actions.is_empty() {
-            return self.parse_action(reply).error.map_or(Ok(actions), Err);
+    }
+
+    fn visible_actions(&self, task: &Task, reply: &str) -> Result<Vec<Action>, ActionError> {
+        let fail = |rejection| ActionError::new(rejection, reply);
+        let findings = self.findings(task).map_err(fail)?;
+        let mut calls = standing_values(&findings);
+        calls.retain(|Finding { role, value }| {
+            *role != Role::Other || resembles_call(self, value.json(task.reply).as_bytes())
+        });
+        let mut actions = Vec::new();
+        for Finding { role, value } in &calls {
+            if value.doubtful {
+                return Err(fail(self.reject(Reason::Ambiguous).at(value.span.start)));
+            } else if *role == Role::Other {
+                self.add_listed_calls(value.json(task.reply), value.span.start, &mut actions)?;
+            } else {
+                let answer = task.answer(reply, &mut value.clone());
+                actions.push(answer.and_then(|answer| self.action(&answer)).map_err(fail)?);
+            }
+        }
+        if !actions.is_empty() && self.settings.context {
+            task.check_afterwords(&calls).map_err(fail)?;
+            task.check_markup(&findings, Calls::Several).map_err(fail)?;
         }
         Ok(actions)
     }
 
-    fn add_calls(
+    /// Adds the calls of the list at `start`. Anything else that resembles a call is an error.
+    fn add_listed_calls(
         &self,
-        task: &Task,
-        Finding { role, mut value, .. }: Finding,
+        json: &str,
+        start: usize,
         actions: &mut Vec<Action>,
     ) -> Result<(), ActionError> {
-        let (json, start) = (value.json(task.reply), value.span.start);
-        let fail = |rejection: Rejection| ActionError::new(rejection, task.reply);
+        let fail = |code, reason| ActionError { code, rejection: self.reject(reason).about(start) };
         let mut index = Index::default();
-        let root = index.parse(json).map_err(|_| fail(self.reject(Reason::TooLarge)))?;
-        // A call that lacks its name, or lies deeper, must not be passed over as mere data.
-        let has_arguments =
-            |node: Node| self.shape.keys.iter().any(|key| node.get(&key.name).is_some());
-        let may_hold_calls = resembles_answer(&self.shape, json.as_bytes())
-            || has_arguments(root)
-            || root.elements().any(has_arguments);
-        if role == Role::Other && !may_hold_calls {
-            return Ok(());
+        let root = index.parse(json).map_err(|_| fail("bad_json", Reason::TooLarge))?;
+        if root.kind() != Type::Array {
+            return Err(fail("missing_tool", Reason::NoMatch));
         }
-        if value.doubtful {
-            return Err(fail(self.reject(Reason::Ambiguous).at(start)));
-        }
-        if role != Role::Other {
-            actions.push(
-                task.accept(task.reply, &mut value)
-                    .and_then(|answer| self.action(&answer))
-                    .map_err(fail)?,
-            );
-            return Ok(());
-        }
-        for call in if root.kind() == Type::Array { root.elements().collect() } else { vec![root] }
-        {
+        for call in root.elements() {
             if call.kind() != Type::Object {
-                return Err(ActionError {
-                    code: "not_object",
-                    rejection: self.reject(Reason::NoMatch).at(start),
-                });
+                return Err(fail("not_object", Reason::NoMatch));
             }
-            let action = self.decide(call.json()).and_then(|answer| self.action(&answer));
+            let task = self.task(call.json(), &[]);
+            let action = self
+                .scan::<true, false>(&task, call.json())
+                .and_then(|answer| self.action(&answer));
             actions.push(action.map_err(|rejection| {
                 let ActionError { code, rejection } = ActionError::new(rejection, call.json());
                 ActionError { code, rejection: rejection.about(start) }

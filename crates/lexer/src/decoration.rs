@@ -1,0 +1,72 @@
+//! What Markdown, HTML, a listing or one escape too many puts between the tokens of JSON.
+
+use crate::cursor::Cursor;
+use crate::line::{REACH, is_blank, is_break, is_word};
+
+const ODD_SPACES: [&str; 10] = [
+    "\u{a0}", "\u{2002}", "\u{2003}", "\u{2009}", "\u{200b}", "\u{202f}", "\u{3000}", "\u{feff}",
+    r"\t", r"\r",
+];
+
+const QUOTE_ENTITIES: [&str; 6] = ["&quot;", "&apos;", "&#34;", "&#39;", "&#x22;", "&#x27;"];
+
+/// Eats a quote mark in any spelling.
+pub(crate) fn eat_quote(cursor: &mut Cursor) -> bool {
+    let spellings: &[&str] = match cursor.peek() {
+        Some(b'"' | b'\'' | b'\\') => &["\"", "'", "\\\""],
+        Some(b'&') => &QUOTE_ENTITIES,
+        Some(0x80..) => &["“", "”", "‘"],
+        _ => &[],
+    };
+    spellings.iter().any(|quote| cursor.eat(quote.as_bytes()))
+}
+
+/// Eats white space and decoration, up to a rule's reach: odd spaces, entities, tags, a literal
+/// `\n`, and a line's margin, such as `> ` or `12 | `.
+pub(crate) fn eat_decoration(cursor: &mut Cursor) {
+    let (start, mut in_margin) = (cursor.at, false);
+    while cursor.at - start < REACH && !sees_quote(cursor) {
+        if cursor.eat_while(is_break) > 0 || cursor.eat(br"\n") || eat_layout_tag(cursor) {
+            in_margin = true;
+        } else if !(cursor.eat_while(is_blank) > 0
+            || ODD_SPACES.iter().any(|space| cursor.eat(space.as_bytes()))
+            || eat_enclosed(cursor, b'&', b';')
+            || (in_margin && eat_margin_sign(cursor)))
+        {
+            return;
+        }
+    }
+}
+
+fn sees_quote(cursor: &mut Cursor) -> bool {
+    let start = cursor.at;
+    let seen = eat_quote(cursor);
+    cursor.at = start;
+    seen
+}
+
+fn eat_layout_tag(cursor: &mut Cursor) -> bool {
+    ["<br", "<p>", "<div", "<span", "</p>", "</div", "</span"]
+        .iter()
+        .any(|tag| cursor.sees(tag.as_bytes()))
+        && eat_enclosed(cursor, b'<', b'>')
+}
+
+/// A tag or an entity, by its first and last byte.
+fn eat_enclosed(cursor: &mut Cursor, first: u8, last: u8) -> bool {
+    let start = cursor.at;
+    let is_inside = |byte| is_word(byte) || b"#/ =\"-".contains(&byte);
+    let eaten = cursor.eat(&[first]) && cursor.eat_while(is_inside) > 0 && cursor.eat(&[last]);
+    if !eaten {
+        cursor.at = start;
+    }
+    eaten
+}
+
+/// Any byte but a letter, a bracket or a backslash.
+fn eat_margin_sign(cursor: &mut Cursor) -> bool {
+    let is_sign = |byte: u8| !byte.is_ascii_alphabetic() && !b"[]{}\\".contains(&byte);
+    let eaten = cursor.peek().is_some_and(is_sign);
+    cursor.at += usize::from(eaten);
+    eaten
+}

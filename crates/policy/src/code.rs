@@ -1,0 +1,77 @@
+//! Tells whether a value stands in a fenced block of program code.
+
+use jsift_lexer::line::{self, is_blank, is_break, is_word};
+use memchr::memchr2;
+
+use crate::context::trim_start;
+
+/// The tags of fences that hold no program. Any other tag names a programming language.
+const DATA_TAGS: [&str; 12] = [
+    "json",
+    "jsonc",
+    "json5",
+    "jsonl",
+    "ndjson",
+    "text",
+    "txt",
+    "plain",
+    "plaintext",
+    "markdown",
+    "md",
+    "output",
+];
+
+/// What kind of fenced block is open.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) enum Block {
+    #[default]
+    None,
+    Data,
+    Untagged,
+    Code,
+}
+
+/// Follows a reply's fences. They are read only when a value needs to know.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Fences {
+    read_to: usize,
+    open: Block,
+}
+
+impl Fences {
+    /// Forgets all before `at`.
+    #[inline]
+    pub fn restart(&mut self, at: usize) {
+        *self = Self { read_to: at, open: Block::None };
+    }
+
+    /// The block that is open at `end`.
+    pub fn block_at(&mut self, text: &[u8], end: usize) -> Block {
+        let mut at = self.read_to.min(end);
+        while let Some(start) = memchr2(b'`', b'~', &text[at..end]).map(|distance| at + distance) {
+            let after_run = trim_start(&text[start..end], |byte| byte == text[start]);
+            at = end - after_run.len();
+            if at - start >= 3 {
+                self.pass(line::indent(text, start).is_some(), after_run);
+            }
+        }
+        self.read_to = end;
+        self.open
+    }
+
+    fn pass(&mut self, starts_line: bool, after_run: &[u8]) {
+        let tagged = trim_start(after_run, is_blank);
+        let rest = trim_start(tagged, |byte| is_word(byte) || b"+#-".contains(&byte));
+        let tag = &tagged[..tagged.len() - rest.len()];
+        let ends_line = trim_start(rest, is_blank).first().is_some_and(|&byte| is_break(byte));
+        self.open = match (tag, self.open) {
+            _ if !starts_line && !ends_line => self.open,
+            ([], Block::None) => Block::Untagged,
+            ([], _) => Block::None,
+            _ if DATA_TAGS.iter().any(|data| tag.eq_ignore_ascii_case(data.as_bytes())) => {
+                Block::Data
+            }
+            _ => Block::Code,
+        };
+    }
+}

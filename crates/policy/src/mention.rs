@@ -1,0 +1,48 @@
+//! Finds a policy's keys in key position, in text that is not valid JSON.
+
+use jsift_lexer::line::{is_space, is_word};
+use memchr::memchr_iter;
+
+use crate::context::trim_end;
+use crate::shape::Shape;
+
+/// The ways to end a quoted key, each of which may also stand behind backslashes.
+const CLOSING_QUOTES: [&str; 10] =
+    ["\"", "'", "”", "’", "“", "&quot;", "&apos;", "&#34;", "&#39;", "&#x22;"];
+
+/// A key that decides the shape, in any letter case, before a colon.
+pub(crate) struct Mention {
+    /// Its index among the shape's keys.
+    pub key: usize,
+    /// Where its name starts.
+    pub start: usize,
+    pub colon: usize,
+    pub is_quoted: bool,
+}
+
+/// The mentions in `text`, in order.
+pub(crate) fn mentions<'a>(shape: &'a Shape, text: &'a [u8]) -> impl Iterator<Item = Mention> + 'a {
+    let is_emphasis = |byte| matches!(byte, b'*' | b'`');
+    memchr_iter(b':', text).filter_map(move |colon| {
+        let written = trim_end(trim_end(&text[..colon], is_space), is_emphasis);
+        let unquoted =
+            CLOSING_QUOTES.iter().find_map(|quote| written.strip_suffix(quote.as_bytes()));
+        let named =
+            trim_end(unquoted.unwrap_or(written), |byte| byte == b'\\' || is_emphasis(byte));
+        shape.deciding_keys().find_map(|(key, name)| {
+            let start = named.len().checked_sub(name.len())?;
+            let is_whole_word = !named[..start].last().is_some_and(|&byte| is_word(byte));
+            (is_whole_word && named[start..].eq_ignore_ascii_case(name.as_bytes()))
+                .then_some(Mention { key, start, colon, is_quoted: unquoted.is_some() })
+        })
+    })
+}
+
+/// True if a broken container mentions a required key; or if no key is required, and it has the
+/// wanted type.
+pub(crate) fn resembles_answer(shape: &Shape, broken: &[u8]) -> bool {
+    if shape.deciding_keys().next().is_none() {
+        return shape.container.admits(broken[0]);
+    }
+    mentions(shape, broken).next().is_some()
+}
