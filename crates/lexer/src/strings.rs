@@ -121,7 +121,7 @@ impl Strings {
                 let due = (u128::from(unicode) * 0b11110) | u128::from(self.hex_due);
                 let hex = block.within(b'0', b'9') | block.folded().within(b'a', b'f');
                 faults = (rare & !controls & !unicode) | (due as u64 & !hex & block.live());
-                word_escapes = controls & before_small_letter(block);
+                word_escapes = controls & (before_small_letter(block) | block.equal(b'b'));
                 self.hex_due = (due >> block.len) as u64;
             }
         }

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use crate::backslashes::{self, Lost};
 use crate::judge::Task;
 use crate::repair::{self, Rewritten};
 use crate::tally::Candidate;
 use crate::walk::about_key;
-use crate::{Answer, Reason, Rejection, Repair, RepairKind, Repairs, Verdict, latex};
+use crate::{Answer, Reason, Rejection, Repair, RepairKind, Repairs, Verdict};
 
 impl Task<'_> {
     /// `reply` is the task's own, with the lifetime that the answer should have.
@@ -39,41 +40,50 @@ impl Task<'_> {
             } else {
                 (answer.as_str(), 0..answer.as_str().len())
             };
-            if let Some(at) = latex::first_command(text.as_bytes(), span.clone(), escapes) {
-                answer.rewritten = self.keep_latex(text, span, &answer, place(at))?;
+            if let Some(lost) = backslashes::first_lost(text.as_bytes(), span.clone(), escapes) {
+                let lost = Lost { at: place(lost.at), ..lost };
+                answer.rewritten = self.keep_backslashes(text, span, &answer, lost)?;
             }
         }
         if self.policy.walks_answer { self.walk(answer) } else { Ok(answer) }
     }
 
-    /// The answer's rewritten form, given that it has a LaTeX command in disguise at `at`.
-    fn keep_latex(
+    /// The answer's rewritten form, given that decoding it would lose a backslash.
+    fn keep_backslashes(
         &self,
         text: &str,
         span: Range<usize>,
         answer: &Answer,
-        at: usize,
+        lost: Lost,
     ) -> Result<Option<Box<Rewritten>>, Rejection> {
-        let only_latex = Repairs::from([RepairKind::Latex]);
-        let mended = self
-            .repairs
-            .contains(RepairKind::Latex)
-            .then(|| repair::container(text, span.start, only_latex, self.policy).ok());
-        match (mended.flatten().map(|mended| mended.rewritten), &answer.rewritten) {
-            (Some(mended), None) => Ok(Some(Box::new(mended))),
-            (Some(Rewritten { json, .. }), Some(earlier)) => {
-                let repairs =
-                    [&earlier.repairs[..], &[Repair { kind: RepairKind::Latex, offset: at }]]
-                        .concat();
+        match (self.with_backslashes(text, span.start), &answer.rewritten) {
+            (Some(kept), None) => Ok(Some(Box::new(kept))),
+            (Some(Rewritten { json, repairs }), Some(earlier)) => {
+                let later = repairs.iter().map(|&repair| Repair { offset: lost.at, ..repair });
+                let repairs = earlier.repairs.iter().copied().chain(later).collect();
                 Ok(Some(Box::new(Rewritten { json, repairs })))
             }
             (None, unchanged) if !self.policy.settings.latex_check => Ok(unchanged.clone()),
             (None, _) => Err(Rejection::wanting(
                 &self.policy.shape.wanted,
-                Reason::LatexEscape,
-                Some(at),
+                lost.reason,
+                Some(lost.at),
                 Some(answer.span().start),
             )),
         }
+    }
+
+    /// The valid value at `start` with its backslashes kept, if the repairs allow it and leave no
+    /// doubt.
+    fn with_backslashes(&self, text: &str, start: usize) -> Option<Rewritten> {
+        let kinds = [RepairKind::Latex, RepairKind::InvalidEscapes];
+        let allowed: Repairs = kinds.into_iter().filter(|&kind| self.repairs.contains(kind)).collect();
+        if allowed == Repairs::NONE {
+            return None;
+        }
+        let kept = repair::container(text, start, allowed, self.policy).ok()?;
+        let json = kept.rewritten.json.as_bytes();
+        let lost = kept.seen.notes.word_escapes().and_then(|escapes| backslashes::first_lost(json, 0..json.len(), escapes));
+        lost.is_none().then_some(kept.rewritten)
     }
 }

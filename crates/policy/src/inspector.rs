@@ -6,7 +6,7 @@ use jsift_lexer::{Fault, FaultKind, Observer, Options, value_end};
 use jsift_tree::Type;
 
 use crate::shape::Shape;
-use crate::{Policy, Reason, latex, placeholder};
+use crate::{Policy, Reason, backslashes, placeholder};
 
 /// What has been seen in the latest value.
 #[derive(Debug, Clone, Copy, Default)]
@@ -38,7 +38,7 @@ pub(crate) struct Flaw {
 impl Notes {
     #[inline(always)]
     pub fn add_word_escape(&mut self, text: &[u8], letter: usize) {
-        if latex::may_be_command(text, letter - 1) {
+        if backslashes::may_be_lost(text, letter - 1) {
             if self.last_word_escape == 0 {
                 self.first_word_escape = letter;
             }

@@ -6,6 +6,7 @@
 mod accept;
 mod afterword;
 mod answer;
+mod backslashes;
 mod builder;
 mod calls;
 mod chooser;
@@ -23,7 +24,6 @@ mod hints;
 mod inspector;
 mod judge;
 mod key;
-mod latex;
 mod mention;
 mod pass;
 mod placeholder;

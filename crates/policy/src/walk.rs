@@ -6,7 +6,7 @@ use crate::calls::{check_members, has_clashing_keys};
 use crate::judge::Task;
 use crate::repair::{self, Mended, Rewritten};
 use crate::shape::{Member, Wanted};
-use crate::{Answer, Key, Reason, Rejection, RepairKind, Verdict, latex};
+use crate::{Answer, Key, Reason, Rejection, RepairKind, Verdict, backslashes};
 
 impl Task<'_> {
     /// Whether a member that was encoded once more, as `"arguments": "{…}"` often is, gets decoded.
@@ -96,15 +96,15 @@ impl Task<'_> {
         Ok(normal)
     }
 
-    /// The container of the key's type that a string holds, unless decoding it would lose LaTeX.
+    /// The container of the key's type that a string holds, unless decoding it would lose a backslash.
     fn decode_member(&self, value: Node, key: &Key, start: usize) -> Option<Rewritten> {
         let Mended { rewritten: decoded, seen, .. } =
             value.escaped().and_then(|_| repair::encoded(value.json(), start, self.policy))?;
         let (json, escapes) = (decoded.json.as_bytes(), seen.notes.word_escapes());
-        let has_latex = escapes
-            .and_then(|escapes| latex::first_command(json, 0..json.len(), escapes))
+        let loses_backslash = escapes
+            .and_then(|escapes| backslashes::first_lost(json, 0..json.len(), escapes))
             .is_some();
-        (key.kind == Some(Type::of(json[0])) && !has_latex).then_some(decoded)
+        (key.kind == Some(Type::of(json[0])) && !loses_backslash).then_some(decoded)
     }
 }
 

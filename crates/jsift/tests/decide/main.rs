@@ -2,6 +2,7 @@
 
 mod actions;
 mod agreement;
+mod backslashes;
 mod cases;
 mod decorated;
 mod deserialize;

@@ -4,7 +4,7 @@ use jsift::{Policy, Reason, RepairKind};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 fn repairing() -> Policy {
     Policy::builder().repair(true).build().unwrap()
@@ -121,6 +121,7 @@ fn each_repair_is_listed_and_needs_its_name() {
         (RepairKind::BareKeys, "{a: 1}", 1),
         (RepairKind::DoubledBraces, r#"{{"a": 1}}"#, 0),
         (RepairKind::EncodedString, r#""[1, 2]""#, 0),
+        (RepairKind::MissingCommas, "{\"a\": 1\n\"b\": 2}", 8),
     ] {
         let only = Policy::from_toml(&format!("repair = ['{}']", kind.name())).unwrap();
         assert_eq!(only.decide(reply).unwrap().repairs(), [jsift::Repair { kind, offset }]);
@@ -139,4 +140,76 @@ fn each_repair_is_listed_and_needs_its_name() {
         Policy::default().repairs_that_would_save("[1, oops]", Reason::Malformed, &[]),
         None
     );
+}
+
+fn repaired(reply: &str) -> Option<Value> {
+    repairing().decide(reply).ok().map(|answer| answer.as_str().parse().unwrap())
+}
+
+#[test]
+fn quotes_in_pairs_are_text() {
+    for text in [
+        r#"say "hi" now"#,
+        r#""Hi," she said"#,
+        r#"she said "hi""#,
+        r#"f("a", "b") is `""`, and split(" ") too"#,
+        r#"given {"k": "v", "n": 1} it is 1"#,
+    ] {
+        let reply = format!(r#"{{"a": "{text}", "b": 1}}"#);
+        assert_eq!(repaired(&reply), Some(json!({"a": text, "b": 1})), "{reply}");
+    }
+    let only = Policy::from_toml("repair = ['inner_quotes']").unwrap();
+    let quote = |offset| jsift::Repair { kind: RepairKind::InnerQuotes, offset };
+    assert_eq!(only.decide(r#"["a "b" c", "d"]"#).unwrap().repairs(), [quote(4), quote(6)]);
+}
+
+#[test]
+fn what_has_two_readings_is_rejected() {
+    for reply in [
+        r#"{"a": "3" by 4" board"}"#,
+        r#"{"a": "say "hi", "b": 1}"#,
+        r#"{"a": "x " + y + " z"}"#,
+        r#"{"a": "x " if y else " z"}"#,
+        r#"{"a": "x." "y"}"#,
+        r#"{"a": ""x""}"#,
+        r#"{"a": "use "x" or "}" here"}"#,
+        r#"{"a": "x, "b": "y, "c": "z"}"#,
+        r#"{"a": "C:\x\", "b": "D:\y\", "c": "z"}"#,
+        r#"{"the "a" key": 1}"#,
+        r#"["a " "b "]"#,
+        r#"["say "hi", "bye" now"]"#,
+        "{\"a\": \"\"\"\none\n\"\"\"}",
+        "{\"a\": 1 \"b\": 2}",
+        "[\"a\"\n\"b\"]",
+        "{\"a\": \"x\"\n\"y\"}",
+        "[“a“,“b”]",
+    ] {
+        assert_eq!(repaired(reply), None, "{reply}");
+    }
+}
+
+#[test]
+fn a_comma_is_added_between_lines() {
+    assert_eq!(repaired("{a: [1] // one\n b: {}\n 'c': 3}"), Some(json!({"a": [1], "b": {}, "c": 3})));
+    assert_eq!(repaired("[{\"a\": 1}\n{\"a\": 2}]"), Some(json!([{"a": 1}, {"a": 2}])));
+}
+
+#[test]
+fn a_comment_that_stands_for_items_is_rejected() {
+    for comment in ["98 more", "etc.", "and so on", "the Rest of them", "truncated", "3, 4, ...", "items 3 to 9", "same for Bodo", "其余省略"] {
+        for reply in [format!("[1, /* {comment} */ 2]"), format!("[1, // {comment}\n2]"), format!("{{\"a\": 1,\n# {comment}\n\"b\": 2}}")] {
+            assert_eq!(repaired(&reply), None, "{reply}");
+        }
+    }
+    for reply in ["[1,\n// towns\n]", "[1, /* towns */]", "[ // towns\n]", "[1 /* +9 */]", "{\"a\": 1\n// towns\n}"] {
+        assert_eq!(repaired(reply), None, "{reply}");
+    }
+}
+
+#[test]
+fn a_comment_that_explains_is_dropped() {
+    for reply in ["[1, // the first\n2 // the last\n]", "[\n// odd\n1,\n// even\n2, // a prime\n]", "[1 /* restored */, 2]"] {
+        assert_eq!(repaired(reply), Some(json!([1, 2])), "{reply}");
+    }
+    assert_eq!(repaired("{\"a\": 12 // 3 items of 4, all the same\n}"), Some(json!({"a": 12})));
 }

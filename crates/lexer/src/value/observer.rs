@@ -28,8 +28,8 @@ pub trait Observer {
     #[inline(always)]
     fn member(&mut self, text: &[u8], key: usize, value: usize) {}
 
-    /// The letter of a `\b`, `\f`, `\n`, `\r` or `\t` is at `at`, and a small letter follows it
-    /// or may follow. That may be LaTeX in disguise: `\frac`, `\neq`.
+    /// The letter of a `\b` is at `at`, or that of a `\f`, `\n`, `\r` or `\t` that a small letter
+    /// follows or may follow. Its backslash may have been meant as one: `\frac`, `C:\new`.
     #[inline(always)]
     fn word_escape(&mut self, text: &[u8], at: usize) {}
 }

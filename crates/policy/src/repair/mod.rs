@@ -1,5 +1,7 @@
 //! Respells what a model wrote as JSON. A repair is asked for, has a name, and invents nothing.
 
+mod comments;
+mod lookahead;
 mod names;
 mod rewriter;
 mod strings;
@@ -51,9 +53,9 @@ pub(crate) fn container(
     allowed: Repairs,
     policy: &Policy,
 ) -> Result<Mended, Unrepairable> {
-    let mut rewriter = Rewriter::new(reply, start, allowed, &policy.lexing);
+    let mut rewriter = Rewriter::new(reply, start, allowed, policy);
     let stop = rewriter.run().err();
-    let looked_to = rewriter.looked_to;
+    let looked_to = rewriter.ahead.looked_to;
     let (rewritten, end) = rewriter.finish();
     let fault = match (Inspector::of(policy, rewritten.json.as_bytes()), stop) {
         (Ok(seen), None) => return Ok(Mended { rewritten, seen, end }),

@@ -12,7 +12,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub enum RepairKind {
     /// A raw line break or tab in a string is escaped.
     ControlChars,
-    /// The backslash of an escape that JSON lacks, such as `\(`, is kept. `\'` is an apostrophe.
+    /// The backslashes of a path or a regular expression, and of an escape that JSON lacks, are
+    /// kept. `\'` is an apostrophe, and Markdown's `\_` an underscore.
     InvalidEscapes,
     /// The backslash of a LaTeX command that is a valid escape, such as `\frac`, is kept.
     Latex,
@@ -32,11 +33,15 @@ pub enum RepairKind {
     DoubledBraces,
     /// JSON that was encoded once more: `"{\"name\": 1}"`
     EncodedString,
+    /// A comma is added between two members on separate lines.
+    MissingCommas,
+    /// Quotes that come in pairs inside a string are escaped: `"say "hi" now"`
+    InnerQuotes,
 }
 
 impl RepairKind {
     /// Every kind.
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 13] = [
         Self::ControlChars,
         Self::InvalidEscapes,
         Self::Latex,
@@ -48,6 +53,8 @@ impl RepairKind {
         Self::BareKeys,
         Self::DoubledBraces,
         Self::EncodedString,
+        Self::MissingCommas,
+        Self::InnerQuotes,
     ];
 
     /// Its name in policy files and verdicts.
@@ -64,6 +71,8 @@ impl RepairKind {
             Self::BareKeys => "bare_keys",
             Self::DoubledBraces => "doubled_braces",
             Self::EncodedString => "encoded_string",
+            Self::MissingCommas => "missing_commas",
+            Self::InnerQuotes => "inner_quotes",
         }
     }
 }

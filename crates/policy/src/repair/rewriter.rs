@@ -1,11 +1,14 @@
 //! Rewrites a container token by token. The lexer, not this, judges whether the result is JSON.
 
 use jsift_lexer::line::{is_space, is_word};
-use jsift_lexer::{Fault, FaultKind, Options, Vectors};
+use jsift_lexer::{Fault, FaultKind, Vectors};
 use memchr::{memchr2, memmem};
 
+use super::comments::{self, Place};
+use super::lookahead::{Lookahead, has_line_break};
 use super::strings::Quote;
 use super::{Repair, RepairKind, Repairs, Rewritten};
+use crate::Policy;
 
 pub(super) type Step = Result<(), Fault>;
 
@@ -19,7 +22,8 @@ enum Level {
 /// The kind of the latest token.
 #[derive(Clone, Copy, PartialEq)]
 enum Last {
-    OpenerOrComma,
+    Opener,
+    Comma,
     Colon,
     Item,
 }
@@ -30,19 +34,24 @@ pub(super) struct Rewriter<'a> {
     pub at: usize,
     /// The text before this is in `out`. Stretches that need no repair are copied in one piece.
     copied_to: usize,
-    /// Where the latest look ahead ended, through a comment or a string.
-    pub looked_to: usize,
+    pub ahead: Lookahead<'a>,
     out: Vec<u8>,
     repairs: Vec<Repair>,
     pub vectors: Vectors,
     pub allowed: Repairs,
+    /// False if the policy lets a backslash be lost.
+    pub checks_backslashes: bool,
     levels: Vec<Level>,
     max_depth: usize,
     last: Last,
+    /// Where the latest token ended.
+    last_end: usize,
+    /// The latest run of comments and white space ends here.
+    comments_end: usize,
 }
 
 impl<'a> Rewriter<'a> {
-    pub fn new(reply: &'a str, start: usize, allowed: Repairs, options: &Options) -> Self {
+    pub fn new(reply: &'a str, start: usize, allowed: Repairs, policy: &Policy) -> Self {
         // Room for a typical answer at once, but not for all of a long reply at each bracket.
         let room = (reply.len() - start).min(4096);
         Self {
@@ -50,14 +59,17 @@ impl<'a> Rewriter<'a> {
             text: reply.as_bytes(),
             at: start,
             copied_to: start,
-            looked_to: start,
+            ahead: Lookahead::new(reply.as_bytes()),
             out: Vec::with_capacity(room + room / 4),
             repairs: Vec::with_capacity(room / 16),
-            vectors: options.vectors,
+            vectors: policy.lexing.vectors,
             allowed,
+            checks_backslashes: policy.settings.latex_check,
             levels: Vec::new(),
-            max_depth: options.max_depth,
+            max_depth: policy.lexing.max_depth,
             last: Last::Colon,
+            last_end: start,
+            comments_end: start,
         }
     }
 
@@ -84,15 +96,14 @@ impl<'a> Rewriter<'a> {
                         return Ok(());
                     }
                 }
-                // Most often an unescaped quote, and where that string ends is anyone's guess.
-                _ if self.last == Last::Item => return Err(self.malformed()),
+                _ if self.last == Last::Item => self.missing_comma()?,
                 b'{' | b'[' => self.opener()?,
                 _ => {
                     match Quote::opening(&self.text[self.at..]) {
                         Some(quote) => self.string(quote)?,
                         None => self.word()?,
                     }
-                    self.last = Last::Item;
+                    self.pass(0, Last::Item);
                 }
             }
         }
@@ -100,7 +111,15 @@ impl<'a> Rewriter<'a> {
 
     fn pass(&mut self, len: usize, token: Last) {
         self.at += len;
-        self.last = token;
+        (self.last, self.last_end) = (token, self.at);
+    }
+
+    pub fn in_list(&self) -> bool {
+        self.levels.last() == Some(&Level::Array)
+    }
+
+    pub fn is_at_key(&self) -> bool {
+        matches!(self.last, Last::Opener | Last::Comma) && !self.in_list()
     }
 
     /// Notes a repair at the byte at hand, if it is allowed.
@@ -151,7 +170,7 @@ impl<'a> Rewriter<'a> {
             _ => Level::Array,
         };
         self.levels.push(level);
-        self.pass(1, Last::OpenerOrComma);
+        self.pass(1, Last::Opener);
         Ok(())
     }
 
@@ -175,9 +194,28 @@ impl<'a> Rewriter<'a> {
         if matches!(self.text.get(next), Some(b'}' | b']')) {
             self.note(RepairKind::TrailingCommas)?;
             self.replace(1);
+            self.pass(0, Last::Comma);
         } else {
-            self.pass(1, Last::OpenerOrComma);
+            self.pass(1, Last::Comma);
         }
+        Ok(())
+    }
+
+    /// Adds the comma before a member, or a list's next object, that starts a line. Two strings in
+    /// a list may be one, as in Python.
+    fn missing_comma(&mut self) -> Step {
+        let starts_item = if self.in_list() {
+            self.text[self.last_end - 1] == b'}' && self.text[self.at] == b'{'
+        } else {
+            self.ahead.is_member(self.at)
+        };
+        if !starts_item || !has_line_break(&self.text[self.last_end..self.at]) {
+            return Err(self.malformed());
+        }
+        self.note(RepairKind::MissingCommas)?;
+        let out = self.replace(0);
+        out.insert(out.trim_ascii_end().len(), b',');
+        self.pass(0, Last::Comma);
         Ok(())
     }
 
@@ -186,7 +224,7 @@ impl<'a> Rewriter<'a> {
         if end == self.text.len() && self.allowed.contains(RepairKind::Comments) {
             return Err(self.cut_off());
         }
-        if self.is_part_of_value(end) {
+        if comments::is_part_of_value(&self.reply[self.at..end], self.place_of_comment(end)) {
             return Err(self.malformed());
         }
         self.note(RepairKind::Comments)?;
@@ -195,19 +233,20 @@ impl<'a> Rewriter<'a> {
         Ok(())
     }
 
-    /// `// ... 98 more` stands for values, and `10 // 3` is Python's arithmetic. To drop either
-    /// would change the answer.
-    fn is_part_of_value(&self, comment_end: usize) -> bool {
-        let comment = &self.reply[self.at..comment_end];
-        let words = comment.trim_start_matches(['/', '*', '#', ' ']);
-        let after_number = words.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
-        let is_divisor = comment.starts_with("//")
-            && after_number.len() < words.len()
-            && (after_number.starts_with(',') || !after_number.contains(char::is_alphabetic));
-        words.starts_with("...")
-            || words.starts_with('…')
-            || (is_divisor
-                && self.text[..self.at].trim_ascii_end().last().is_some_and(u8::is_ascii_digit))
+    fn place_of_comment(&mut self, end: usize) -> Place {
+        if end > self.comments_end {
+            self.comments_end = self.next_token(end);
+        }
+        let before = self.text[..self.at].trim_ascii_end();
+        let is_inline = self.text[self.at..].starts_with(b"/*") && matches!(self.last, Last::Opener | Last::Comma)
+            && !has_line_break(&self.text[end..self.ahead.skip_space(end)]);
+        Place {
+            like_item: is_inline || has_line_break(&self.text[before.len()..self.at]),
+            in_list: self.in_list(),
+            is_last: matches!(self.text.get(self.comments_end), Some(b'}' | b']')),
+            is_first: self.last == Last::Opener,
+            after_digit: before.last().is_some_and(u8::is_ascii_digit),
+        }
     }
 
     /// The end of the comment at `at`, if one starts there or the text ends too soon to tell.
@@ -218,13 +257,12 @@ impl<'a> Rewriter<'a> {
             [b'/', b'/', ..] | [b'/'] | [b'#'] | [b'#', b' ', ..] => memchr2(b'\n', b'\r', rest),
             _ => return None,
         };
-        self.looked_to = at + len.unwrap_or(rest.len());
-        Some(self.looked_to)
+        Some(self.ahead.reach(at + len.unwrap_or(rest.len())))
     }
 
     fn next_token(&mut self, mut at: usize) -> usize {
         loop {
-            at += self.text[at..].iter().take_while(|&&byte| is_space(byte)).count();
+            at = self.ahead.skip_space(at);
             match self.comment_end(at) {
                 Some(end) => at = end,
                 None => return at,
@@ -239,10 +277,9 @@ impl<'a> Rewriter<'a> {
             c.is_alphanumeric() || u8::try_from(c).is_ok_and(is_word) || "$+-.".contains(c)
         };
         let word = &rest[..rest.find(|c| !in_word(c)).unwrap_or(rest.len())];
-        let is_key = self.last == Last::OpenerOrComma && self.levels.last() != Some(&Level::Array);
         let literal = match word {
             "" => return Err(self.malformed()),
-            _ if is_key => {
+            _ if self.is_at_key() => {
                 self.note(RepairKind::BareKeys)?;
                 let next = self.next_token(self.at + word.len());
                 if self.text.get(next).is_some_and(|&next| next != b':') {

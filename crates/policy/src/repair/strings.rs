@@ -1,11 +1,10 @@
-//! Rewrites one string. It ends at its first unescaped closing quote, and nowhere else.
+//! Rewrites one string.
 
-use jsift_lexer::{Vectors, string_stops};
-use memchr::memmem;
+use jsift_lexer::{Fault, Vectors, string_stops};
 
 use super::RepairKind;
 use super::rewriter::{Rewriter, Step};
-use crate::latex::{self, Command};
+use crate::backslashes::{Backslashes, Notation, Reading};
 
 /// A way to delimit a string.
 #[derive(Clone, Copy)]
@@ -31,36 +30,10 @@ impl Quote {
 }
 
 /// The string that is being rewritten.
-struct Open {
+struct Open<'a> {
     quote: Quote,
     inside: usize,
-    /// Found out only once it matters.
-    spelling: Option<Spelling>,
-}
-
-/// What a string as a whole says of its backslashes.
-#[derive(Clone, Copy)]
-struct Spelling {
-    /// It is visibly LaTeX, or a regular expression, with single backslashes.
-    is_latex: bool,
-    /// It has a LaTeX matrix or table, in which `\\` ends a row.
-    has_rows: bool,
-    /// It is a Windows path, and an invalid escape shows that no escape was meant.
-    is_path: bool,
-}
-
-impl Spelling {
-    fn of(string: &[u8]) -> Self {
-        let starts_as_path = matches!(string, [b'A'..=b'Z' | b'a'..=b'z', b':', b'\\', ..] | [b'.', b'\\', ..] | [b'.', b'.', b'\\', ..]);
-        let is_latex = latex::is_visible(string);
-        let has_rows = is_latex
-            && memmem::find(string, br"\begin{").is_some_and(|at| !string[..at].ends_with(b"\\"));
-        Self {
-            is_latex,
-            has_rows,
-            is_path: starts_as_path && is_latex && memmem::find(string, br"\\").is_none(),
-        }
-    }
+    backslashes: Backslashes<'a>,
 }
 
 impl Rewriter<'_> {
@@ -69,24 +42,36 @@ impl Rewriter<'_> {
             self.note(repair)?;
         }
         self.delimiter(quote);
-        let mut string = Open { quote, inside: self.at, spelling: None };
+        let (inside, end) = (self.at, self.string_end(quote));
+        let backslashes = Backslashes::of(&self.text[inside..end]);
+        let mut string = Open { quote, inside, backslashes };
         let mut stops = Stops::new(quote, self.vectors);
         loop {
             self.at = stops.next(self.text, self.at);
             match self.text[self.at..] {
-                [] => return Err(self.cut_off()),
+                [] | [b'\\'] => return Err(self.cut_off()),
+                _ if self.at == end => {
+                    self.delimiter(quote);
+                    return Ok(());
+                }
+                // What a backslash means depends on the whole string.
+                [b'\\', ..] if end == self.text.len() && self.allowed.contains(RepairKind::InvalidEscapes) => self.at += 2,
                 [b'\\', ..] => self.escape(&mut string)?,
                 [control @ ..b' ', ..] => self.control(control)?,
-                [first, ..] if first == quote.closer[0] => {
-                    if first.is_ascii() || self.text[self.at..].starts_with(quote.closer) {
-                        self.delimiter(quote);
-                        return Ok(());
-                    }
-                    self.at += quote.closer.len();
-                }
-                _ => self.inner_straight_quote(quote)?,
+                _ => self.other_quote(quote)?,
             }
         }
+    }
+
+    /// Where the closing quote of the string at hand is, or the end of the text.
+    fn string_end(&mut self, quote: Quote) -> usize {
+        let first = self.ahead.closer(self.at, quote.closer);
+        let may_have_pairs = quote.repair.is_none()
+            && first < self.text.len()
+            && !self.is_at_key()
+            && self.allowed.contains(RepairKind::InnerQuotes);
+        let in_list = self.in_list();
+        may_have_pairs.then(|| self.ahead.end_behind_pairs(self.at, first, in_list)).flatten().unwrap_or(first)
     }
 
     fn delimiter(&mut self, quote: Quote) {
@@ -96,14 +81,24 @@ impl Rewriter<'_> {
         }
     }
 
-    fn inner_straight_quote(&mut self, quote: Quote) -> Step {
-        // Models mix curly and straight quotes, so this one may have been meant to end the string.
-        let may_close =
-            matches!(self.text[self.at + 1..].trim_ascii_start(), [b':' | b',' | b'}' | b']', ..]);
-        if may_close && quote.repair == Some(RepairKind::CurlyQuotes) {
-            return Err(self.malformed());
+    /// A straight quote, or a character that starts like the closing one, inside the string.
+    fn other_quote(&mut self, quote: Quote) -> Step {
+        let rest = &self.text[self.at..];
+        let len = if rest[0] == b'"' { 1 } else { quote.closer.len() };
+        if quote.repair == Some(RepairKind::CurlyQuotes) {
+            // Models mix their quotes, so this one may have been meant to end the string.
+            let is_quote = len == 1 || Quote::opening(rest).is_some();
+            let next = self.ahead.skip_space(self.at + len);
+            if is_quote && matches!(self.text[next..], [b':' | b',' | b'}' | b']', ..]) {
+                return Err(self.malformed());
+            }
+        } else if quote.repair.is_none() {
+            self.note(RepairKind::InnerQuotes)?;
         }
-        self.replace(1).extend(b"\\\"");
+        match len {
+            1 => self.replace(1).extend(b"\\\""),
+            _ => self.at += len,
+        }
         Ok(())
     }
 
@@ -130,106 +125,51 @@ impl Rewriter<'_> {
 
     #[inline(always)]
     fn escape(&mut self, string: &mut Open) -> Step {
-        let repair = match self.text[self.at + 1..] {
-            // As in Python and JavaScript, whichever quotes the string has.
-            [b'\'', ..] => {
-                if string.quote.closer != b"'" {
-                    self.note(RepairKind::InvalidEscapes)?;
-                }
-                self.replace(2).push(b'\'');
-                return Ok(());
-            }
-            [b'x', high, low, ..]
-                if string.quote.closer == b"'"
-                    && high.is_ascii_hexdigit()
-                    && low.is_ascii_hexdigit() =>
-            {
-                self.replace(2).extend(br"\u00");
-                return Ok(());
-            }
-            [b'U', b'0', b'0', ..] if string.quote.closer == b"'" => return Err(self.malformed()),
-            [b'\\', b' ', ..] if self.spelling(string).has_rows => {
-                self.note(RepairKind::Latex)?;
-                self.replace(2).extend(br"\\\\");
-                return Ok(());
-            }
-            [b'"' | b'\\' | b'/', ..] => None,
-            [b'b' | b'f' | b'n' | b'r' | b't', ..] => self.word_escape(string),
-            [b'u', ref digits @ ..] if digits.iter().take(4).all(u8::is_ascii_hexdigit) => None,
-            [] => return Err(self.cut_off()),
-            _ => Some(RepairKind::InvalidEscapes),
-        };
-        match repair {
-            Some(repair) => {
-                self.note(repair)?;
-                self.replace(0).push(b'\\');
-                self.at += 1;
-            }
-            None => self.at += 2,
+        let (at, next) = (self.at - string.inside, self.text[self.at + 1]);
+        if string.quote.closer == b"'" && self.python_escape()? {
+            return Ok(());
         }
+        let is_valid = b"\\bfnrt".contains(&next);
+        let kind = match string.backslashes.read(at) {
+            Reading::Literal(Notation::Latex) => RepairKind::Latex,
+            Reading::Literal(Notation::Other) => RepairKind::InvalidEscapes,
+            Reading::Doubtful(_) if self.checks_backslashes || !is_valid => return Err(self.malformed()),
+            Reading::Escape | Reading::Doubtful(_) => {
+                self.at += 2;
+                return Ok(());
+            }
+            reading @ (Reading::Needless | Reading::Wrap) => {
+                self.note(RepairKind::InvalidEscapes)?;
+                let kept = (reading == Reading::Needless).then_some(next);
+                self.replace(2).extend(kept);
+                return Ok(());
+            }
+        };
+        // The check on the answer names such a command better than a fault here would.
+        let may_stay = !self.checks_backslashes || string.backslashes.is_command(at);
+        if is_valid && may_stay && !self.allowed.contains(kind) {
+            self.at += 2;
+            return Ok(());
+        }
+        self.note(kind)?;
+        let len = if next == b'\\' { 2 } else { 1 };
+        self.replace(0).extend(&br"\\"[..len]);
+        self.at += len;
         Ok(())
     }
 
-    /// The repair that keeps the backslash of a valid escape, if it was meant as one.
-    fn word_escape(&mut self, string: &mut Open) -> Option<RepairKind> {
-        let (before, letter) = (self.text[self.at - 1], self.text[self.at + 1]);
-        let may_be_path =
-            matches!(self.text[string.inside..], [_, b':' | b'\\', ..] | [b'.', b'.', ..]);
-        if !may_be_path
-            && letter != b'b'
-            && !self.text.get(self.at + 2).is_some_and(u8::is_ascii_alphabetic)
-        {
-            return None;
+    /// Rewrites an escape that Python has and JSON lacks, and says whether there was one.
+    fn python_escape(&mut self) -> Result<bool, Fault> {
+        match self.text[self.at + 1..] {
+            [b'\'', ..] => self.replace(2).push(b'\''),
+            [b'x', high, low, ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => {
+                self.replace(2).extend(br"\u00");
+            }
+            [b'U', b'0', b'0', ..] => return Err(self.malformed()),
+            _ => return Ok(false),
         }
-        if (may_be_path && self.spelling(string).is_path)
-            || ((before == b':' || before.is_ascii_alphanumeric())
-                && is_in_windows_path(&self.text[string.inside..], self.at - string.inside))
-        {
-            return Some(RepairKind::InvalidEscapes);
-        }
-        let command = match latex::command_at(self.text, self.at) {
-            None if letter == b'b' => Command::Likely,
-            command => command?,
-        };
-        (self.allowed.contains(RepairKind::Latex)
-            && (command == Command::Certain || self.spelling(string).is_latex))
-            .then_some(RepairKind::Latex)
+        Ok(true)
     }
-
-    fn spelling(&mut self, string: &mut Open) -> Spelling {
-        *string.spelling.get_or_insert_with(|| {
-            let inside = inside(&self.text[string.inside..], string.quote);
-            self.looked_to = string.inside + inside.len();
-            Spelling::of(inside)
-        })
-    }
-}
-
-/// A string's text, from its start up to its closing quote.
-fn inside(text: &[u8], quote: Quote) -> &[u8] {
-    let (mut at, mut stops) = (0, Stops::new(quote, Vectors::best()));
-    loop {
-        at = stops.next(text, at);
-        if at == text.len() || text[at..].starts_with(quote.closer) {
-            return &text[..at];
-        }
-        at = text.len().min(at + if text[at] == b'\\' { 2 } else { 1 });
-    }
-}
-
-/// True for the `\t` of `C:\Users\tom`, where an invalid escape shows that none was meant.
-fn is_in_windows_path(text: &[u8], at: usize) -> bool {
-    const LONGEST: usize = 260;
-    let in_path = |byte: &&u8| byte.is_ascii_alphanumeric() || b"\\._-".contains(byte);
-    let start = at - text[..at].iter().rev().take(LONGEST).take_while(in_path).count();
-    matches!(text[..start], [b'A'..=b'Z', b':'] | [.., b' ' | b'(' | b'`', b'C'..=b'E', b':'])
-        && text[start] == b'\\'
-        && {
-            let path =
-                &text[start..][..text[start..].iter().take(LONGEST).take_while(in_path).count()];
-            path.windows(2).all(|pair| pair != br"\\")
-                && path.windows(2).any(|pair| pair[0] == b'\\' && !b"bfnrtu".contains(&pair[1]))
-        }
 }
 
 /// Finds the backslashes, control characters and quotes of a string, 64 bytes at a time.
