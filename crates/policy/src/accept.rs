@@ -77,13 +77,18 @@ impl Task<'_> {
     /// doubt.
     fn with_backslashes(&self, text: &str, start: usize) -> Option<Rewritten> {
         let kinds = [RepairKind::Latex, RepairKind::InvalidEscapes];
-        let allowed: Repairs = kinds.into_iter().filter(|&kind| self.repairs.contains(kind)).collect();
+        let allowed: Repairs =
+            kinds.into_iter().filter(|&kind| self.repairs.contains(kind)).collect();
         if allowed == Repairs::NONE {
             return None;
         }
         let kept = repair::container(text, start, allowed, self.policy).ok()?;
         let json = kept.rewritten.json.as_bytes();
-        let lost = kept.seen.notes.word_escapes().and_then(|escapes| backslashes::first_lost(json, 0..json.len(), escapes));
+        let lost = kept
+            .seen
+            .notes
+            .word_escapes()
+            .and_then(|escapes| backslashes::first_lost(json, 0..json.len(), escapes));
         lost.is_none().then_some(kept.rewritten)
     }
 }

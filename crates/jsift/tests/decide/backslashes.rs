@@ -82,6 +82,7 @@ const ESCAPED: &[&str] = &[
     r"main.py\nutils.py\nindex.js",
     r"Files:\nindex.js\napp.py",
     r"README\nsetup.py",
+    r"src\npackage.json",
     r"Q:\nwhat is it?\nA:\nan owl",
     r"Option C:\nan owl",
     r"cd ..\necho hi\ngit add .\nexit",
@@ -117,7 +118,9 @@ fn assert_all(strings: &[&str], holds: impl Fn(&str) -> bool) {
 
 #[test]
 fn unescaped_backslashes_are_rejected() {
-    assert_all(&[LITERAL, DOUBTFUL].concat(), |written| decide(&Policy::default(), written).is_err());
+    assert_all(&[LITERAL, DOUBTFUL].concat(), |written| {
+        decide(&Policy::default(), written).is_err()
+    });
     assert_eq!(decide(&Policy::default(), r"x \neq 0"), Err(Reason::LatexEscape));
     assert_eq!(decide(&Policy::default(), r"C:\temp\bar"), Err(Reason::LostBackslash));
     assert_eq!(decide(&Policy::default(), r"\b[a-z]"), Err(Reason::LostBackslash));
@@ -136,14 +139,18 @@ fn repair_rejects_those_with_two() {
 #[test]
 fn escapes_are_decoded() {
     assert_all(ESCAPED, |written| {
-        [Policy::default(), repairing()].iter().all(|policy| decide(policy, written) == decoded(written))
+        [Policy::default(), repairing()]
+            .iter()
+            .all(|policy| decide(policy, written) == decoded(written))
     });
 }
 
 #[test]
 fn the_check_can_be_turned_off() {
     let policy = Policy::builder().latex_check(false).build().unwrap();
-    assert_all(&[LITERAL, DOUBTFUL].concat(), |written| decide(&policy, written) == decoded(written));
+    assert_all(&[LITERAL, DOUBTFUL].concat(), |written| {
+        decide(&policy, written) == decoded(written)
+    });
 }
 
 #[test]

@@ -189,26 +189,60 @@ fn what_has_two_readings_is_rejected() {
 }
 
 #[test]
+fn a_cut_off_string_is_truncated_whatever_it_holds() {
+    for reply in [r#"{"a": "\(x \é"#, r#"{"a": "C:\Users\"#, r#"{"a": "5 \* \\"#] {
+        assert_eq!(repairing().decide(reply).unwrap_err().reason(), Reason::Truncated, "{reply}");
+    }
+}
+
+#[test]
 fn a_comma_is_added_between_lines() {
-    assert_eq!(repaired("{a: [1] // one\n b: {}\n 'c': 3}"), Some(json!({"a": [1], "b": {}, "c": 3})));
+    assert_eq!(
+        repaired("{a: [1] // one\n b: {}\n 'c': 3}"),
+        Some(json!({"a": [1], "b": {}, "c": 3}))
+    );
     assert_eq!(repaired("[{\"a\": 1}\n{\"a\": 2}]"), Some(json!([{"a": 1}, {"a": 2}])));
 }
 
 #[test]
 fn a_comment_that_stands_for_items_is_rejected() {
-    for comment in ["98 more", "etc.", "and so on", "the Rest of them", "truncated", "3, 4, ...", "items 3 to 9", "same for Bodo", "其余省略"] {
-        for reply in [format!("[1, /* {comment} */ 2]"), format!("[1, // {comment}\n2]"), format!("{{\"a\": 1,\n# {comment}\n\"b\": 2}}")] {
+    for comment in [
+        "98 more",
+        "etc.",
+        "and so on",
+        "the Rest of them",
+        "truncated",
+        "3, 4, ...",
+        "items 3 to 9",
+        "same for Bodo",
+        "其余省略",
+    ] {
+        for reply in [
+            format!("[1, /* {comment} */ 2]"),
+            format!("[1, // {comment}\n2]"),
+            format!("{{\"a\": 1,\n# {comment}\n\"b\": 2}}"),
+        ] {
             assert_eq!(repaired(&reply), None, "{reply}");
         }
     }
-    for reply in ["[1,\n// towns\n]", "[1, /* towns */]", "[ // towns\n]", "[1 /* +9 */]", "{\"a\": 1\n// towns\n}"] {
+    for reply in [
+        "[1,\n// towns\n]",
+        "[1, /* towns */]",
+        "[ // towns\n]",
+        "[1, 2 /* +9 */]",
+        "{\"a\": 1\n// towns\n}",
+    ] {
         assert_eq!(repaired(reply), None, "{reply}");
     }
 }
 
 #[test]
 fn a_comment_that_explains_is_dropped() {
-    for reply in ["[1, // the first\n2 // the last\n]", "[\n// odd\n1,\n// even\n2, // a prime\n]", "[1 /* restored */, 2]"] {
+    for reply in [
+        "[1, // the first\n2 // the last\n]",
+        "[\n// odd\n1,\n// even\n2, // a prime\n]",
+        "[1, 2 /* restored */]",
+    ] {
         assert_eq!(repaired(reply), Some(json!([1, 2])), "{reply}");
     }
     assert_eq!(repaired("{\"a\": 12 // 3 items of 4, all the same\n}"), Some(json!({"a": 12})));

@@ -96,8 +96,8 @@ fn control_escapes(text: &[u8]) -> impl Iterator<Item = usize> {
 /// escapes are shown. Those before another byte are shown only at the end of a block, so one in 64 at most.
 fn word_escapes_agree(text: &str, sizes: &[usize]) {
     let bytes = text.as_bytes();
-    let (words, others): (Vec<_>, Vec<_>) =
-        control_escapes(bytes).partition(|&at| bytes[at] == b'b' || bytes[at + 1].is_ascii_lowercase());
+    let (words, others): (Vec<_>, Vec<_>) = control_escapes(bytes)
+        .partition(|&at| bytes[at] == b'b' || bytes[at + 1].is_ascii_lowercase());
     let false_alarms = |Recorder { word_escapes, .. }| {
         let (found, rest): (Vec<_>, Vec<_>) =
             word_escapes.into_iter().partition(|at| words.contains(at));
@@ -116,7 +116,9 @@ fn word_escapes_agree(text: &str, sizes: &[usize]) {
 #[test]
 fn word_escapes_are_the_control_escapes_before_a_small_letter() {
     for_all(500, value(), |text| word_escapes_agree(&text, &[1]));
-    for word in [r"\frac", r"\neq", r"\beta", r"\rho", r"\tau", r"\\neq", r"\nA", r"\t{", r"\r`", r"\b["] {
+    for word in
+        [r"\frac", r"\neq", r"\beta", r"\rho", r"\tau", r"\\neq", r"\nA", r"\t{", r"\r`", r"\b["]
+    {
         for count in 0..3 * BLOCK {
             let text = format!(r#"["{}{word}{}"]"#, ".".repeat(count), ".".repeat(2 * BLOCK));
             word_escapes_agree(&text, &[7]);

@@ -39,7 +39,9 @@ pub(super) fn escapes(text: &[u8]) -> impl Iterator<Item = usize> {
 /// True if a backslash before `rest` is an escape in JSON.
 pub(super) fn is_valid(rest: &[u8]) -> bool {
     match rest {
-        [b'u', digits @ ..] => digits.get(..4).is_some_and(|hex| hex.iter().all(u8::is_ascii_hexdigit)),
+        [b'u', digits @ ..] => {
+            digits.get(..4).is_some_and(|hex| hex.iter().all(u8::is_ascii_hexdigit))
+        }
         _ => matches!(rest, [b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..]),
     }
 }
@@ -61,7 +63,7 @@ pub(super) fn may_start_word(word: &[u8]) -> bool {
     }
     let &[first, second @ b'a'..=b'z', ..] = word else { return false };
     let seconds =
-        if first == b'n' { const { set(b"aeiouglmps") } } else { const { set(b"aeioubfhmrswxy") } };
+        if first == b'n' { const { set(b"aeioucglmps") } } else { const { set(b"aeioubfhmrtwy") } };
     seconds >> (second - b'a') & 1 == 1
 }
 

@@ -47,14 +47,24 @@ pub(super) fn command_at(text: &[u8], at: usize) -> Option<Command> {
         | b"norm" | b"not" | b"nparallel" | b"nsim" | b"nu" | b"tag" | b"tan" | b"tau"
         | b"text" | b"to" | b"top" | b"tr" | b"tt" => Some(Command::Short),
         // A tab before `extra` or `extend` is no command.
-        [b't', b'e', b'x', b't', style @ ..] => {
-            (matches!(style, b"it" | b"rm" | b"up") || b"bcdglmnpqstw".contains(&style[0]))
-                .then_some(Command::Certain)
-        }
-        _ => ["backslash", "big", "black", "bold", "footnote", "nleftarrow", "nsubseteq", "nsupseteq", "right", "triangle"]
-            .iter()
-            .any(|family| word.starts_with(family.as_bytes()))
-            .then_some(Command::Certain),
+        [b't', b'e', b'x', b't', style @ ..] => (matches!(style, b"it" | b"rm" | b"up")
+            || b"bcdglmnpqstw".contains(&style[0]))
+        .then_some(Command::Certain),
+        _ => [
+            "backslash",
+            "big",
+            "black",
+            "bold",
+            "footnote",
+            "nleftarrow",
+            "nsubseteq",
+            "nsupseteq",
+            "right",
+            "triangle",
+        ]
+        .iter()
+        .any(|family| word.starts_with(family.as_bytes()))
+        .then_some(Command::Certain),
     }
 }
 
@@ -94,7 +104,8 @@ impl Before {
             [.., b'(' | b'[' | b'{' | b'_' | b'^' | b'=' | b'+' | b'-' | b'/'] => Self::Opening,
             [.., b'.' | b':' | b';' | b' ', b' '] if !is_tab => Self::LineEnd,
             [.., b' '] => Self::Space,
-            [.., b'.' | b',' | b':' | b';' | b'$' | b'\\' | b'`'] | [.., b'\\', b')' | b']' | b'r'] => Self::LineEnd,
+            [.., b'.' | b',' | b':' | b';' | b'$' | b'\\' | b'`']
+            | [.., b'\\', b')' | b']' | b'r'] => Self::LineEnd,
             _ => Self::Operand,
         }
     }
@@ -122,26 +133,43 @@ pub(super) fn read_short(string: &[u8], at: usize, evidence: Evidence, has_lines
     let word = letters(&string[at + 1..]);
     let (is_tab, rest) = (word[0] == b't', &string[at + 1 + word.len()..]);
     let before = Before::of(&string[..at], is_tab);
-    let after = if word == b"not" && rest.starts_with(b"=") { After::Operand } else { After::of(rest) };
+    let after =
+        if word == b"not" && rest.starts_with(b"=") { After::Operand } else { After::of(rest) };
     let is_latex = evidence >= Evidence::Commands
         || (evidence == Evidence::Dollars && (after != After::Words || before == Before::Opening));
     // Without its first letter it is a variable, `e` or `u`, with which lines do start.
     let is_variable = word.len() == 2;
+    let letters_before =
+        string[..at].iter().rev().take_while(|byte| byte.is_ascii_alphabetic()).count();
+    let (follows_variable, follows_word) = (letters_before == 1, letters_before > 2);
     match (before, after) {
         _ if is_latex && is_tab => COMMAND,
         (Before::Opening, _) | (_, After::Closing) if is_latex => COMMAND,
         (_, After::Argument) if !is_variable && rest.starts_with(b"{") => COMMAND,
         (Before::LineEnd, After::Operand) if is_latex && !is_variable => DOUBTFUL,
         (Before::LineEnd, _) => Reading::Escape,
-        (Before::Space | Before::Operand | Before::Nothing, After::Statement) => {
-            if is_latex && word == b"nu" && !has_lines { DOUBTFUL } else { Reading::Escape }
+        // `h\nu = E`
+        (Before::Operand, After::Statement) if is_latex && word == b"nu" && follows_variable => {
+            DOUBTFUL
+        }
+        (Before::Space | Before::Operand | Before::Nothing, After::Statement) => Reading::Escape,
+        (Before::Operand, _) if is_variable && follows_word && evidence < Evidence::Commands => {
+            Reading::Escape
         }
         (Before::Space, _) if is_latex => COMMAND,
-        (_, After::Operand | After::Argument) if !has_lines && (is_latex || before == Before::Space || !is_variable) => COMMAND,
+        (_, After::Operand | After::Argument)
+            if !has_lines && (is_latex || before == Before::Space || !is_variable) =>
+        {
+            COMMAND
+        }
         (_, After::Operand) if is_latex && !is_variable => COMMAND,
         (Before::Space, After::Operand) => DOUBTFUL,
         (_, After::Operand) if !has_lines || !is_variable => DOUBTFUL,
-        (Before::Nothing | Before::Space | Before::Opening, After::Nothing) if word != b"to" && !has_lines => DOUBTFUL,
+        (Before::Nothing | Before::Space | Before::Opening, After::Nothing)
+            if word != b"to" && !has_lines =>
+        {
+            DOUBTFUL
+        }
         (Before::Space, After::Words) if word == b"neq" => DOUBTFUL,
         _ if is_latex => DOUBTFUL,
         _ => Reading::Escape,
@@ -154,9 +182,19 @@ pub(super) fn read_pair(string: &[u8], at: usize) -> Reading {
     if string[..at].ends_with(b"\\") || rest.starts_with(br"\\") {
         return Reading::Escape;
     }
-    match (letters(rest).len(), rest) {
+    let word = letters(rest);
+    match (word.len(), rest) {
         (_, [b'[', b'0'..=b'9', _, b'a'..=b'z', ..]) => COMMAND,
-        (3.., _) | (_, [b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'|' | b',', ..]) => Reading::Escape,
+        (3.., _) | (_, [b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'|' | b',', ..]) => {
+            Reading::Escape
+        }
+        _ if matches!(
+            word,
+            b"ge" | b"in" | b"le" | b"ln" | b"mu" | b"ne" | b"pi" | b"pm" | b"to"
+        ) =>
+        {
+            Reading::Escape
+        }
         (2, _) => DOUBTFUL,
         _ => COMMAND,
     }

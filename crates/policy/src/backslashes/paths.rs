@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::escape::{Notation, Reading, is_valid, letters, may_start_word};
+use super::escape::{Notation, Reading, is_valid, letters};
 
 /// Names joined by backslashes, which may be a path or lines of one word each.
 #[derive(Default)]
@@ -43,11 +43,21 @@ impl Chain {
         let is_path = if matches!(after, [b'{' | b'^', ..]) && drive.is_none() {
             Likelihood::No
         } else if signs.has_no_escape {
-            let is_likely = if formula { signs.has_file || (drive.is_some_and(|letter| letter.is_ascii_uppercase()) && signs.names > 1) } else { is_named };
+            let is_likely = if formula {
+                signs.has_file
+                    || (drive.is_some_and(|letter| letter.is_ascii_uppercase()) && signs.names > 1)
+            } else {
+                is_named
+            };
             if is_likely || is_whole { Likelihood::Yes } else { Likelihood::No }
         } else if !signs.all_may_be_names {
-            let is_likely = is_usual_drive && is_whole && chain.get(2).is_some_and(u8::is_ascii_lowercase);
-            if is_likely || (signs.has_usual_name && !formula) { Likelihood::Maybe } else { Likelihood::No }
+            let is_likely =
+                is_usual_drive && is_whole && chain.get(2).is_some_and(u8::is_ascii_lowercase);
+            if is_likely || (signs.has_usual_name && !formula) {
+                Likelihood::Maybe
+            } else {
+                Likelihood::No
+            }
         } else if (signs.has_file && (signs.has_usual_name || drive.is_some()))
             || (is_rooted && !is_share && signs.has_usual_name)
             || (is_usual_drive && is_whole)
@@ -71,19 +81,27 @@ impl Chain {
         let is_literal = match (self.is_path, rest) {
             (Likelihood::No, _) | (_, [b'"' | b'/', ..]) => return None,
             // `\\server`, and elsewhere one backslash that the model did escape.
-            (_, [b'\\', next, ..]) if at == self.span.start && *next != b'\\' && !string[..at].ends_with(b":") => {
+            (_, [b'\\', next, ..])
+                if at == self.span.start && *next != b'\\' && !string[..at].ends_with(b":") =>
+            {
                 let is_doubled = string[at + 2..self.span.end].windows(2).any(|two| two == br"\\");
                 self.is_path == Likelihood::Yes && !is_doubled
             }
             (_, [b'\\', ..]) => return Some(Reading::Escape),
             (Likelihood::Maybe, _) | (_, [b'u', ..]) => false,
             (_, [b'r', b'\\', b'n', ..]) => false,
-            (_, [b'n' | b't', b'a'..=b'z', ..]) => self.is_whole || may_start_word(rest),
+            (_, [b'n' | b't', b'a'..=b'z', ..]) => {
+                may_be_name(rest) || (self.is_whole && self.span.start > 0)
+            }
             (_, [b'n' | b't', b'0'..=b'9' | b'_', ..]) => self.is_whole,
             (_, [b'n' | b't', ..]) => false,
             _ => true,
         };
-        Some(if is_literal { Reading::Literal(Notation::Other) } else { Reading::Doubtful(Notation::Other) })
+        Some(if is_literal {
+            Reading::Literal(Notation::Other)
+        } else {
+            Reading::Doubtful(Notation::Other)
+        })
     }
 }
 
@@ -116,7 +134,8 @@ impl Signs {
                     [b'_' | b'.', ..] => is_root(previous),
                     _ => name[0].is_ascii_alphanumeric() && !is_valid(name),
                 };
-                signs.all_may_be_names &= may_start_word(name) || matches!(name, [b'r', b'a'..=b'z', ..]);
+                signs.all_may_be_names &=
+                    may_be_name(name) || matches!(name, [b'r', b'a'..=b'z', ..]);
                 // Behind `\n` or `\t` a tab indents.
                 signs.has_usual_name |= is_usual(name) && !matches!(previous, b"n" | b"t");
                 signs.names += 1;
@@ -131,9 +150,10 @@ impl Signs {
 /// True if the names on either side of the `\n` or `\t` at `at` give cause to look for a path.
 pub(super) fn is_suspect(text: &[u8], at: usize) -> bool {
     let (before, name) = (&text[..at], name_at(text, at + 1));
-    let (lead, previous) = before.split_at(at - before.iter().rev().take_while(|&&byte| in_name(byte)).count());
+    let (lead, previous) =
+        before.split_at(at - before.iter().rev().take_while(|&&byte| in_name(byte)).count());
     drive(before).is_some()
-        || (may_start_word(name)
+        || (may_be_name(name)
             && (is_usual(name) || is_file(name) || is_root(previous) || lead.ends_with(br#""\\"#)))
 }
 
@@ -149,20 +169,34 @@ fn in_name(byte: u8) -> bool {
 /// The letter of the drive that `before` ends with.
 pub(super) fn drive(before: &[u8]) -> Option<u8> {
     let [lead @ .., letter, b':'] = before else { return None };
-    let stands_alone = lead.ends_with(br"\n") || !lead.last().is_some_and(|&byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'\\'));
+    let stands_alone = lead.ends_with(br"\n")
+        || !lead
+            .last()
+            .is_some_and(|&byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'\\'));
     (letter.is_ascii_alphabetic() && stands_alone).then_some(*letter)
 }
 
 /// True for the `C:` of `Option C:`.
 fn is_label(before: &[u8]) -> bool {
     let word = before.rsplit(|byte| !byte.is_ascii_alphabetic()).nth(2).unwrap_or_default();
-    ["answer", "appendix", "case", "choice", "class", "group", "option", "part", "plan", "section", "step", "vitamin"]
-        .iter()
-        .any(|label| word.eq_ignore_ascii_case(label.as_bytes()))
+    [
+        "answer", "appendix", "case", "choice", "class", "group", "option", "part", "plan",
+        "section", "step", "vitamin",
+    ]
+    .iter()
+    .any(|label| word.eq_ignore_ascii_case(label.as_bytes()))
 }
 
 fn is_root(name: &[u8]) -> bool {
     matches!(name, b"." | b".." | b"~" | [b'%', _, .., b'%'])
+}
+
+/// True if a name can start like `name`, which starts with `n` or `t`: `nodes` can, `nmain` not.
+fn may_be_name(name: &[u8]) -> bool {
+    matches!(
+        name,
+        [b'n' | b't', b'a' | b'e' | b'i' | b'o' | b'u', ..] | [b't', b'h' | b'r' | b'w' | b'y', ..]
+    ) || is_usual(name)
 }
 
 /// True for the usual names of folders and files that without their first letter are no word.
@@ -170,9 +204,31 @@ fn is_usual(name: &[u8]) -> bool {
     let word = letters(name);
     matches!(
         word.strip_suffix(b"s").unwrap_or(word),
-        b"name" | b"native" | b"network" | b"new" | b"nginx" | b"nightly" | b"node" | b"nodej" | b"note"
-            | b"notebook" | b"npm" | b"number" | b"target" | b"team" | b"temp" | b"template" | b"test"
-            | b"testing" | b"theme" | b"tmp" | b"todo" | b"tool" | b"training" | b"tutorial" | b"type"
+        b"name"
+            | b"native"
+            | b"network"
+            | b"new"
+            | b"nginx"
+            | b"nightly"
+            | b"node"
+            | b"nodej"
+            | b"note"
+            | b"notebook"
+            | b"npm"
+            | b"number"
+            | b"target"
+            | b"team"
+            | b"temp"
+            | b"template"
+            | b"test"
+            | b"testing"
+            | b"theme"
+            | b"tmp"
+            | b"todo"
+            | b"tool"
+            | b"training"
+            | b"tutorial"
+            | b"type"
     )
 }
 
@@ -182,11 +238,66 @@ fn is_file(name: &[u8]) -> bool {
     let (Some(extension), Some([_, ..])) = (parts.next(), parts.next()) else { return false };
     matches!(
         extension,
-        b"bak" | b"bat" | b"bin" | b"c" | b"cfg" | b"cmd" | b"conf" | b"cpp" | b"cs" | b"css" | b"csv"
-            | b"dat" | b"db" | b"dll" | b"doc" | b"docx" | b"exe" | b"gif" | b"go" | b"gz" | b"h" | b"html"
-            | b"ini" | b"ipynb" | b"jar" | b"java" | b"jpeg" | b"jpg" | b"js" | b"json" | b"jsonl" | b"jsx"
-            | b"kt" | b"log" | b"md" | b"mp3" | b"mp4" | b"pdf" | b"php" | b"png" | b"pptx" | b"ps1" | b"py"
-            | b"rb" | b"rs" | b"sh" | b"sql" | b"svg" | b"tmp" | b"toml" | b"ts" | b"tsv" | b"tsx" | b"txt"
-            | b"wav" | b"xls" | b"xlsx" | b"xml" | b"yaml" | b"yml" | b"zip"
+        b"bak"
+            | b"bat"
+            | b"bin"
+            | b"c"
+            | b"cfg"
+            | b"cmd"
+            | b"conf"
+            | b"cpp"
+            | b"cs"
+            | b"css"
+            | b"csv"
+            | b"dat"
+            | b"db"
+            | b"dll"
+            | b"doc"
+            | b"docx"
+            | b"exe"
+            | b"gif"
+            | b"go"
+            | b"gz"
+            | b"h"
+            | b"html"
+            | b"ini"
+            | b"ipynb"
+            | b"jar"
+            | b"java"
+            | b"jpeg"
+            | b"jpg"
+            | b"js"
+            | b"json"
+            | b"jsonl"
+            | b"jsx"
+            | b"kt"
+            | b"log"
+            | b"md"
+            | b"mp3"
+            | b"mp4"
+            | b"pdf"
+            | b"php"
+            | b"png"
+            | b"pptx"
+            | b"ps1"
+            | b"py"
+            | b"rb"
+            | b"rs"
+            | b"sh"
+            | b"sql"
+            | b"svg"
+            | b"tmp"
+            | b"toml"
+            | b"ts"
+            | b"tsv"
+            | b"tsx"
+            | b"txt"
+            | b"wav"
+            | b"xls"
+            | b"xlsx"
+            | b"xml"
+            | b"yaml"
+            | b"yml"
+            | b"zip"
     )
 }

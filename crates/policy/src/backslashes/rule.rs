@@ -54,9 +54,13 @@ impl Habits {
             doubles |= rest.starts_with(b"\\");
             habits.is_raw &= !matches!(rest, [b'\\' | b'"', ..]);
             habits.has_lines |= is_layout(string, at)
-                || (matches!(rest, [b'n' | b't', ..]) && command.is_none() && !paths::is_suspect(string, at));
+                || (matches!(rest, [b'n' | b't', ..])
+                    && command.is_none()
+                    && !paths::is_suspect(string, at));
             habits.has_rows |= rest.starts_with(b"begin{");
-            habits.has_pattern |= matches!(word, b"d" | b"w" | b"s" | b"D" | b"W" | b"S" | b"b") && !rest[1..].starts_with(b"\\f") || rest.starts_with(b".");
+            habits.has_pattern |= matches!(word, b"d" | b"w" | b"s" | b"D" | b"W" | b"S")
+                || rest.starts_with(b".")
+                || (word == b"b" && !is_among_controls(string, at));
             if command == Some(Command::Certain) || (word.len() > 1 && !is_valid(rest)) {
                 has_words = true;
                 has_formula |= rest[word.len()..].starts_with(b"{") || string[..at].ends_with(b"$");
@@ -102,7 +106,8 @@ impl<'a> Backslashes<'a> {
 
     /// True if the backslash at `at` starts a LaTeX command in whatever string it stands.
     pub fn is_command(&self, at: usize) -> bool {
-        latex::command_at(self.string, at) == Some(Command::Certain) && paths::drive(&self.string[..at]).is_none()
+        latex::command_at(self.string, at) == Some(Command::Certain)
+            && paths::drive(&self.string[..at]).is_none()
     }
 
     fn habits(&mut self) -> Habits {
@@ -124,7 +129,11 @@ impl<'a> Backslashes<'a> {
 
     fn read_markdown(&mut self, at: usize, sign: u8) -> Reading {
         let habits = self.habits();
-        if habits.latex != Evidence::None || habits.has_path || habits.has_pattern || paths::drive(&self.string[..at]).is_some() {
+        if habits.latex != Evidence::None
+            || habits.has_path
+            || habits.has_pattern
+            || paths::drive(&self.string[..at]).is_some()
+        {
             LITERAL
         } else if sign == b'*' || habits.is_not_markdown {
             DOUBTFUL
@@ -137,19 +146,38 @@ impl<'a> Backslashes<'a> {
     fn read_valid(&mut self, at: usize) -> Reading {
         let (string, habits) = (self.string, self.habits());
         let (before, rest) = (&string[..at], &string[at + 1..]);
+        if habits.has_path
+            && self.chain(at).is_path != Likelihood::Yes
+            && self.goes_on_behind_space(at)
+        {
+            return LITERAL;
+        }
         if let Some(reading) = self.chain(at).read(string, at) {
             return reading;
         }
-        let notation = if habits.latex == Evidence::None { Notation::Other } else { Notation::Latex };
+        let notation =
+            if habits.latex == Evidence::None { Notation::Other } else { Notation::Latex };
         match rest {
             [b'\\', ..] if habits.has_rows => return latex::read_pair(string, at),
             // Is it one backslash that the model did escape, or a pattern for one?
-            [b'\\', next @ ..] if habits.has_pattern && !habits.has_spaces && letters(next).is_empty() => return DOUBTFUL,
+            [b'\\', next @ ..]
+                if habits.has_pattern && !habits.has_spaces && letters(next).is_empty() =>
+            {
+                return DOUBTFUL;
+            }
             [b'\\' | b'u', ..] => return Reading::Escape,
-            // Nobody means a backspace, but in a row of control characters.
-            [b'b', ..] if before.ends_with(br"\b") || rest[1..].starts_with(br"\f") || rest[1..].starts_with(br"\b") => return Reading::Escape,
+            [b'b', ..] if is_among_controls(string, at) => return Reading::Escape,
+            [b'f', b'a'..=b'z', ..] if habits.has_lines && habits.latex == Evidence::None => {
+                return DOUBTFUL;
+            }
+            // A progress display.
+            [b'r', ..] if matches!(before, [.., b'0'..=b'9', b'%']) => return Reading::Escape,
             [b'b', ..] | [b'f', b'a'..=b'z', ..] => return Reading::Literal(notation),
-            [b'r', b'a'..=b'z', ..] if habits.latex != Evidence::None || habits.has_path || habits.is_raw => return Reading::Literal(notation),
+            [b'r', b'a'..=b'z', ..]
+                if habits.latex != Evidence::None || habits.has_path || habits.is_raw =>
+            {
+                return Reading::Literal(notation);
+            }
             [b'r', b'a'..=b'z', ..] if !habits.has_pattern => return DOUBTFUL,
             _ => {}
         }
@@ -160,6 +188,16 @@ impl<'a> Backslashes<'a> {
             None | Some(Reading::Escape) => self.read_layout(at, habits),
             Some(reading) => reading,
         }
+    }
+
+    /// True in the rest of a path such as `C:\Program Files\nodejs`, in a string without lines.
+    fn goes_on_behind_space(&mut self, at: usize) -> bool {
+        let (before, chain) = self.string.split_at(self.chain.span.start);
+        let is_folder =
+            before.ends_with(b"(x86)") || (before.ends_with(b" ") && chain[0].is_ascii_uppercase());
+        is_folder
+            && !self.habits().has_lines
+            && matches!(self.string[at + 1..], [b'n' | b't', b'a'..=b'z', ..])
     }
 
     /// Reads an escape that by itself is a line break or a tab.
@@ -178,19 +216,24 @@ impl<'a> Backslashes<'a> {
                 _ => Reading::Escape,
             }
         } else if habits.has_path && starts_word && !is_layout(string, at) {
-            // The path goes on behind a space, as in `C:\Program Files\nodejs`.
-            match string[self.chain.span.start..] {
-                [b'A'..=b'Z', ..] if !habits.has_lines => LITERAL,
-                [b'\\', ..] if before.ends_with(b"(x86)") => LITERAL,
-                _ => DOUBTFUL,
-            }
-        } else if habits.latex >= Evidence::Commands && rest[0] == b't' && starts_word && !ends_in_layout(before) {
+            DOUBTFUL
+        } else if habits.latex >= Evidence::Commands
+            && rest[0] == b't'
+            && starts_word
+            && !ends_in_layout(before)
+        {
             // A command that is not listed, or a tab.
             Reading::Doubtful(Notation::Latex)
         } else {
             Reading::Escape
         }
     }
+}
+
+/// True if the `\b` at `at` stands beside its like. Nowhere else does anyone mean a backspace.
+fn is_among_controls(string: &[u8], at: usize) -> bool {
+    string[..at].ends_with(br"\b")
+        || matches!(&string[at + 2..], [b'\\', next @ ..] if matches!(letters(next), b"b" | b"f"))
 }
 
 /// True if the nearest quotes on either side of `at`, on its line, make a short string literal.

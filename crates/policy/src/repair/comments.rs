@@ -16,22 +16,91 @@ pub(super) struct Place {
 
 /// Say anywhere that something was left out. Each is the start of a word, or with a space a word.
 const LEFT_OUT: &[&str] = &[
-    "abbreviated", "abridg", "additional", "brevity", "continu", "cut ", "elid", "ellips", "etc ",
-    "etcetera", "et cetera", "excerpt", "fill in", "further", "incomplete", "left out", "likewise",
-    "more ", "not included", "not listed", "not shown", "omit", "others ", "partial ", "placeholder",
-    "remaining", "repeat", "rest ", "shorten", "showing", "similarly", "skip", "snip ", "snipped", "so forth",
-    "so on ", "tbd ", "todo ", "trimmed", "truncat", "usw ", "weitere", "autres ", "más ", "resto ",
+    "abbreviated",
+    "abridg",
+    "additional",
+    "brevity",
+    "continu",
+    "cut ",
+    "elid",
+    "ellips",
+    "etc ",
+    "etcetera",
+    "et cetera",
+    "excerpt",
+    "fill in",
+    "further",
+    "incomplete",
+    "left out",
+    "likewise",
+    "more ",
+    "not included",
+    "not listed",
+    "not shown",
+    "omit",
+    "others ",
+    "partial ",
+    "placeholder",
+    "remaining",
+    "repeat",
+    "rest ",
+    "shorten",
+    "showing",
+    "similarly",
+    "skip",
+    "snip ",
+    "snipped",
+    "so forth",
+    "so on ",
+    "tbd ",
+    "todo ",
+    "trimmed",
+    "truncat",
+    "usw ",
+    "weitere",
+    "autres ",
+    "más ",
+    "resto ",
 ];
 
 /// Say so in a list, or where an item would be written.
 const MORE_ITEMS: &[&str] = &[
-    "add ", "all ", "as above", "as before", "ditto", "elements", "entries", "existing", "fields", "follow", "hidden",
-    "insert", "items", "many ", "missing", "objects", "only ", "other ", "plus ", "previous", "records", "remainder", "removed", "rows ",
-    "same ", "several", "similar", "through ", "unchanged", "until ", "up to ",
+    "add ",
+    "all ",
+    "as above",
+    "as before",
+    "ditto",
+    "elements",
+    "entries",
+    "existing",
+    "fields",
+    "follow",
+    "hidden",
+    "insert",
+    "items",
+    "many ",
+    "missing",
+    "objects",
+    "only ",
+    "other ",
+    "plus ",
+    "previous",
+    "records",
+    "remainder",
+    "removed",
+    "rows ",
+    "same ",
+    "several",
+    "similar",
+    "through ",
+    "unchanged",
+    "until ",
+    "up to ",
 ];
 
 /// Say so without being a word between spaces.
-const SIGNS: &[&str] = &["..", ". . .", "…", "⋯", "⋮", "省略", "其他", "其余", "更多", "等等", "以下略"];
+const SIGNS: &[&str] =
+    &["..", ". . .", "…", "⋯", "⋮", "省略", "其他", "其余", "更多", "等等", "以下略"];
 
 /// True if dropping the comment could change the answer: `// 98 more` stands for values, and
 /// `10 // 3` is Python's arithmetic.
@@ -43,7 +112,11 @@ pub(super) fn is_part_of_value(comment: &str, place: Place) -> bool {
         .flat_map(|word| word.chars().flat_map(char::to_lowercase).chain([' ']))
         .collect();
     let says = |phrases: &[&str]| {
-        words.match_indices(' ').map(|(at, _)| at + 1).chain([0]).any(|at| phrases.iter().any(|phrase| words[at..].starts_with(phrase)))
+        words
+            .match_indices(' ')
+            .map(|(at, _)| at + 1)
+            .chain([0])
+            .any(|at| phrases.iter().any(|phrase| words[at..].starts_with(phrase)))
     };
     let is_among_items = place.like_item || place.in_list;
     (place.is_last && (place.like_item || place.is_first))

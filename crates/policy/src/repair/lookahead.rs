@@ -27,7 +27,8 @@ impl<'a> Lookahead<'a> {
     pub fn closer(&mut self, mut at: usize, closer: &[u8]) -> usize {
         let start = at;
         while let Some(found) = memchr(closer[0], &self.text[at..]).map(|found| at + found) {
-            let backslashes = self.text[start..found].iter().rev().take_while(|&&byte| byte == b'\\');
+            let backslashes =
+                self.text[start..found].iter().rev().take_while(|&&byte| byte == b'\\');
             if backslashes.count() % 2 == 0 && self.text[found..].starts_with(closer) {
                 return self.reach(found);
             }
@@ -40,7 +41,10 @@ impl<'a> Lookahead<'a> {
     pub fn is_member(&mut self, at: usize) -> bool {
         let end = match &self.text[at..] {
             [quote @ (b'"' | b'\''), rest @ ..] => {
-                let len = rest.iter().take_while(|&byte| byte != quote && !b"\"\n".contains(byte)).count();
+                let len = rest
+                    .iter()
+                    .take_while(|&byte| byte != quote && !b"\"\n".contains(byte))
+                    .count();
                 if rest.get(len) != Some(quote) {
                     self.reach(at + len);
                     return false;
@@ -71,7 +75,12 @@ impl<'a> Lookahead<'a> {
 
     /// The closing quote of the string value that starts at `inside`, if its `first` unescaped
     /// quote cannot end it, and all up to the next that can are pairs around a quotation.
-    pub fn end_behind_pairs(&mut self, inside: usize, first: usize, in_list: bool) -> Option<usize> {
+    pub fn end_behind_pairs(
+        &mut self,
+        inside: usize,
+        first: usize,
+        in_list: bool,
+    ) -> Option<usize> {
         let text = self.text;
         let (mut from, mut open) = (inside, first);
         // Braces that are open on this line. In them the string may quote an object.
@@ -81,7 +90,8 @@ impl<'a> Lookahead<'a> {
             let opens = opens_quotation(&text[inside..open]);
             if self.can_end(open, in_list) {
                 // In `say "}" now`, and in `""text""`, another reading is as good.
-                let is_tight = matches!(text[open + 1..], [b'}' | b']', ..]) || (in_list && matches!(text[open + 1..], [b',', ..]));
+                let is_tight = matches!(text[open + 1..], [b'}' | b']', ..])
+                    || (in_list && matches!(text[open + 1..], [b',', ..]));
                 let is_doubled = first == inside && from == open;
                 return (open > first && !(opens && is_tight) && !is_doubled).then_some(open);
             }
@@ -122,15 +132,19 @@ fn open_braces(open: usize, text: &[u8]) -> usize {
 fn opens_quotation(before: &[u8]) -> bool {
     match before {
         [] | [.., b'\\', b'n'] | [.., b' ' | b'(', b'f' | b'r' | b'b'] => true,
-        [.., last] => is_space(*last) || b"([{`'=*".contains(last) || before.ends_with("—".as_bytes()),
+        [.., last] => {
+            is_space(*last) || b"([{`'=*".contains(last) || before.ends_with("—".as_bytes())
+        }
     }
 }
 
 /// False if what the quotes enclose may lie between two strings, as in `"a " + b + " c"`.
 fn is_quotation(before: &[u8], quoted: &[u8], after: &[u8]) -> bool {
     let is_padded = matches!(quoted, [b' '] | [b' ', .., b' ']);
-    let is_set_off = matches!(before, [.., b'(' | b'[' | b'`']) || matches!(after, [b')' | b'`', ..]);
-    let joins = matches!(quoted.trim_ascii(), [b'+', .., b'+'] | [b'.', .., b'(']) || (quoted.len() > 1 && quoted.trim_ascii() == b"+");
+    let is_set_off =
+        matches!(before, [.., b'(' | b'[' | b'`']) || matches!(after, [b')' | b'`', ..]);
+    let joins = matches!(quoted.trim_ascii(), [b'+', .., b'+'] | [b'.', .., b'('])
+        || (quoted.len() > 1 && quoted.trim_ascii() == b"+");
     let is_triple = before.is_empty() && quoted.is_empty();
     !(has_line_break(quoted) || joins || is_triple || (is_padded && !is_set_off))
         && !after.first().is_some_and(u8::is_ascii_alphanumeric)

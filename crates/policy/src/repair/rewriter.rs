@@ -238,7 +238,8 @@ impl<'a> Rewriter<'a> {
             self.comments_end = self.next_token(end);
         }
         let before = self.text[..self.at].trim_ascii_end();
-        let is_inline = self.text[self.at..].starts_with(b"/*") && matches!(self.last, Last::Opener | Last::Comma)
+        let is_inline = self.text[self.at..].starts_with(b"/*")
+            && matches!(self.last, Last::Opener | Last::Comma)
             && !has_line_break(&self.text[end..self.ahead.skip_space(end)]);
         Place {
             like_item: is_inline || has_line_break(&self.text[before.len()..self.at]),

@@ -54,8 +54,13 @@ impl Rewriter<'_> {
                     self.delimiter(quote);
                     return Ok(());
                 }
-                // What a backslash means depends on the whole string.
-                [b'\\', ..] if end == self.text.len() && self.allowed.contains(RepairKind::InvalidEscapes) => self.at += 2,
+                // It is cut off, and what a backslash means depends on the whole string.
+                [b'\\', next, ..]
+                    if end == self.text.len()
+                        && self.allowed.contains(RepairKind::InvalidEscapes) =>
+                {
+                    self.replace(1 + usize::from(next.is_ascii()));
+                }
                 [b'\\', ..] => self.escape(&mut string)?,
                 [control @ ..b' ', ..] => self.control(control)?,
                 _ => self.other_quote(quote)?,
@@ -71,7 +76,10 @@ impl Rewriter<'_> {
             && !self.is_at_key()
             && self.allowed.contains(RepairKind::InnerQuotes);
         let in_list = self.in_list();
-        may_have_pairs.then(|| self.ahead.end_behind_pairs(self.at, first, in_list)).flatten().unwrap_or(first)
+        may_have_pairs
+            .then(|| self.ahead.end_behind_pairs(self.at, first, in_list))
+            .flatten()
+            .unwrap_or(first)
     }
 
     fn delimiter(&mut self, quote: Quote) {
@@ -133,7 +141,9 @@ impl Rewriter<'_> {
         let kind = match string.backslashes.read(at) {
             Reading::Literal(Notation::Latex) => RepairKind::Latex,
             Reading::Literal(Notation::Other) => RepairKind::InvalidEscapes,
-            Reading::Doubtful(_) if self.checks_backslashes || !is_valid => return Err(self.malformed()),
+            Reading::Doubtful(_) if self.checks_backslashes || !is_valid => {
+                return Err(self.malformed());
+            }
             Reading::Escape | Reading::Doubtful(_) => {
                 self.at += 2;
                 return Ok(());
