@@ -80,3 +80,9 @@ pub(super) fn is_layout(string: &[u8], at: usize) -> bool {
             || matches!(before, [.., b'a'..=b'z', b'.' | b':' | b'!' | b'?'] | [.., b'\\', b'r'])
             || matches!(rest[1..], [b' ' | b'A'..=b'Z', ..] | [b'\\', b'n' | b't', ..]))
 }
+
+/// True if the `\b` at `at` stands beside its like. Nowhere else does anyone mean a backspace.
+pub(super) fn is_among_controls(string: &[u8], at: usize) -> bool {
+    string[..at].ends_with(br"\b")
+        || matches!(&string[at + 2..], [b'\\', next @ ..] if matches!(letters(next), b"b" | b"f"))
+}

@@ -29,6 +29,9 @@ pub(super) enum Evidence {
 
 /// The command that the backslash at `at` starts, if it is also a valid escape.
 pub(super) fn command_at(text: &[u8], at: usize) -> Option<Command> {
+    if !matches!(text[at + 1..], [b'b' | b'f' | b'n' | b'r' | b't', b'a'..=b'z' | b'V', ..]) {
+        return None;
+    }
     let word = letters(&text[at + 1..]);
     match word {
         b"bar" | b"because" | b"begin" | b"beta" | b"bf" | b"binom" | b"bm" | b"bmod" | b"bot"
@@ -50,22 +53,15 @@ pub(super) fn command_at(text: &[u8], at: usize) -> Option<Command> {
         [b't', b'e', b'x', b't', style @ ..] => (matches!(style, b"it" | b"rm" | b"up")
             || b"bcdglmnpqstw".contains(&style[0]))
         .then_some(Command::Certain),
-        _ => [
-            "backslash",
-            "big",
-            "black",
-            "bold",
-            "footnote",
-            "nleftarrow",
-            "nsubseteq",
-            "nsupseteq",
-            "right",
-            "triangle",
-        ]
-        .iter()
-        .any(|family| word.starts_with(family.as_bytes()))
-        .then_some(Command::Certain),
+        [b'n', ..] => is_of_family(word, &["nleftarrow", "nsubseteq", "nsupseteq"]),
+        [b't', ..] => is_of_family(word, &["triangle"]),
+        _ => is_of_family(word, &["backslash", "big", "black", "bold", "footnote", "right"]),
     }
+}
+
+#[inline(always)]
+fn is_of_family(word: &[u8], families: &[&str]) -> Option<Command> {
+    families.iter().any(|family| word.starts_with(family.as_bytes())).then_some(Command::Certain)
 }
 
 /// What stands before a short command.

@@ -5,6 +5,7 @@
 //! not plainly an escape, and the repair acts on the same readings.
 
 mod escape;
+mod habits;
 mod latex;
 mod paths;
 mod rule;
@@ -26,7 +27,7 @@ pub(crate) struct Lost {
 }
 
 /// False if the escape at `at` gives no cause to read its string, whatever text may still come.
-#[inline]
+#[inline(never)]
 pub(crate) fn may_be_lost(text: &[u8], at: usize) -> bool {
     match text[at + 1..] {
         // Line breaks and tabs before a word fill code, and this passes over most of them.
@@ -40,7 +41,7 @@ pub(crate) fn may_be_lost(text: &[u8], at: usize) -> bool {
 #[cold]
 fn is_suspect_so_far(text: &[u8], at: usize) -> bool {
     // The name may go on in the next chunk.
-    paths::name_at(text, at + 1).len() == text.len() - at - 1 || is_suspect(text, at)
+    is_suspect(text, at) || paths::name_at(text, at + 1).len() == text.len() - at - 1
 }
 
 /// True if the escape at `at` and the names on either side of it may be something else.
@@ -68,6 +69,9 @@ pub(crate) fn first_lost(
     escapes(&text[from..*letters.end()]).map(|at| from + at).find_map(|at| {
         if at < cleared_to || !is_suspect(text, at) {
             return None;
+        }
+        if Backslashes::of(text).is_command(at) {
+            return Some(Lost { at, reason: Reason::LatexEscape });
         }
         let string = string_around(text, value.start, at);
         cleared_to = string.end;

@@ -147,14 +147,21 @@ impl Signs {
     }
 }
 
-/// True if the names on either side of the `\n` or `\t` at `at` give cause to look for a path.
+/// True if the names on either side of the backslash at `at` give cause to look for a path.
 pub(super) fn is_suspect(text: &[u8], at: usize) -> bool {
     let (before, name) = (&text[..at], name_at(text, at + 1));
-    let (lead, previous) =
-        before.split_at(at - before.iter().rev().take_while(|&&byte| in_name(byte)).count());
+    // Most often a line starts with a plain word, and then the name before it need not be read.
+    let may_be_rooted = matches!(before, [.., b'.' | b'~' | b'%'])
+        || matches!(text[at + 1 + name.len()..], [] | [b'"' | b'\\', ..]);
+    let is_rooted = || {
+        let previous = before.iter().rev().take_while(|&&byte| in_name(byte)).count();
+        let (lead, previous) = before.split_at(at - previous);
+        is_root(previous) || lead == br"\\" || lead.ends_with(br#""\\"#)
+    };
     drive(before).is_some()
-        || (may_be_name(name)
-            && (is_usual(name) || is_file(name) || is_root(previous) || lead.ends_with(br#""\\"#)))
+        || is_usual(name)
+        || (is_file(name) && (may_be_name(name) || !matches!(name[0], b'n' | b't')))
+        || (may_be_rooted && may_be_name(name) && is_rooted())
 }
 
 /// The name that starts at `at`.
@@ -163,7 +170,16 @@ pub(super) fn name_at(text: &[u8], at: usize) -> &[u8] {
 }
 
 fn in_name(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b'~' | b'%' | 0x80..)
+    const IN_NAME: [bool; 256] = {
+        let (mut table, mut byte) = ([true; 256], 0_u8);
+        while byte < 0x80 {
+            table[byte as usize] =
+                byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b'~' | b'%');
+            byte += 1;
+        }
+        table
+    };
+    IN_NAME[usize::from(byte)]
 }
 
 /// The letter of the drive that `before` ends with.

@@ -1,8 +1,9 @@
 //! Reads each backslash in the light of its whole string.
 
-use memchr::{memchr, memchr_iter, memchr3, memmem};
-
-use super::escape::{Notation, Reading, ends_in_layout, escapes, is_layout, is_valid, letters};
+use super::escape::{
+    Notation, Reading, ends_in_layout, is_among_controls, is_layout, is_valid, letters,
+};
+use super::habits::Habits;
 use super::latex::{self, Command, Evidence};
 use super::paths::{self, Chain, Likelihood};
 
@@ -16,72 +17,6 @@ pub(crate) struct Backslashes<'a> {
     habits: Option<Habits>,
     /// The latest chain of names, so that each is read once.
     chain: Chain,
-}
-
-/// What a string as a whole shows of how it was written.
-#[derive(Clone, Copy, Default)]
-struct Habits {
-    latex: Evidence,
-    /// It has a matrix or a table with single backslashes.
-    has_rows: bool,
-    has_path: bool,
-    /// It has a regular expression with single backslashes.
-    has_pattern: bool,
-    has_spaces: bool,
-    has_quotes: bool,
-    /// It has `\n` or `\t` where lines end or start.
-    has_lines: bool,
-    /// It has raw line breaks, and escapes neither a quote nor a backslash.
-    is_raw: bool,
-    /// It has an `_` without a backslash, or is SQL, whose patterns need `\_`.
-    is_not_markdown: bool,
-}
-
-impl Habits {
-    fn of(string: &[u8]) -> Self {
-        let mut habits = Self {
-            has_spaces: memchr(b' ', string).is_some(),
-            has_quotes: memchr3(b'"', b'\'', b'`', string).is_some(),
-            is_raw: memchr(b'\n', string).is_some(),
-            is_not_markdown: memchr_iter(b'_', string).any(|at| !string[..at].ends_with(b"\\"))
-                || memmem::find(string, b"LIKE").is_some(),
-            ..Self::default()
-        };
-        let (mut doubles, mut has_formula, mut has_words) = (false, false, false);
-        for at in escapes(string) {
-            let rest = &string[at + 1..];
-            let (word, command) = (letters(rest), latex::command_at(string, at));
-            doubles |= rest.starts_with(b"\\");
-            habits.is_raw &= !matches!(rest, [b'\\' | b'"', ..]);
-            habits.has_lines |= is_layout(string, at)
-                || (matches!(rest, [b'n' | b't', ..])
-                    && command.is_none()
-                    && !paths::is_suspect(string, at));
-            habits.has_rows |= rest.starts_with(b"begin{");
-            habits.has_pattern |= matches!(word, b"d" | b"w" | b"s" | b"D" | b"W" | b"S")
-                || rest.starts_with(b".")
-                || (word == b"b" && !is_among_controls(string, at));
-            if command == Some(Command::Certain) || (word.len() > 1 && !is_valid(rest)) {
-                has_words = true;
-                has_formula |= rest[word.len()..].starts_with(b"{") || string[..at].ends_with(b"$");
-            }
-            has_formula |= matches!(rest, [b'(' | b'[', ..]);
-        }
-        let mut chain = Chain::default();
-        for at in escapes(string) {
-            if at >= chain.span.end {
-                chain = Chain::around(string, at, has_formula, habits.has_lines);
-                habits.has_path |= chain.is_path == Likelihood::Yes;
-            }
-        }
-        habits.has_pattern &= !(habits.has_path || has_formula && has_words);
-        if !habits.has_pattern && (has_formula || (has_words && !habits.has_path)) {
-            habits.latex = if has_formula { Evidence::Formula } else { Evidence::Commands };
-        } else if !doubles && memchr_iter(b'$', string).nth(1).is_some() {
-            habits.latex = Evidence::Dollars;
-        }
-        habits
-    }
 }
 
 impl<'a> Backslashes<'a> {
@@ -115,8 +50,8 @@ impl<'a> Backslashes<'a> {
     }
 
     fn chain(&mut self, at: usize) -> &Chain {
-        if at >= self.chain.span.end {
-            let Habits { latex, has_lines, .. } = self.habits();
+        let Habits { latex, has_lines, may_have_path, .. } = self.habits();
+        if may_have_path && at >= self.chain.span.end {
             self.chain = Chain::around(self.string, at, latex == Evidence::Formula, has_lines);
         }
         &self.chain
@@ -228,12 +163,6 @@ impl<'a> Backslashes<'a> {
             Reading::Escape
         }
     }
-}
-
-/// True if the `\b` at `at` stands beside its like. Nowhere else does anyone mean a backspace.
-fn is_among_controls(string: &[u8], at: usize) -> bool {
-    string[..at].ends_with(br"\b")
-        || matches!(&string[at + 2..], [b'\\', next @ ..] if matches!(letters(next), b"b" | b"f"))
 }
 
 /// True if the nearest quotes on either side of `at`, on its line, make a short string literal.

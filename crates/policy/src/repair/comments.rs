@@ -14,7 +14,8 @@ pub(super) struct Place {
     pub after_digit: bool,
 }
 
-/// Say anywhere that something was left out. Each is the start of a word, or with a space a word.
+/// Say anywhere that something was left out. Each is how a word starts, or with a final space a
+/// whole word.
 const LEFT_OUT: &[&str] = &[
     "abbreviated",
     "abridg",
@@ -127,7 +128,7 @@ pub(super) fn is_part_of_value(comment: &str, place: Place) -> bool {
         || (place.after_digit && comment.starts_with("//") && is_divisor(text))
 }
 
-/// True for `+98`, `x100` and `48 towns`, but beside an item that others follow, for `48 towns` not.
+/// True for `+98`, `x100` or `48 towns` in an item's place, or behind the last.
 fn is_count(text: &str, place: Place) -> bool {
     let number = text.trim_start_matches(['+', 'x', '×', '~', '(', ' ']);
     let has_digit = text.contains(|c: char| c.is_ascii_digit());
