@@ -146,6 +146,6 @@ fn is_quotation(before: &[u8], quoted: &[u8], after: &[u8]) -> bool {
     let joins = matches!(quoted.trim_ascii(), [b'+', .., b'+'] | [b'.', .., b'('])
         || (quoted.len() > 1 && quoted.trim_ascii() == b"+");
     let is_triple = before.is_empty() && quoted.is_empty();
-    !(has_line_break(quoted) || joins || is_triple || (is_padded && !is_set_off))
-        && !after.first().is_some_and(u8::is_ascii_alphanumeric)
+    let touches_word = after.first().is_some_and(u8::is_ascii_alphanumeric);
+    !(has_line_break(quoted) || joins || is_triple || touches_word || (is_padded && !is_set_off))
 }
