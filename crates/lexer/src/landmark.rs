@@ -124,7 +124,12 @@ fn read_marker(cursor: &mut Cursor) -> Option<Found> {
             return counts
                 .then_some(Found::Opener { reasoning: Reasoning::Tagged(style, topic), end });
         }
-        Marker::TurnEnd => Kind::TurnEnd,
+        Marker::TurnEnd => {
+            // Some servers pad a reply with thousands of these.
+            let token = &cursor.text[start..end];
+            while cursor.eat(token) {}
+            return Some(Found::Marker { end: cursor.at, kind: Kind::TurnEnd });
+        }
         Marker::Divider { .. } => Kind::Divider,
     };
     Some(Found::Marker { end, kind })

@@ -22,6 +22,7 @@ mod broken;
 mod cursor;
 mod decoration;
 mod fence;
+mod glance;
 mod landmark;
 mod lexer;
 pub mod line;
@@ -38,6 +39,7 @@ mod value;
 mod vectors;
 
 pub use balance::Balance;
+pub use glance::Glance;
 pub use lexer::{Input, Lexer, Options, scan, spans};
 pub use marker::{Marker, Topic};
 pub use reasoning::next_marker;

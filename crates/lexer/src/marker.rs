@@ -141,9 +141,7 @@ pub(crate) fn eat(cursor: &mut Cursor) -> Option<Marker> {
         Some(_) if tag.style == Style::Square && is_capitalised(tag.name) => None,
         Some(topic) => Some(Marker::Start(tag.style, topic)),
         None if name.is_final && !name.ends && (is_special || !name.has_unknown_word) => {
-            let is_subscript =
-                tag.style == Style::Square && before.last().is_some_and(|&b| is_word(b));
-            (!is_subscript).then_some(Marker::End(tag.style, Topic::FinalAnswer))
+            Some(Marker::End(tag.style, Topic::FinalAnswer))
         }
         None if ends_turn(&tag, &name, header, before) => Some(Marker::TurnEnd),
         None if is_special => {
@@ -229,6 +227,8 @@ const SECOND_LETTERS: [u32; 32] = {
 #[inline(always)]
 pub(crate) fn may_start(text: &[u8], at: usize) -> bool {
     match text[at..] {
+        // A subscript, as in `List[int]`.
+        [b'[', b'a'..=b'z', ..] if at > 0 && is_word(text[at - 1]) => false,
         [b'[', b'/', first, second, ..] | [b'[', first @ b'A'..=b'z', second, ..] => {
             first.is_ascii_alphabetic()
                 && SECOND_LETTERS[usize::from(first % 32)] >> (second % 32) & 1 == 1

@@ -180,6 +180,9 @@ fn holds_quoted_key(cursor: &mut Cursor) -> bool {
 /// True if JSON goes on behind the `[` and some decoration, as in a list in a blockquote.
 fn is_decorated_list(cursor: &mut Cursor) -> bool {
     cursor.at += 1;
+    if cursor.peek().is_some_and(|next| next.is_ascii_graphic() && !b"\\<&".contains(&next)) {
+        return false;
+    }
     let start = cursor.at;
     eat_decoration(cursor);
     let is_decorated = !cursor.text[start..cursor.at].iter().all(|&byte| is_space(byte));

@@ -111,19 +111,24 @@ impl Reasoning {
 
 /// The first offset from `from` on at which a marker starts.
 pub fn next_marker(text: &[u8], from: usize) -> Option<usize> {
-    const OTHER_STARTS: ByteSet = ByteSet::of(&[b'<', TRIANGLE[0]]);
+    // Many signs start like `◁`, so its last byte stands for it.
+    const RARE: ByteSet = ByteSet::of(&[b'<', TRIANGLE[2]]);
     dispatch!(Vectors::best().0, simd => search(
         simd,
         text,
         from,
         #[inline(always)]
         |block| {
-            // Most `[` in JSON and LaTeX come before something other than a name.
-            let names = block.folded().within(b'a', b'z') | block.equal(b'/');
-            block.among(&OTHER_STARTS) | (block.equal(b'[') & block.maybe_before(names))
+            // Few brackets in JSON or LaTeX come before two letters, or a slash and one.
+            let letters = block.folded().within(b'a', b'z');
+            let names = (letters | block.equal(b'/')) & block.maybe_before(letters);
+            block.among(&RARE) | (block.equal(b'[') & block.maybe_before(names))
         },
         #[inline(always)]
-        |at| (marker::may_start(text, at) && Marker::at(text, at).is_some())
-            .then_some(at),
+        |at| {
+            let start = if text[at] == TRIANGLE[2] { at.checked_sub(2)? } else { at };
+            let is_marker = marker::may_start(text, start) && Marker::at(text, start).is_some();
+            (is_marker && start >= from).then_some(start)
+        },
     ))
 }

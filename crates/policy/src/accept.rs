@@ -21,6 +21,10 @@ impl Task<'_> {
 
     #[cold]
     fn accept_closely<'r>(&self, reply: &'r str, chosen: &mut Candidate) -> Verdict<'r> {
+        // The first bytes only raise a suspicion, since a stream may not have had the rest.
+        if chosen.notes.flaw.take_if(|flaw| flaw.reason == Reason::Placeholder).is_some() {
+            self.check_placeholders(chosen)?;
+        }
         let mut answer = Answer::new(reply, chosen.span.clone(), chosen.is_fallback);
         answer.rewritten = chosen.rewritten.take();
         // Offsets in rewritten JSON mean nothing in the reply.

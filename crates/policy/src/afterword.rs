@@ -2,10 +2,12 @@
 
 use std::cell::LazyCell;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use jsift_lexer::line::{self, is_blank, is_break, is_space, is_word};
 use jsift_lexer::{Kind, value_end};
-use memchr::memmem;
+use memchr::memchr_iter;
+use memchr::memmem::Finder;
 
 use crate::context::{trim_end, trim_start};
 use crate::inspector::{deepest, each_member};
@@ -15,23 +17,22 @@ use crate::shape::MAX_NAMES;
 use crate::tally::Candidate;
 use crate::{Reason, Rejection};
 
-/// Plain words with which some models end their reasoning: gpt-oss without its special tokens,
-/// Ollama's terminal, and Granite. Each is found by its first part, which is rare in prose.
-const FINAL_ANSWER_FOLLOWS: [&str; 3] = ["assistantfinal", "...done thinking.", " my response:"];
-
 impl Task<'_> {
     /// Rejects `answer` if the reply, from there up to `end`, begins another.
     #[inline(always)]
     pub fn check_afterword(&self, answer: &Candidate, end: usize) -> Result<(), Rejection> {
         match &self.reply.as_bytes()[answer.span.end..end] {
-            [] | b"\n" | b"\n```" | b"\n```\n" => Ok(()),
-            _ if !self.policy.checks_afterword => Ok(()),
+            // No key and no fence fits in so little.
+            [] | [_] | b"\n```" | b"\n```\n" => Ok(()),
             _ => self.read_afterword(answer, end),
         }
     }
 
     #[inline(never)]
     fn read_afterword(&self, answer: &Candidate, end: usize) -> Result<(), Rejection> {
+        if !self.policy.checks_afterword {
+            return Ok(());
+        }
         let reject = |reason, at| {
             let wanted = &self.policy.shape.wanted;
             Err(Rejection::wanting(wanted, reason, Some(at), Some(answer.span.start)))
@@ -108,8 +109,15 @@ fn is_mark(byte: u8) -> bool {
     matches!(byte, b'"' | b'\'' | b'$' | b'\\')
 }
 
+/// Where plain words end reasoning: gpt-oss's without its special tokens, or Granite's.
 fn final_answer_follows(prose: &[u8]) -> Option<usize> {
-    FINAL_ANSWER_FOLLOWS.iter().find_map(|words| memmem::find(prose, words.as_bytes()))
+    const GLUED: &str = "assistantfinal";
+    static FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(GLUED));
+    if prose.len() < GLUED.len() {
+        return None;
+    }
+    let mut colons = memchr_iter(b':', prose);
+    FINDER.find(prose).or_else(|| colons.find(|&at| prose[..at].ends_with(b" my response")))
 }
 
 /// True if the text ends where a block for an answer has opened and nothing is in it.

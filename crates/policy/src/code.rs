@@ -1,9 +1,11 @@
 //! Tells whether a value stands in a fenced block of program code.
 
-use jsift_lexer::line::{self, is_blank, is_break, is_word};
+use std::ops::Range;
+
+use jsift_lexer::line::{self, is_blank, is_break, is_space, is_word};
 use memchr::memchr2;
 
-use crate::context::trim_start;
+use crate::context::{follows_words, precedes_words, trim_end, trim_start};
 
 /// The tags of fences that hold no program. Any other tag names a programming language.
 const DATA_TAGS: [&str; 12] = [
@@ -23,7 +25,7 @@ const DATA_TAGS: [&str; 12] = [
 
 /// What kind of fenced block is open.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(crate) enum Block {
+enum Block {
     #[default]
     None,
     Data,
@@ -45,8 +47,24 @@ impl Fences {
         *self = Self { read_to: at, open: Block::None };
     }
 
+    /// True if `value` is part of a statement in a fenced block of program code.
+    pub fn is_in_code(&mut self, text: &[u8], value: Range<usize>) -> bool {
+        let (before, after) = (line::before(text, value.start), line::after(text, value.end));
+        if before.ends_with(b"```json\n") {
+            return false;
+        }
+        let lead = trim_end(before, is_space);
+        let is_operand = matches!(lead, [.., b'=' | b'(']) || lead.ends_with(b"return");
+        (is_operand || follows_words(before) || precedes_words(after))
+            && match self.block_at(text, value.start) {
+                Block::Code => true,
+                Block::Untagged => is_operand,
+                Block::Data | Block::None => false,
+            }
+    }
+
     /// The block that is open at `end`.
-    pub fn block_at(&mut self, text: &[u8], end: usize) -> Block {
+    fn block_at(&mut self, text: &[u8], end: usize) -> Block {
         let mut at = self.read_to.min(end);
         while let Some(start) = memchr2(b'`', b'~', &text[at..end]).map(|distance| at + distance) {
             let after_run = trim_start(&text[start..end], |byte| byte == text[start]);

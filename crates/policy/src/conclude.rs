@@ -27,8 +27,15 @@ impl Task<'_> {
 
     /// The verdict on a reply in which `chosen` has no rival among the values.
     #[inline(always)]
-    pub fn conclude<'r>(&self, reply: &'r str, chosen: &mut Candidate) -> Verdict<'r> {
+    pub fn conclude<'r, const PLAIN: bool>(
+        &self,
+        reply: &'r str,
+        chosen: &mut Candidate,
+    ) -> Verdict<'r> {
         self.check_afterword(chosen, self.reply.len())?;
+        if PLAIN {
+            return self.accept(reply, chosen);
+        }
         if self.policy.reads_calls {
             self.check_only_call(chosen)?;
         }
@@ -57,9 +64,6 @@ impl Task<'_> {
     /// `chosen` as an answer in `reply`, which is the task's own with nothing hidden.
     #[inline(always)]
     pub fn answer<'r>(&self, reply: &'r str, chosen: &mut Candidate) -> Verdict<'r> {
-        if chosen.notes.may_have_placeholder {
-            self.check_placeholders(chosen)?;
-        }
         // A repair must not read on through hidden text.
         if self.policy.hides
             && self.reply.get(chosen.span.clone()) != reply.get(chosen.span.clone())
@@ -69,10 +73,11 @@ impl Task<'_> {
         self.accept(reply, chosen)
     }
 
+    /// Rejects `chosen` if a required key holds a placeholder.
     #[cold]
-    fn check_placeholders(&self, chosen: &Candidate) -> Result<(), Rejection> {
+    pub fn check_placeholders(&self, chosen: &Candidate) -> Result<(), Rejection> {
         let (shape, json) = (&self.policy.shape, chosen.json(self.reply).as_bytes());
-        if !self.policy.settings.placeholder_check || chosen.notes.flaw.is_some() {
+        if !self.policy.settings.placeholder_check {
             return Ok(());
         }
         let mut unfilled = None;

@@ -5,8 +5,6 @@ use std::ops::Range;
 use jsift_lexer::line::{self, is_blank, is_break, is_space, is_word};
 use jsift_lexer::{Observer, Style, Tag, Token, Vectors, string_end, value_end};
 
-use crate::Policy;
-use crate::code::{Block, Fences};
 use crate::fragment::{ProseBrackets, is_fragment};
 use crate::inspector::deepest;
 
@@ -22,113 +20,80 @@ pub(crate) enum Context {
     Doubtful,
 }
 
-/// What the prose so far has left open.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Surroundings {
-    brackets: ProseBrackets,
-    fences: Fences,
+/// Reads the value at `range`, which as valid JSON is `value`. `free` is true if the policy asks for no shape at all.
+#[inline(always)]
+pub(crate) fn read(
+    text: &[u8],
+    range: Range<usize>,
+    value: &[u8],
+    free: bool,
+    open: &mut ProseBrackets,
+) -> Context {
+    // Most answers have their lines to themselves, and neighbours that no rule cares about.
+    let is_set_off_before = match &text[..range.start] {
+        [] | [b' ' | b'\n'] => true,
+        [.., previous, b'\n', b'\n'] | [.., previous, b'\n'] => {
+            *previous > b' ' && !matches!(previous, b',' | b':')
+        }
+        _ => false,
+    };
+    let is_set_off_after = match &text[range.end..] {
+        [] | [b'\n', b'`', ..] => true,
+        [first, ..] => match trim_start(line::after(text, range.end), is_space) {
+            [] => true,
+            [next, ..] => is_break(*first) && !matches!(next, b',' | b']' | b'}' | b'"'),
+        },
+    };
+    if is_set_off_before && is_set_off_after {
+        Context::Clear
+    } else {
+        read_closely(text, range, value, free, open)
+    }
 }
 
-impl Surroundings {
-    /// Forgets all before `at`.
-    #[inline]
-    pub fn restart(&mut self, at: usize) {
-        self.brackets.restart(at);
-        self.fences.restart(at);
+fn read_closely(
+    text: &[u8],
+    range: Range<usize>,
+    value: &[u8],
+    free: bool,
+    open: &mut ProseBrackets,
+) -> Context {
+    let (before, after) = (line::before(text, range.start), line::after(text, range.end));
+    let inside = value[1..value.len() - 1].trim_ascii();
+    let is_array = value[0] == b'[';
+
+    if is_array
+        && (is_subscript(before, inside)
+            || is_two_quoted_brackets(before, value, after)
+            || after.starts_with(b"(http"))
+    {
+        return Context::Prose;
     }
-
-    /// Reads the value at `range`, which as valid JSON is `value`.
-    #[inline(always)]
-    pub fn read(
-        &mut self,
-        policy: &Policy,
-        text: &[u8],
-        range: Range<usize>,
-        value: &[u8],
-    ) -> Context {
-        // Most answers have their lines to themselves, and neighbours that no rule cares about.
-        let is_set_off_before = match &text[..range.start] {
-            [] | [b' ' | b'\n'] => true,
-            [.., previous, b'\n', b'\n'] | [.., previous, b'\n'] => {
-                *previous > b' ' && !matches!(previous, b',' | b':' | b'(' | b'=')
-            }
-            _ => false,
-        };
-        let is_set_off_after = match &text[range.end..] {
-            [] | [b'\n', b'`', ..] => true,
-            [first, ..] => match trim_start(line::after(text, range.end), is_space) {
-                [] => true,
-                [next, ..] => is_break(*first) && !matches!(next, b',' | b']' | b'}' | b'"'),
-            },
-        };
-        if is_set_off_before && is_set_off_after {
-            Context::Clear
-        } else {
-            self.read_closely(policy, text, range, value)
-        }
-    }
-
-    fn read_closely(
-        &mut self,
-        policy: &Policy,
-        text: &[u8],
-        range: Range<usize>,
-        value: &[u8],
-    ) -> Context {
-        let (before, after) = (line::before(text, range.start), line::after(text, range.end));
-        let inside = value[1..value.len() - 1].trim_ascii();
-        let is_array = value[0] == b'[';
-
-        if is_array
-            && (is_subscript(before, inside)
-                || is_two_quoted_brackets(before, value, after)
-                || after.starts_with(b"(http"))
-        {
+    let mut doubtful = false;
+    if is_array || inside.is_empty() {
+        let after_words = follows_words(before);
+        let after_colon = after_words && ends_in_colon(before);
+        let is_announced = after_colon || ends_in_verb(before);
+        let is_citation = is_array && !inside.is_empty() && inside.iter().all(u8::is_ascii_digit);
+        let is_checkbox = value == b"[ ]";
+        let is_list_item =
+            is_checkbox && matches!(trim_end(before, is_blank), [.., b'-' | b'*' | b'+']);
+        let in_sentence = || after_words || precedes_words(after);
+        if is_list_item || ((is_citation || is_checkbox) && !is_announced && in_sentence()) {
             return Context::Prose;
         }
-        let mut doubtful = false;
-        if is_array || inside.is_empty() {
-            let after_words = follows_words(before);
-            let after_colon = after_words && ends_in_colon(before);
-            let is_announced = after_colon || ends_in_verb(before);
-            let is_citation =
-                is_array && !inside.is_empty() && inside.iter().all(u8::is_ascii_digit);
-            let is_checkbox = value == b"[ ]";
-            let is_list_item =
-                is_checkbox && matches!(trim_end(before, is_blank), [.., b'-' | b'*' | b'+']);
-            let in_sentence = || after_words || precedes_words(after);
-            if is_list_item || ((is_citation || is_checkbox) && !is_announced && in_sentence()) {
-                return Context::Prose;
-            }
-            doubtful = if after_colon || is_citation {
-                is_citation && is_announced
-            } else {
-                policy.shape.is_free()
-                    && after_words
-                    && !(value.contains(&b'{') && holds_object(value))
-            };
-        }
-        if is_fragment(text, &range, &mut self.brackets) {
-            Context::Fragment
-        } else if doubtful || (policy.settings.code_check && self.is_in_code(text, range)) {
-            Context::Doubtful
+        doubtful = if after_colon || is_citation {
+            is_citation && is_announced
         } else {
-            Context::Clear
-        }
-    }
-
-    /// True if the value is part of a statement in a fenced block of program code.
-    fn is_in_code(&mut self, text: &[u8], value: Range<usize>) -> bool {
-        let (before, after) = (line::before(text, value.start), line::after(text, value.end));
-        let is_operand = || {
-            let lead = trim_end(before, is_space);
-            lead.ends_with(b"=") || lead.ends_with(b"(") || lead.ends_with(b"return")
+            free && after_words && !(value.contains(&b'{') && holds_object(value))
         };
-        match self.fences.block_at(text, value.start) {
-            Block::Code => is_operand() || follows_words(before) || precedes_words(after),
-            Block::Untagged => is_operand(),
-            Block::Data | Block::None => false,
-        }
+    }
+    if is_fragment(text, &range, open) {
+        Context::Fragment
+    } else if doubtful {
+        Context::Doubtful
+    } else {
+        Context::Clear
     }
 }
 
@@ -166,7 +131,7 @@ pub(crate) fn follows_words(before: &[u8]) -> bool {
 }
 
 /// The same after the value.
-fn precedes_words(after: &[u8]) -> bool {
+pub(crate) fn precedes_words(after: &[u8]) -> bool {
     let is_edge = |at: usize| is_break(after[at]) || tag_len(&after[at..]).is_some();
     (0..after.len())
         .find(|&at| is_letter(after[at]) || is_edge(at))

@@ -12,22 +12,22 @@ pub(crate) fn is_fragment(text: &[u8], value: &Range<usize>, brackets: &mut Pros
     let (before, after) = (line::before(text, value.start), line::after(text, value.end));
     let (previous, next) = (trim_end(before, is_space), trim_start(after, is_space));
     let touches_line = after.first().is_some_and(|&byte| !is_break(byte));
-    if !matches!(previous.last(), Some(b',' | b':'))
-        && !matches!(next.first(), Some(b',' | b']' | b'}' | b'"'))
-    {
-        return touches_line && was_ended_by_quote(after);
-    }
-    let is_boxed = previous.ends_with(br"\boxed{") && next.starts_with(b"}");
-    let in_list = previous.ends_with(b",") || matches!(next.first(), Some(b',' | b']' | b'}'));
+    let label = previous.strip_suffix(b":").map(|label| trim_end(label, is_blank));
     let in_paragraph =
         || before[previous.len()..].iter().filter(|&&byte| byte == b'\n').count() < 2;
-    let label = previous.strip_suffix(b":").map(|label| trim_end(label, is_blank));
-    let follows_item =
-        previous.ends_with(b",") || label.is_some_and(|it| matches!(it, [] | [.., b'"' | b'\n']));
+    if (label.is_some_and(ends_with_key) && in_paragraph())
+        || (touches_line && was_ended_by_quote(after))
+    {
+        return true;
+    }
+    let in_list = previous.ends_with(b",") || matches!(next.first(), Some(b',' | b']' | b'}'));
+    if !in_list && !next.starts_with(b"\"") {
+        return false;
+    }
+    let is_boxed = previous.ends_with(br"\boxed{") && next.starts_with(b"}");
+    let follows_item = previous.ends_with(b",") || matches!(label, Some([] | [.., b'"' | b'\n']));
     let own_closer = text[value.end - 1];
     goes_on_as_container(after, value.end + after.len() == text.len())
-        || (label.is_some_and(ends_with_key) && in_paragraph())
-        || (touches_line && was_ended_by_quote(after))
         || (!is_boxed && closers(after).any(|closer| follows_item || closer != own_closer))
         || (in_list && !is_boxed && brackets.enclose(text, value))
 }

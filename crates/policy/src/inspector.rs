@@ -20,14 +20,12 @@ pub(crate) struct Inspector {
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Notes {
     pub flaw: Option<Flaw>,
-    /// Whether the value of one of the shape's keys starts as a placeholder would.
-    pub may_have_placeholder: bool,
     /// The letters of the first and last escape that may be LaTeX; zero if there is none.
     first_word_escape: usize,
     last_word_escape: usize,
 }
 
-/// A key of the shape that stands twice, or has the wrong type.
+/// A key of the shape that stands twice, has the wrong type, or may hold a placeholder.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Flaw {
     pub reason: Reason,
@@ -46,13 +44,10 @@ impl Notes {
         }
     }
 
-    /// Keeps the first key that stands twice, or else the first of another type.
+    /// Keeps the first flaw of the kind that ranks highest.
     #[cold]
     fn add_flaw(&mut self, reason: Reason, key: usize, at: usize) {
-        if self
-            .flaw
-            .is_none_or(|earlier| reason == Reason::DuplicateKey && earlier.reason != reason)
-        {
+        if self.flaw.is_none_or(|earlier| reason < earlier.reason) {
             self.flaw = Some(Flaw { reason, key: key as u8, at });
         }
     }
@@ -71,7 +66,7 @@ impl Notes {
 
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.flaw.is_none() && self.last_word_escape == 0 && !self.may_have_placeholder
+        self.flaw.is_none() && self.last_word_escape == 0
     }
 
     #[inline]
@@ -113,9 +108,10 @@ impl Inspector {
             self.notes.add_flaw(Reason::DuplicateKey, index, key);
         } else if shape.keys[index].kind.is_some_and(|kind| kind != Type::of(text[value])) {
             self.notes.add_flaw(Reason::WrongType, index, value);
+        } else if placeholder::may_be(&text[value..]) {
+            self.notes.add_flaw(Reason::Placeholder, index, value);
         }
         self.keys |= 1 << index;
-        self.notes.may_have_placeholder |= placeholder::may_be(&text[value..]);
     }
 }
 
@@ -147,8 +143,10 @@ pub(crate) fn has_wrapped_keys(shape: &Shape, json: &[u8]) -> bool {
     let mut found = false;
     each_member(shape, json, |key, value| {
         found |= shape.wrappers >> key & 1 == 1
-            && Inspector::at(shape, &deepest(), json, value)
-                .is_ok_and(|(inner, _)| shape.has_keys(inner.keys) && inner.notes.flaw.is_none());
+            && Inspector::at(shape, &deepest(), json, value).is_ok_and(|(inner, _)| {
+                shape.has_keys(inner.keys)
+                    && inner.notes.flaw.is_none_or(|flaw| flaw.reason == Reason::Placeholder)
+            });
     });
     found
 }

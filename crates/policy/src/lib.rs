@@ -28,6 +28,7 @@ mod mention;
 mod pass;
 mod placeholder;
 mod policy;
+mod preamble;
 mod presets;
 mod reader;
 mod rejection;

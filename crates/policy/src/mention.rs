@@ -23,6 +23,7 @@ pub(crate) struct Mention {
 /// The mentions in `text`, in order.
 pub(crate) fn mentions<'a>(shape: &'a Shape, text: &'a [u8]) -> impl Iterator<Item = Mention> + 'a {
     let is_emphasis = |byte| matches!(byte, b'*' | b'`');
+    let text = if shape.keys.is_empty() { &[] } else { text };
     memchr_iter(b':', text).filter_map(move |colon| {
         let written = trim_end(trim_end(&text[..colon], is_space), is_emphasis);
         let unquoted =

@@ -15,11 +15,38 @@ const TYPES: [&str; 10] =
 #[inline(always)]
 pub(crate) fn may_be(value: &[u8]) -> bool {
     match value {
-        [b'"', first, ..] => matches!(first, b'.' | b'_' | b'<' | b'[' | b'{' | b'y' | b'Y' | 0xe2),
+        [b'"', first, second, ..] => {
+            STARTS[usize::from(*first)] & SECONDS[usize::from(*second)] != 0
+        }
         [b'[', rest @ ..] => may_be_first_element(rest),
         [first, ..] => *first == b'"',
         [] => true,
     }
+}
+
+/// The pairs of bytes with which a placeholder can start: the first, and any of the seconds.
+const PAIRS: [(&[u8], &[u8]); 5] = [
+    (b".", b"."),
+    (b"_", b"_"),
+    (b"yY", b"oO"),
+    (b"\xe2", b"\x80"),
+    (b"<[{", b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ{._\xe2"),
+];
+const STARTS: [u8; 256] = pair_bits(false);
+const SECONDS: [u8; 256] = pair_bits(true);
+
+/// For each byte, a bit for each pair that has it in this place.
+const fn pair_bits(is_second: bool) -> [u8; 256] {
+    let (mut bits, mut pair) = ([0; 256], 0);
+    while pair < PAIRS.len() {
+        let mut bytes = if is_second { PAIRS[pair].1 } else { PAIRS[pair].0 };
+        while let [byte, rest @ ..] = bytes {
+            bits[*byte as usize] |= 1 << pair;
+            bytes = rest;
+        }
+        pair += 1;
+    }
+    bits
 }
 
 #[inline(never)]

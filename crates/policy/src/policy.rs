@@ -36,6 +36,7 @@ pub struct Policy {
     /// Whether its own tags hide parts of a reply.
     pub(crate) hides: bool,
     pub(crate) checks_turns: bool,
+    pub(crate) checks_code: bool,
     pub(crate) checks_afterword: bool,
     pub(crate) chooser: Option<SharedChooser>,
     has_own_chooser: bool,
@@ -69,6 +70,7 @@ impl Policy {
             reads_calls,
             hides,
             checks_turns: settings.context && settings.turn_check,
+            checks_code: reads_prose && settings.code_check,
             checks_afterword: reads_prose
                 && settings.later_key_check
                 && settings.pick != Pick::First
@@ -271,7 +273,7 @@ impl Policy {
             #[inline(always)]
             || Pass::<KEYED, PLAIN>::new(task, Judge::default()),
             #[inline(always)]
-            |pass| pass.task.conclude(reply, pass.judge.tally.choose(pass.task)?),
+            |pass| pass.task.conclude::<PLAIN>(reply, pass.judge.tally.choose(pass.task)?),
         )
     }
 

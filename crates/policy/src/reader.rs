@@ -6,9 +6,10 @@ use jsift_lexer::line::{self, is_space};
 use jsift_lexer::{Broken, Fault, Kind, Span};
 
 use crate::calls::resembles_call;
-use crate::context::{self, Context, Surroundings, trim_end, trim_start};
+use crate::context::{self, Context, trim_end, trim_start};
+use crate::fragment::ProseBrackets;
 use crate::mention::resembles_answer;
-use crate::speaker::Speakers;
+use crate::preamble::Preamble;
 use crate::{OnBroken, Policy, Reasoning};
 
 /// What a policy makes of a span.
@@ -60,8 +61,8 @@ pub(crate) struct Reader {
     pub reasoned: bool,
     /// Where the content of the open fenced block starts.
     block_start: Option<usize>,
-    surroundings: Surroundings,
-    speakers: Speakers,
+    brackets: ProseBrackets,
+    preamble: Preamble,
     has_candidate: bool,
 }
 
@@ -89,14 +90,14 @@ impl Reader {
                 Role::Broken { fault, fatal }
             }
             Kind::Reasoning { closed } => {
-                self.speakers.pass(text, span.range());
+                self.preamble.skip(policy, text, span.range());
                 self.end_reasoning(span);
                 Role::Reasoning { closed }
             }
             Kind::Closer { ends_prompted: true }
                 if !self.reasoned && policy.settings.reasoning == Reasoning::Auto =>
             {
-                self.speakers.restart(span.end);
+                self.preamble.restart(span.end);
                 self.has_candidate = false;
                 self.end_reasoning(span);
                 Role::VoidingCloser
@@ -106,7 +107,7 @@ impl Reader {
                 Role::Divider
             }
             Kind::TurnEnd if policy.checks_turns => {
-                self.speakers.end_turn();
+                self.preamble.speakers.end_turn();
                 Role::TurnEnd
             }
             Kind::Fence { opens } => {
@@ -130,14 +131,15 @@ impl Reader {
         let (shape, start) = (&policy.shape, span.start);
         let has_shape =
             if PLAIN { shape.is_met_plainly(json, keys) } else { shape.is_met(json, keys) };
-        let is_invented = policy.checks_turns && self.speakers.pass(text, span.clone());
+        // `parse_actions` would take a list of calls, though that lacks the shape of one.
+        let may_be_answer = has_shape || (!PLAIN && policy.reads_calls);
         let context = match (!PLAIN && policy.lexing.fences, self.block_start) {
             (false, _) if PLAIN || policy.settings.context => {
-                self.surroundings.read(policy, text, span, json)
+                context::read(text, span.clone(), json, shape.is_free(), &mut self.brackets)
             }
             (false, _) => Context::Clear,
             (true, None) => return Role::Unfenced,
-            (true, Some(start)) if fills_block(text, start, span) => Context::Clear,
+            (true, Some(start)) if fills_block(text, start, span.clone()) => Context::Clear,
             (true, Some(_)) => Context::Fragment,
         };
         match context {
@@ -146,26 +148,22 @@ impl Reader {
                 // The answer may have been an earlier item of the same container.
                 let continues_answer =
                     self.has_candidate && trim_end(&text[..start], is_space).ends_with(b",");
-                let may_be_answer = has_shape || continues_answer || resembles_answer(shape, json);
-                Role::Fragment {
-                    fatal: policy.settings.broken == OnBroken::Reject && may_be_answer,
-                }
+                let matters = has_shape || continues_answer || resembles_answer(shape, json);
+                Role::Fragment { fatal: policy.settings.broken == OnBroken::Reject && matters }
             }
-            Context::Clear if !is_invented => {
+            _ if !may_be_answer => Role::Other,
+            Context::Clear if !self.preamble.casts_doubt(policy, text, span) => {
                 self.has_candidate |= has_shape;
                 if has_shape { Role::Candidate } else { Role::Other }
             }
-            // `parse_actions` would take a list of calls, though that lacks the shape of one.
-            _ if has_shape || (policy.reads_calls && resembles_call(policy, json)) => {
-                Role::Doubtful
-            }
+            _ if has_shape || resembles_call(policy, json) => Role::Doubtful,
             _ => Role::Other,
         }
     }
 
     fn end_reasoning(&mut self, span: Span) {
         self.reasoned = true;
-        self.surroundings.restart(span.end);
+        self.brackets.restart(span.end);
     }
 }
 

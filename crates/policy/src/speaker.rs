@@ -10,10 +10,8 @@ use crate::context::trim_end;
 /// Follows the labels with which lines name their speaker, such as `Observation:` and `User:`.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Speakers {
-    read_to: usize,
     turn: Turn,
-    /// The reply has an `Action:` or an object, so an `Observation:` would be a tool's result.
-    has_acted: bool,
+    no_action_before: usize,
     has_other_speaker: bool,
 }
 
@@ -28,10 +26,10 @@ enum Turn {
 }
 
 impl Speakers {
-    /// Forgets all before `at`.
+    /// Passes over reasoning that ends at `at`.
     #[inline]
-    pub fn restart(&mut self, at: usize) {
-        *self = Self { read_to: at, ..Self::default() };
+    pub fn go_on_at(&mut self, at: usize) {
+        self.no_action_before = at;
     }
 
     #[inline]
@@ -39,28 +37,47 @@ impl Speakers {
         self.turn = Turn::Over;
     }
 
-    /// Reads the prose up to `span` and passes over that. True if it is in another's turn.
+    /// True if another speaker's turn has started and not ended.
     #[inline(always)]
-    pub fn pass(&mut self, text: &[u8], span: Range<usize>) -> bool {
-        // Nothing shorter holds a label, and most answers follow nothing but "```json\n".
-        let prose = text.get(self.read_to..span.start).unwrap_or_default();
-        if (prose.len() >= "User:".len() && prose != b"```json\n") || self.turn != Turn::Own {
-            self.read(text, span.clone());
-        }
-        self.read_to = span.end;
-        self.has_acted |= text[span.start] == b'{';
+    pub fn has_others(&self) -> bool {
         self.turn != Turn::Own
     }
 
-    #[inline(never)]
-    fn read(&mut self, text: &[u8], span: Range<usize>) {
-        let start = self.read_to.min(span.start);
-        let prose = &text[start..span.start];
-        for colon in memchr_iter(b':', prose).map(|at| start + at) {
+    /// Reads `prose`, and tells whether the span from there to `end` is in another's turn.
+    #[inline]
+    pub fn is_other_at(
+        &mut self,
+        text: &[u8],
+        prose: Range<usize>,
+        may_have_label: bool,
+        end: usize,
+    ) -> bool {
+        if has_bare_roles(&text[prose.clone()]) {
+            self.turn = Turn::Over;
+        } else if may_have_label || self.has_other_speaker {
+            self.read_labels(text, prose.clone());
+        }
+        if let Turn::Labelled(from) = self.turn {
+            let goes_on = !ends_paragraph(&text[from.min(prose.end)..prose.end]);
+            self.turn = if goes_on { Turn::Labelled(end) } else { Turn::Own };
+        }
+        self.has_others()
+    }
+
+    /// True if an action stands before `end`, so that an `Observation:` there is a tool's result.
+    fn has_acted(&mut self, text: &[u8], end: usize) -> bool {
+        let unsearched = &text[std::mem::replace(&mut self.no_action_before, end)..end];
+        [&b"Action:"[..], b"{\""].iter().any(|sign| memmem::find(unsearched, sign).is_some())
+    }
+
+    #[cold]
+    fn read_labels(&mut self, text: &[u8], prose: Range<usize>) {
+        for colon in memchr_iter(b':', &text[prose.clone()]).map(|at| prose.start + at) {
             match label(line::before(text, colon)) {
                 _ if self.turn == Turn::Over => return,
-                b"Action" => self.has_acted = true,
-                b"Observation" | b"OBSERVATION" if self.has_acted => self.turn = Turn::Over,
+                b"Observation" | b"OBSERVATION" if self.has_acted(text, colon) => {
+                    self.turn = Turn::Over
+                }
                 b"Observation" | b"OBSERVATION" => self.turn = Turn::Labelled(colon),
                 b"User" | b"USER" | b"Human" | b"HUMAN" | b"Instruction" => {
                     (self.turn, self.has_other_speaker) = (Turn::Labelled(colon), true)
@@ -70,12 +87,6 @@ impl Speakers {
                 }
                 _ => {}
             }
-        }
-        if has_bare_roles(prose) {
-            self.turn = Turn::Over;
-        } else if let Turn::Labelled(from) = self.turn {
-            let goes_on = !ends_paragraph(&text[from.min(span.start)..span.start]);
-            self.turn = if goes_on { Turn::Labelled(span.end) } else { Turn::Own };
         }
     }
 }

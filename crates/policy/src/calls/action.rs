@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::LazyLock;
 
+use jsift_lexer::Tag;
 use jsift_tree::{Index, Node, Type, write_one_line, write_string};
 
 use super::markup::Calls;
@@ -94,8 +95,10 @@ impl ActionError {
     /// The error for a rejection of `reply`.
     pub fn new(rejection: Rejection, reply: &str) -> Self {
         let gated_tool = rejection.gate().is_some_and(|gate| gate.path == "/tool");
-        let is_list =
-            rejection.start().is_some_and(|start| reply.as_bytes().get(start) == Some(&b'['));
+        let is_list = rejection
+            .start()
+            .and_then(|start| reply.as_bytes().get(start..))
+            .is_some_and(|rest| rest.starts_with(b"[") && Tag::starting(rest).is_none());
         let code = match (rejection.reason(), rejection.key()) {
             (Reason::Truncated, _) => "truncated",
             (Reason::Ambiguous | Reason::DuplicateKey, _) => "ambiguous",

@@ -227,7 +227,7 @@ impl<P: Deref<Target = Policy>> Stream<P> {
         self.advance(Input::Complete, references);
         let task = self.policy.task(&self.buffer.text, references);
         // A copy is judged, so that a second call gives the same verdict.
-        task.conclude(&self.buffer.text, self.queue.judge.tally.clone().choose(&task)?)
+        task.conclude::<false>(&self.buffer.text, self.queue.judge.tally.clone().choose(&task)?)
     }
 }
 

@@ -32,7 +32,11 @@ pub(super) fn span(text: Text, at: usize) -> Option<(usize, Kind)> {
             Some(reasoning(text, closer.map(|(_, end)| end)))
         }
         Marker::Start(..) => None,
-        Marker::TurnEnd => Some((end, Kind::TurnEnd)),
+        Marker::TurnEnd => {
+            let token = &text.0[at..end];
+            let count = text.0[at..].chunks(token.len()).take_while(|&next| next == token).count();
+            Some((at + count * token.len(), Kind::TurnEnd))
+        }
         Marker::Divider { .. } => Some((end, Kind::Divider)),
     }
 }
