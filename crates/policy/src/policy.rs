@@ -271,17 +271,17 @@ impl Policy {
             task.reply.as_bytes(),
             &self.lexing,
             #[inline(always)]
-            || Pass::<KEYED, PLAIN>::new(task, Judge::default()),
+            || Pass::<KEYED, PLAIN>::new(task, None),
             #[inline(always)]
-            |pass| pass.task.conclude::<PLAIN>(reply, pass.judge.tally.choose(pass.task)?),
+            |pass| pass.verdict(reply),
         )
     }
 
     /// A pass that spares nothing, and keeps every finding.
     pub(crate) fn examine(&self, task: &Task) -> Judge {
-        let mut pass = Pass::<true, false>::new(task, Judge::keeping_findings());
+        let mut pass = Pass::<true, false>::new(task, Some(Judge::keeping_findings()));
         Lexer::new(self.lexing).run(task.reply.as_bytes(), Input::Complete, &mut pass);
-        pass.judge
+        pass.judge.unwrap_or_default()
     }
 
     /// Every finding, unless something broken or cut off stands against them all.
