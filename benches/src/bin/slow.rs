@@ -15,12 +15,13 @@ const ROUNDS: usize = 5;
 const MEASURABLE: f64 = 50e-6;
 
 #[rustfmt::skip]
-const RUNS: [(&str, &[&str]); 6] = [
+const RUNS: [(&str, &[&str]); 7] = [
     ("openers", &["{", "[", "[1,", "{\"a\":", "[0, 1) ", "{'a':", "['", "/*{", "\\[", "{x", "a["]),
-    ("markers", &["<think>", "</think>\n", "<think>x</think>", "[THINK]", "◁", "<", "<|", "{\"a\"}</think>\n"]),
+    ("markers", &["<think>", "</think>\n", "<think>x</think>", "[THINK]", "◁", "<", "<|", "{\"a\"}</think>\n", "<a b=", "<|x|>{}", "</s>", "<tool_call>"]),
     ("quotes", &["\"", "\"{\\\"", "\"[", "{\"a\":\"x\n", "{“a", "[]\"", "\"{}\"\n"]),
     ("backslashes", &["\\", "\"\\\\", "{\"a\":\"\\frac ", "{\"a\":\"$\\neq$\"}"]),
     ("fences", &["`", "```json\n", "~~~\n", "```\n{\"a\":1}\n```\n", "```{"]),
+    ("surroundings", &["\nObservation: {} ", "\nUser: []\n", "```python\nx = {}", "[\n> ", "{}\na: 1", "{\"a\":\"...\"}"]),
     ("candidates", &["{\"a\":1} ", "{\"a\":1}, ", "[1] ", "{}", "{a: 1,} ", "], ", "{\"tool\":\"a\",\"args\":{}}\n"]),
 ];
 

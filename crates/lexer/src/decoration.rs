@@ -70,3 +70,10 @@ fn eat_margin_sign(cursor: &mut Cursor) -> bool {
     cursor.at += usize::from(eaten);
     eaten
 }
+
+/// `text` without the white space and decoration at its start.
+pub fn skip_decoration(text: &[u8]) -> &[u8] {
+    let mut cursor = Cursor::new(text, 0);
+    eat_decoration(&mut cursor);
+    &text[cursor.at..]
+}

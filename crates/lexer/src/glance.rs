@@ -8,7 +8,7 @@ use crate::block::{Block, ByteSet, WIDTH};
 /// What a stretch of prose may hold. Only `false` is certain.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Glance {
-    /// `User:`, `Human:`, `Observation:` or `Instruction:`, plain or in bold.
+    /// `User:`, `Human:`, `Instruction:`, `Observation:` or `Tool Output:`, plain or in bold.
     pub speaker: bool,
     /// A code fence.
     pub fence: bool,
@@ -18,15 +18,16 @@ impl Glance {
     /// Looks for a colon at the right distance from a label's initial, and for two fence marks.
     #[inline]
     pub fn at(prose: &[u8], vectors: Vectors) -> Self {
-        const LONG_INITIALS: ByteSet = ByteSet::of(b"OI");
+        const LONG_INITIALS: ByteSet = ByteSet::of(b"OIT");
         const FENCE_MARKS: ByteSet = ByteSet::of(b"`~");
         // Blocks overlap by the longest label, so that each lies whole in one.
-        const STEP: usize = WIDTH - "Observation**".len();
+        const STEP: usize = WIDTH - "Observation 10".len();
         dispatch!(vectors.0, simd => {
             let (mut at, mut labels, mut fences) = (0, 0, 0);
             while let Some(block) = Block::load(simd, prose, at) {
+                let long = block.among(&LONG_INITIALS);
                 let word_ends =
-                    block.equal(b'U') << 4 | block.equal(b'H') << 5 | block.among(&LONG_INITIALS) << 11;
+                    block.folded().equal(b'u') << 4 | block.equal(b'H') << 5 | long << 11 | long << 13 | long << 14;
                 labels |= (word_ends | (word_ends & block.equal(b'*')) << 2) & block.equal(b':');
                 let marks = block.among(&FENCE_MARKS);
                 fences |= marks & marks << 1;
@@ -43,8 +44,16 @@ mod tests {
 
     #[test]
     fn each_is_seen_at_every_offset() {
-        let labels = ["User:", "**HUMAN**:", "Observation:", "**Instruction**:"];
-        let others = [("```", false, true), ("~~~", false, true), ("Thought: `x`", false, false)];
+        let labels = [
+            "User:",
+            "**HUMAN**:",
+            "Observation:",
+            "**Instruction**:",
+            "Observation 10:",
+            "Tool Response:",
+            "user:",
+        ];
+        let others = [("```", false, true), ("~~~", false, true), ("Note: `x`", false, false)];
         for (text, speaker, fence) in labels.map(|it| (it, true, false)).into_iter().chain(others) {
             for offset in 0..130 {
                 let mut prose = [b' '; 150];

@@ -39,6 +39,7 @@ mod value;
 mod vectors;
 
 pub use balance::Balance;
+pub use decoration::skip_decoration;
 pub use glance::Glance;
 pub use lexer::{Input, Lexer, Options, scan, spans};
 pub use marker::{Marker, Topic};

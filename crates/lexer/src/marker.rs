@@ -82,7 +82,7 @@ impl Name {
             b"end" | b"close" | b"eom" => self.ends = true,
             b"final" => self.is_final = true,
             b"answer" => self.has_answer = true,
-            b"analysis" | b"draft" => self.has_draft = true,
+            b"analysis" | b"draft" | b"reason" | b"cot" | b"details" => self.has_draft = true,
             b"tool" | b"tools" | b"function" | b"call" | b"action" | b"python" => {
                 self.has_call = true
             }

@@ -4,13 +4,13 @@ use std::cell::LazyCell;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use jsift_lexer::Kind;
 use jsift_lexer::line::{self, is_blank, is_break, is_space, is_word};
-use jsift_lexer::{Kind, value_end};
-use memchr::memchr_iter;
+use memchr::memchr3_iter;
 use memchr::memmem::Finder;
 
 use crate::context::{trim_end, trim_start};
-use crate::inspector::{deepest, each_member};
+use crate::inspector::each_member;
 use crate::judge::Task;
 use crate::mention::{Mention, mentions};
 use crate::shape::MAX_NAMES;
@@ -42,7 +42,7 @@ impl Task<'_> {
         let rival_in = |range: Range<usize>| {
             let prose = &text[range.clone()];
             let is_rival = |mention: &Mention| {
-                mention.is_quoted || self.bare_key_differs(prose, mention, &own_values)
+                mention.is_quoted || labels_other_value(prose, mention, || own_values[mention.key])
             };
             let key = mentions(&self.policy.shape, prose).find(is_rival).map(|it| it.start);
             key.or_else(|| final_answer_follows(prose).filter(|_| self.policy.lexing.reasoning))
@@ -70,54 +70,69 @@ impl Task<'_> {
         })
     }
 
-    /// The text of each of the shape's keys in `json`, without the quotes of a string.
+    /// The text of each of the shape's keys in `json`, as far as a rule may look.
     fn values_by_key<'j>(&self, json: &'j [u8]) -> [&'j [u8]; MAX_NAMES] {
         let mut values = [&json[..0]; MAX_NAMES];
-        each_member(&self.policy.shape, json, |key, start| {
-            let end = value_end(json, start, &deepest(), &mut ()).unwrap_or(start);
-            values[key] = trim_end(trim_start(&json[start..end], is_mark), is_mark);
-        });
+        each_member(&self.policy.shape, json, |key, value| values[key] = line::after(value, 0));
         values
     }
+}
 
-    /// An unquoted key is a rival where it gives another value, as in `Answer: 42` or a line of
-    /// YAML. It is none where it repeats the answer or heads a remark.
-    fn bare_key_differs(
-        &self,
-        prose: &[u8],
-        mention: &Mention,
-        own_values: &[&[u8]; MAX_NAMES],
-    ) -> bool {
-        let rest = &prose[mention.colon + 1..];
-        let given = trim_start(rest, |byte| is_blank(byte) || matches!(byte, b'*' | b'`'));
-        let is_literal = matches!(given, [b'0'..=b'9' | b'"', ..] | [b'-', b'0'..=b'9', ..])
-            || ["true", "false", "null"].iter().any(|word| given.starts_with(word.as_bytes()));
-        let name = self.policy.shape.keys[mention.key].name.as_bytes();
-        let is_yaml = prose[mention.start..].starts_with(name)
-            && line::before(prose, mention.start).last().is_some_and(|&byte| is_break(byte));
-        let unmarked = trim_start(given, is_mark);
-        let repeats = unmarked.strip_prefix(own_values[mention.key]).is_some_and(|after| {
-            !matches!(after, [b'.' | b',' | b'/', b'0'..=b'9', ..])
-                && !after.first().is_some_and(|&byte| is_word(byte))
-                && after.len() < unmarked.len()
-        });
-        (is_literal || is_yaml) && !repeats
+/// Words that make a key in mid-sentence a label.
+const CORRECTING: [&str; 7] =
+    ["final", "correct", "corrected", "revised", "updated", "new", "actual"];
+
+/// An unquoted key is a rival where it labels another value, as in `Answer: 42` or a line of YAML.
+/// It is none where it is part of a sentence, heads a remark, or repeats the answer's own value.
+fn labels_other_value<'a>(prose: &[u8], mention: &Mention, own: impl FnOnce() -> &'a [u8]) -> bool {
+    let lead = trim_end(line::before(prose, mention.start), |byte| {
+        is_blank(byte) || b"*`".contains(&byte)
+    });
+    let word = &lead[trim_end(lead, is_word).len()..];
+    let is_label =
+        word.is_empty() || CORRECTING.iter().any(|it| word.eq_ignore_ascii_case(it.as_bytes()));
+    let rest = trim_start(line::after(prose, mention.colon + 1), |byte| {
+        is_space(byte) || b"*`".contains(&byte)
+    });
+    let given = &rest[..rest.iter().position(|&byte| is_break(byte)).unwrap_or(rest.len())];
+    let is_remark = given.first().is_none_or(u8::is_ascii_alphabetic)
+        && !matches!(given.split(|&byte| byte == b' ').count(), 1..=3 if !given.is_empty());
+    is_label && !is_remark && !repeats(given, own())
+}
+
+/// True if `given` starts with the value `own`, however either is marked up.
+fn repeats(given: &[u8], own: &[u8]) -> bool {
+    let is_markup = |byte| b" \"'$\\*`,{}()".contains(&byte);
+    let given = trim_start(given, is_markup);
+    let mut rest = given.strip_prefix(b"boxed").unwrap_or(given);
+    for wanted in own.iter().filter(|&&byte| !is_markup(byte)) {
+        match trim_start(rest, is_markup) {
+            [first, others @ ..] if first.eq_ignore_ascii_case(wanted) => rest = others,
+            _ => return false,
+        }
     }
+    !matches!(rest, [b'.' | b',' | b'/', b'0'..=b'9', ..])
+        && !rest.first().is_some_and(|&byte| is_word(byte))
 }
 
-fn is_mark(byte: u8) -> bool {
-    matches!(byte, b'"' | b'\'' | b'$' | b'\\')
-}
-
-/// Where plain words end reasoning: gpt-oss's without its special tokens, or Granite's.
+/// Where plain words end reasoning: gpt-oss's without its special tokens, Granite's, HuatuoGPT's,
+/// or a tag that a page has escaped.
 fn final_answer_follows(prose: &[u8]) -> Option<usize> {
     const GLUED: &str = "assistantfinal";
     static FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(GLUED));
     if prose.len() < GLUED.len() {
         return None;
     }
-    let mut colons = memchr_iter(b':', prose);
-    FINDER.find(prose).or_else(|| colons.find(|&at| prose[..at].ends_with(b" my response")))
+    FINDER.find(prose).or_else(|| {
+        memchr3_iter(b':', b'#', b'&', prose).find(|&at| {
+            ["Here is my response", "Here's my response"]
+                .iter()
+                .any(|it| prose[..at].ends_with(it.as_bytes()))
+                || ["# Final Response", "&lt;/think"]
+                    .iter()
+                    .any(|it| prose[at..].starts_with(it.as_bytes()))
+        })
+    })
 }
 
 /// True if the text ends where a block for an answer has opened and nothing is in it.

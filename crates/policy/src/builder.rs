@@ -151,7 +151,7 @@ impl Builder {
         self.set(|settings| settings.reasoning = reasoning)
     }
 
-    /// Whether to reject an answer in which decoding would turn `\frac` into a form feed and `rac`.
+    /// Whether to reject an answer in which decoding would lose a backslash, as of `\frac` or `C:\temp`.
     pub fn latex_check(self, latex_check: bool) -> Self {
         self.set(|settings| settings.latex_check = latex_check)
     }

@@ -54,7 +54,8 @@ impl Fences {
             return false;
         }
         let lead = trim_end(before, is_space);
-        let is_operand = matches!(lead, [.., b'=' | b'(']) || lead.ends_with(b"return");
+        let is_operand =
+            matches!(lead, [.., b'=' | b'(' | b',' | b'\'']) || lead.ends_with(b"return");
         (is_operand || follows_words(before) || precedes_words(after))
             && match self.block_at(text, value.start) {
                 Block::Code => true,

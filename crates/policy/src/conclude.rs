@@ -83,7 +83,7 @@ impl Task<'_> {
         let mut unfilled = None;
         each_member(shape, json, |key, value| {
             let mut required = shape.deciding_keys();
-            if required.any(|(index, name)| index == key && placeholder::is(&json[value..], name)) {
+            if required.any(|(index, name)| index == key && placeholder::is(value, name)) {
                 unfilled.get_or_insert(key);
             }
         });

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use jsift_lexer::line::{self, is_blank, is_break, is_space, is_word};
-use jsift_lexer::{FaultKind, Vectors, string_end};
+use jsift_lexer::{FaultKind, Vectors, skip_decoration, string_end};
 use memchr::memchr3;
 
 use crate::context::{follows_words, trim_end, trim_start};
@@ -50,7 +50,9 @@ fn goes_on_as_container(after: &[u8], reaches_end: bool) -> bool {
         return after.iter().take(after.len() - next.len()).any(|&byte| byte != b' ')
             && starts_with_key(next);
     };
-    starts_with_key(rest) || starts_with_loose_key(rest) || are_last_elements(rest, reaches_end)
+    starts_with_key(skip_decoration(&next[1..]))
+        || starts_with_loose_key(rest)
+        || are_last_elements(rest, reaches_end)
 }
 
 /// True if `text` is scalars up to a closer, or up to where it is cut off in a string or out of reach.

@@ -143,7 +143,7 @@ pub(crate) fn has_wrapped_keys(shape: &Shape, json: &[u8]) -> bool {
     let mut found = false;
     each_member(shape, json, |key, value| {
         found |= shape.wrappers >> key & 1 == 1
-            && Inspector::at(shape, &deepest(), json, value).is_ok_and(|(inner, _)| {
+            && Inspector::at(shape, &deepest(), value, 0).is_ok_and(|(inner, _)| {
                 shape.has_keys(inner.keys)
                     && inner.notes.flaw.is_none_or(|flaw| flaw.reason == Reason::Placeholder)
             });
@@ -151,8 +151,16 @@ pub(crate) fn has_wrapped_keys(shape: &Shape, json: &[u8]) -> bool {
     found
 }
 
-/// Calls `visit` with the index of each of the shape's keys in `json`, and where its value starts.
-pub(crate) fn each_member(shape: &Shape, json: &[u8], visit: impl FnMut(usize, usize)) {
+/// Calls `visit` with the index of each of the shape's keys in `json`, and its value.
+pub(crate) fn each_member<'a>(
+    shape: &Shape,
+    json: &'a [u8],
+    mut visit: impl FnMut(usize, &'a [u8]),
+) {
+    let visit = |key, start| {
+        let end = value_end(json, start, &deepest(), &mut ()).unwrap_or(start);
+        visit(key, &json[start..end]);
+    };
     struct Members<'a, F>(&'a Shape, F);
 
     impl<F: FnMut(usize, usize)> Observer for Members<'_, F> {

@@ -1,7 +1,7 @@
 //! Finds a policy's keys in key position, in text that is not valid JSON.
 
 use jsift_lexer::line::{is_space, is_word};
-use memchr::memchr_iter;
+use memchr::memchr2_iter;
 
 use crate::context::trim_end;
 use crate::shape::Shape;
@@ -10,12 +10,15 @@ use crate::shape::Shape;
 const CLOSING_QUOTES: [&str; 10] =
     ["\"", "'", "”", "’", "“", "&quot;", "&apos;", "&#34;", "&#39;", "&#x22;"];
 
+const WIDE_COLON: &[u8] = "：".as_bytes();
+
 /// A key that decides the shape, in any letter case, before a colon.
 pub(crate) struct Mention {
     /// Its index among the shape's keys.
     pub key: usize,
     /// Where its name starts.
     pub start: usize,
+    /// The last byte of its colon.
     pub colon: usize,
     pub is_quoted: bool,
 }
@@ -24,8 +27,10 @@ pub(crate) struct Mention {
 pub(crate) fn mentions<'a>(shape: &'a Shape, text: &'a [u8]) -> impl Iterator<Item = Mention> + 'a {
     let is_emphasis = |byte| matches!(byte, b'*' | b'`');
     let text = if shape.keys.is_empty() { &[] } else { text };
-    memchr_iter(b':', text).filter_map(move |colon| {
-        let written = trim_end(trim_end(&text[..colon], is_space), is_emphasis);
+    memchr2_iter(b':', WIDE_COLON[2], text).filter_map(move |colon| {
+        let through = &text[..=colon];
+        let before = through.strip_suffix(b":").or_else(|| through.strip_suffix(WIDE_COLON))?;
+        let written = trim_end(trim_end(before, is_space), is_emphasis);
         let unquoted =
             CLOSING_QUOTES.iter().find_map(|quote| written.strip_suffix(quote.as_bytes()));
         let named =

@@ -42,7 +42,10 @@ impl<'a, const KEYED: bool, const PLAIN: bool> Pass<'a, KEYED, PLAIN> {
     fn is_sole_answer(&self, text: &[u8], span: Span) -> bool {
         let policy = self.task.policy;
         span.kind == Kind::Value
-            && matches!((&text[..span.start], &text[span.end..]), ([] | b"```json\n", [] | b"\n```"))
+            && matches!(
+                (&text[..span.start], &text[span.end..]),
+                ([] | b"```json\n", [] | b"\n```")
+            )
             && policy.shape.is_met_plainly(&text[span.start..], self.inspector.keys)
             && self.inspector.notes.is_empty()
             && !policy.walks_answer

@@ -1,6 +1,7 @@
 //! Recognises a template that the model left unfilled: `"..."`, `"___"`, `"<your answer>"`.
 
 use jsift_lexer::line::{self, is_space};
+use memchr::memchr;
 
 use crate::context::trim_start;
 
@@ -15,20 +16,29 @@ const TYPES: [&str; 10] =
 #[inline(always)]
 pub(crate) fn may_be(value: &[u8]) -> bool {
     match value {
+        [b'[' | b'{', ..] => may_be_first_leaf(value),
+        _ => may_be_scalar(value),
+    }
+}
+
+#[inline(always)]
+fn may_be_scalar(value: &[u8]) -> bool {
+    match value {
         [b'"', first, second, ..] => {
             STARTS[usize::from(*first)] & SECONDS[usize::from(*second)] != 0
         }
-        [b'[', rest @ ..] => may_be_first_element(rest),
         [first, ..] => *first == b'"',
         [] => true,
     }
 }
 
 /// The pairs of bytes with which a placeholder can start: the first, and any of the seconds.
-const PAIRS: [(&[u8], &[u8]); 5] = [
+const PAIRS: [(&[u8], &[u8]); 7] = [
     (b".", b"."),
     (b"_", b"_"),
     (b"yY", b"oO"),
+    (b"I", b"n"),
+    (b"$", b"{"),
     (b"\xe2", b"\x80"),
     (b"<[{", b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ{._\xe2"),
 ];
@@ -50,18 +60,37 @@ const fn pair_bits(is_second: bool) -> [u8; 256] {
 }
 
 #[inline(never)]
-fn may_be_first_element(rest: &[u8]) -> bool {
-    let first = trim_start(rest, is_space);
-    !first.starts_with(b"[") && may_be(first)
+fn may_be_first_leaf(container: &[u8]) -> bool {
+    may_be_scalar(next_leaf(container))
 }
 
-/// True if the valid value that starts `value` is a placeholder for `key`, or a list of them alone.
+/// The text from its first scalar on that is no key. Nothing, if that depends on text to come.
+#[inline]
+fn next_leaf(mut text: &[u8]) -> &[u8] {
+    loop {
+        text = trim_start(text, |byte| is_space(byte) || matches!(byte, b'[' | b'{' | b','));
+        let key = text
+            .strip_prefix(b"\"")
+            .and_then(|rest| Some(&rest[memchr(b'"', line::after(rest, 0))? + 1..]));
+        match key.map(|after| trim_start(after, is_space)) {
+            Some([b':', value @ ..]) => text = value,
+            Some([]) => return &[],
+            None if text.starts_with(b"\"") && text.len() <= line::REACH => return &[],
+            _ => return text,
+        }
+    }
+}
+
+/// True if the valid `value` is a placeholder for `key`, or a container of nothing else.
 pub(crate) fn is(value: &[u8], key: &str) -> bool {
-    let Some(mut rest) = value.strip_prefix(b"[") else { return eat(value, key).is_some() };
-    while let Some(after) = eat(trim_start(rest, is_space), key) {
-        match trim_start(after, is_space) {
-            [b',', next @ ..] => rest = next,
-            _ => return true,
+    if value.starts_with(b"\"") {
+        return eat(value, key).is_some();
+    }
+    let mut rest = value;
+    while let Some(after) = eat(next_leaf(rest), key) {
+        rest = trim_start(after, |byte| is_space(byte) || matches!(byte, b']' | b'}'));
+        if rest.is_empty() {
+            return true;
         }
     }
     false
@@ -76,33 +105,42 @@ fn eat<'a>(text: &'a [u8], key: &str) -> Option<&'a [u8]> {
 }
 
 fn is_text(text: &str, key: &str) -> bool {
-    let inside = text.trim_start_matches(['<', '[', '{']).trim_end_matches(['>', ']', '}']);
-    let words = || inside.split([' ', '_', '-']).filter(|word| !word.is_empty());
-    let has_any = |wanted: &[&str]| {
-        words().any(|word| wanted.iter().any(|wanted| word.eq_ignore_ascii_case(wanted)))
-    };
+    let inside = text.trim_start_matches(['<', '[', '{', '$']).trim_end_matches(['>', ']', '}']);
+    let words = || inside.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let is_among =
+        |word: &str, wanted: &[&str]| wanted.iter().any(|it| word.eq_ignore_ascii_case(it));
+    let has_any = |wanted: &[&str]| words().any(|word| is_among(word, wanted));
     let is_blank = matches!(inside, "..." | "…" | "……")
         || (inside.len() >= 3 && inside.bytes().all(|byte| byte == b'_'));
-    let is_phrase = inside.chars().all(|c| c.is_alphanumeric() || " _-,./()".contains(c));
+    let is_made_of = |signs: &str| inside.chars().all(|c| c.is_alphanumeric() || signs.contains(c));
     let asks = || has_any(&REQUESTS) || inside.eq_ignore_ascii_case(key);
+    let names_value = || has_any(&[key]) || has_any(&TYPES);
     match text.as_bytes() {
         // `[...]` and `{...}` are how Python prints a container that holds itself.
-        [b'[', .., b']'] | [b'{', .., b'}'] => is_phrase && asks(),
+        [b'[', .., b']'] | [b'{', .., b'}'] | [b'$', b'{', .., b'}'] => {
+            is_made_of(" _-,./()") && asks()
+        }
         [b'<', .., b'>'] => {
-            let is_description =
-                inside.contains(' ') && words().all(|word| word.chars().all(char::is_alphabetic));
-            is_blank || (is_phrase && (asks() || has_any(&TYPES) || is_description))
+            let describes = inside.contains([' ', '/', '|'])
+                && words().count() > 1
+                && is_made_of(" _-,/|()")
+                && words().all(|word| word.chars().all(char::is_alphabetic));
+            is_blank
+                || describes
+                || (is_made_of(" _-,./()|:") && names_value())
+                || (is_made_of(" _-,./()|:'") && asks())
         }
         _ if inside.len() < text.len() => false,
         _ => {
-            let is =
-                |word: Option<&str>, wanted| word.is_some_and(|w| w.eq_ignore_ascii_case(wanted));
-            let names_key = has_any(&[key]) || has_any(&TYPES);
+            let is_template_word = |word| {
+                [&REQUESTS[..], &TYPES, &[key, "final", "the"]].iter().any(|it| is_among(word, it))
+            };
             is_blank
-                || (is_phrase
-                    && names_key
-                    && is(words().next(), "your")
-                    && (words().count() == 2 || is(words().next_back(), "here")))
+                || (is_made_of(" _")
+                    && asks()
+                    && names_value()
+                    && words().count() > 1
+                    && words().all(is_template_word))
         }
     }
 }

@@ -75,14 +75,14 @@ impl Speakers {
         for colon in memchr_iter(b':', &text[prose.clone()]).map(|at| prose.start + at) {
             match label(line::before(text, colon)) {
                 _ if self.turn == Turn::Over => return,
-                b"Observation" | b"OBSERVATION" if self.has_acted(text, colon) => {
-                    self.turn = Turn::Over
-                }
-                b"Observation" | b"OBSERVATION" => self.turn = Turn::Labelled(colon),
-                b"User" | b"USER" | b"Human" | b"HUMAN" | b"Instruction" => {
+                label if is_result(label) && self.has_acted(text, colon) => self.turn = Turn::Over,
+                label if is_result(label) => self.turn = Turn::Labelled(colon),
+                b"User" | b"USER" | b"user" | b"Human" | b"HUMAN" | b"Instruction" => {
                     (self.turn, self.has_other_speaker) = (Turn::Labelled(colon), true)
                 }
-                b"Assistant" | b"ASSISTANT" | b"AI" | b"Response" if self.has_other_speaker => {
+                b"Assistant" | b"ASSISTANT" | b"assistant" | b"AI" | b"Response"
+                    if self.has_other_speaker =>
+                {
                     self.turn = Turn::Over
                 }
                 _ => {}
@@ -91,22 +91,37 @@ impl Speakers {
     }
 }
 
-/// The word that ends `before`, if it starts its line, plainly, in bold or as a heading.
+fn is_result(label: &[u8]) -> bool {
+    let unnumbered = trim_end(label, |byte| byte == b' ' || byte.is_ascii_digit());
+    ["observation", "tool output", "tool result", "tool response"]
+        .iter()
+        .any(|known| unnumbered.eq_ignore_ascii_case(known.as_bytes()))
+}
+
+/// The words that end `before`, if they start their line, plainly, in bold or as a heading.
 #[inline]
 fn label(before: &[u8]) -> &[u8] {
     let worded = trim_end(before, |byte| byte == b'*');
-    let lead = trim_end(worded, is_word);
+    let lead = trim_end(worded, |byte| is_word(byte) || byte == b' ');
     let margin =
         trim_end(trim_end(lead, |byte| byte == b'*'), |byte| is_blank(byte) || byte == b'#');
-    if margin.last().is_none_or(|&byte| is_break(byte)) { &worded[lead.len()..] } else { b"" }
+    if margin.last().is_none_or(|&byte| is_break(byte)) {
+        worded[lead.len()..].trim_ascii_start()
+    } else {
+        b""
+    }
 }
 
 /// Where a server drops the special tokens, only the roles' names are left of a turn's markers.
+/// Some formats write them as headings or tags.
 fn has_bare_roles(prose: &[u8]) -> bool {
     let unfenced = trim_end(prose, is_space);
     let unfenced =
         unfenced.strip_suffix(b"```json").map_or(unfenced, |lead| trim_end(lead, is_space));
-    unfenced.ends_with(b"assistant") && memmem::find(prose, b"user\n").is_some()
+    let follows = |role: &[u8]| memmem::find(prose, role).is_some();
+    (unfenced.ends_with(b"assistant") && follows(b"user\n"))
+        || (unfenced.ends_with(b"# Assistant") && follows(b"# User"))
+        || unfenced.ends_with(b"<observation>")
 }
 
 /// True if `prose` has an empty line that no colon leads over.

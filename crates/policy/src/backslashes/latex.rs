@@ -148,6 +148,11 @@ pub(super) fn read_short(string: &[u8], at: usize, evidence: Evidence, has_lines
         (Before::Operand, After::Statement) if is_latex && word == b"nu" && follows_variable => {
             DOUBTFUL
         }
+        // `\nu = 5` and `h\nu`, where nothing else breaks a line.
+        (Before::Nothing, After::Statement) if word == b"nu" && !has_lines => DOUBTFUL,
+        (Before::Operand, After::Nothing) if word == b"nu" && follows_variable && !has_lines => {
+            DOUBTFUL
+        }
         (Before::Space | Before::Operand | Before::Nothing, After::Statement) => Reading::Escape,
         (Before::Operand, _) if is_variable && follows_word && evidence < Evidence::Commands => {
             Reading::Escape

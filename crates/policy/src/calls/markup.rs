@@ -32,11 +32,13 @@ const PART_WORDS: [&str; 9] =
     ["arg", "args", "argument", "arguments", "parameter", "parameters", "name", "input", "id"];
 
 /// Words in the tags that may stand around anything.
-const NEUTRAL_WORDS: [&str; 10] =
-    ["answer", "response", "json", "output", "final", "code", "pre", "p", "br", "s"];
+const NEUTRAL_WORDS: [&str; 13] = [
+    "answer", "response", "json", "output", "final", "code", "pre", "p", "br", "s", "sep", "eos",
+    "special",
+];
 
 /// Labels behind which JSON is a call's arguments.
-const ARGUMENT_LABELS: [&str; 4] = ["input", "args", "arguments", "parameters"];
+const ARGUMENT_LABELS: [&str; 5] = ["input", "args", "arguments", "params", "parameters"];
 
 /// How many calls the caller takes.
 #[derive(Clone, Copy, PartialEq)]
@@ -55,6 +57,7 @@ struct Markup<'a> {
     /// The names of the unknown elements that are open.
     elements: Vec<&'a [u8]>,
     has_words: bool,
+    has_call: bool,
 }
 
 impl Task<'_> {
@@ -62,7 +65,7 @@ impl Task<'_> {
     pub fn check_markup(&self, findings: &[Finding], calls: Calls) -> Result<(), Rejection> {
         let (policy, text) = (self.policy, self.reply.as_bytes());
         let mut markup = Markup { text, ..Markup::default() };
-        let (mut from, mut has_call, mut only_named) = (0, false, None);
+        let (mut from, mut only_named) = (0, None);
         let reject = |reason, at| policy.reject(reason).about(at);
         let unread =
             |has_call, at| reject(if has_call { Reason::Ambiguous } else { Reason::NoMatch }, at);
@@ -88,17 +91,19 @@ impl Task<'_> {
                 _ => continue,
             };
             let prose = std::mem::replace(&mut from, span.end)..span.start;
-            markup.read(prose.clone()).map_err(|at| unread(has_call, at))?;
+            markup.read(prose.clone()).map_err(|at| unread(markup.has_call, at))?;
             if matches!(role, Role::Reasoning { .. }) {
                 continue;
             }
             let lead = Lead::of(&text[prose]);
             if !is_call {
-                if markup.call_due.is_some()
+                // Behind a call, any object may be the arguments of the next.
+                if (markup.has_call && json.starts_with('{'))
+                    || markup.call_due.is_some()
                     || markup.is_wrapped
                     || lead.is_some_and(|it| it.is_certain())
                 {
-                    return Err(unread(has_call, span.start));
+                    return Err(unread(markup.has_call, span.start));
                 }
                 markup.has_words = true;
                 continue;
@@ -106,15 +111,15 @@ impl Task<'_> {
             let mut index = Index::default();
             let root = index.parse(json).map_err(|_| policy.reject(Reason::TooLarge))?;
             if !markup.elements.is_empty() || lead.is_some_and(|lead| !lead.names(root)) {
-                return Err(unread(has_call, span.start));
+                return Err(unread(markup.has_call, span.start));
             }
             let mut objects = root.elements().chain([root]).filter(|it| it.kind() == Type::Object);
             if !markup.is_wrapped && objects.any(|call| is_only_named(policy, call)) {
                 only_named.get_or_insert(span.start);
             }
-            (markup.call_due, has_call) = (None, true);
+            (markup.call_due, markup.has_call) = (None, true);
         }
-        markup.read(from..text.len()).map_err(|at| unread(has_call, at))?;
+        markup.read(from..text.len()).map_err(|at| unread(markup.has_call, at))?;
         match (markup.call_due, only_named) {
             (Some(_), _) => Err(policy.reject(Reason::Truncated).at(text.len())),
             (None, Some(at)) if markup.has_words => Err(reject(Reason::NoMatch, at)),
@@ -129,14 +134,20 @@ impl<'a> Markup<'a> {
         let mut at = prose.start;
         while at < prose.end {
             let (before, rest) = (line::before(self.text, at), &self.text[at..prose.end]);
-            at += if let Some(tag) = Tag::starting(rest).filter(|_| !is_code_span(before)) {
+            let is_last = prose.end == self.text.len();
+            at += if let Some(tag) =
+                Tag::starting(rest).filter(|tag| !is_mention(before, &rest[tag.len..]))
+            {
                 self.tag(&tag, at)?;
                 tag.len
             } else if rest.starts_with(b"```") {
                 rest.len() - trim_start(trim_start(rest, |byte| byte == b'`'), is_word).len()
             } else if is_space(rest[0]) || b",;".contains(&rest[0]) {
                 1
-            } else if self.call_due.is_some() || starts_call(before, rest) {
+            } else if self.call_due.is_some()
+                || starts_call(before, rest, is_last)
+                || (self.has_call && may_start_call(rest, is_last))
+            {
                 return Err(self.call_due.unwrap_or(at));
             } else {
                 self.is_wrapped = false;
@@ -175,7 +186,9 @@ impl<'a> Markup<'a> {
         } else if is_about_calls {
             (self.call_due, self.is_wrapped) = ((!closes).then_some(at), !closes);
         } else if tag.style == Style::Angle && !tag.mentions(&NEUTRAL_WORDS) {
-            if !closes && starts_element() {
+            if !closes && self.has_call && starts_element() {
+                return Err(at);
+            } else if !closes && starts_element() {
                 self.elements.push(tag.name);
             } else if closes {
                 self.elements.pop_if(|open| *open == tag.name);
@@ -185,36 +198,70 @@ impl<'a> Markup<'a> {
     }
 }
 
-fn is_code_span(before: &[u8]) -> bool {
-    before.ends_with(b"`") && !before.ends_with(b"``")
+/// True for a tag in a code span or between two words: the model only speaks of it.
+fn is_mention(before: &[u8], after: &[u8]) -> bool {
+    (before.ends_with(b"`") && !before.ends_with(b"``"))
+        || matches!((before, after), ([.., b'a'..=b'z', b' '], [b' ', b'a'..=b'z', ..]))
+}
+
+/// True if the last line of `lead` is a word or two that announce arguments, as `Action Input` is.
+fn ends_in_label(lead: &[u8]) -> bool {
+    let line = &lead[trim_end(lead, |byte| !is_break(byte)).len()..];
+    let mut words = line.rsplit(|byte| !byte.is_ascii_alphabetic()).filter(|word| !word.is_empty());
+    let is_label =
+        |word: &[u8]| ARGUMENT_LABELS.iter().any(|it| word.eq_ignore_ascii_case(it.as_bytes()));
+    words.next().is_some_and(is_label) && words.count() <= 1
 }
 
 fn in_name(byte: u8) -> bool {
     is_word(byte) || matches!(byte, b'.' | b'-' | b':')
 }
 
-/// True if a call in a format without tags starts `rest`: ReAct's, gpt-oss's `to=name`,
-/// Functionary's `>>>name`, or Python's `name(key=…)` at the start of a line.
-fn starts_call(before: &[u8], rest: &[u8]) -> bool {
-    let named = |name: &'_ [u8]| name.len() - trim_start(name, in_name).len();
+/// What follows the name that starts `text`, if one does.
+fn behind_name(text: &[u8]) -> Option<&[u8]> {
+    let rest = trim_start(line::after(text, 0), in_name);
+    (text.first().is_some_and(u8::is_ascii_alphabetic)).then_some(rest)
+}
+
+/// True if a call in a format without tags starts `rest`: gpt-oss's `to=name`, Functionary's
+/// `>>>name`, Gemma's `call:name{`, ReAct's, or a line that is Python's `name(…)`. `is_last` says
+/// that no value follows `rest`.
+fn starts_call(before: &[u8], rest: &[u8], is_last: bool) -> bool {
     if let Some(name) = rest.strip_prefix(b"to=").or_else(|| rest.strip_prefix(b">>>")) {
-        let name = &name[..named(name)];
-        return !matches!(name, b"" | b"self" | b"user" | b"all" | b"commentary");
+        let is_role = ["self<", "user<", "commentary<", "all\n"]
+            .iter()
+            .any(|it| name.starts_with(it.as_bytes()));
+        let is_header = |after: &[u8]| {
+            matches!(after, [] | [b'<', ..]) || rest[0] == b'>' || name.starts_with(b"functions.")
+        };
+        return !is_role && behind_name(name).is_some_and(is_header);
     }
     let margin = trim_end(before, |byte| is_blank(byte) || b"[*".contains(&byte));
     if !margin.last().is_none_or(|&byte| is_break(byte) || byte == b'>') {
         return false;
     }
     if let Some(action) = rest.strip_prefix(b"Action:") {
-        let name = trim_start(action, is_blank);
-        let after = trim_start(&name[named(name)..], is_blank);
-        return named(name) > 0
-            && after.first().is_none_or(|&byte| is_break(byte) || b"([".contains(&byte));
+        let Some(after) = behind_name(trim_start(action, is_blank)) else { return false };
+        // A name right before a value is compared with the call's own.
+        let leads_to_value = !is_last && matches!(after.trim_ascii(), b"" | b"```" | b"```json");
+        return !leads_to_value
+            && matches!(trim_start(after, is_blank), [] | [b'\n' | b'\r' | b'(' | b'[', ..]);
     }
-    let arguments = rest[named(rest)..].strip_prefix(b"(").filter(|_| named(rest) > 0);
+    let Some(after) = behind_name(rest) else { return false };
+    let line = &after[..after.iter().position(|&byte| is_break(byte)).unwrap_or(after.len())];
     rest.starts_with(b"Action Input:")
-        || arguments
-            .is_some_and(|it| matches!(trim_start(it, is_word), [b'=', ..]) || it.starts_with(b")"))
+        || (rest.starts_with(b"call:") && matches!(after, [] | [b'{', ..]))
+        || matches!(line.trim_ascii_end(), [b'(', .., b')' | b']'] | [b'('])
+}
+
+/// True for what is more likely a second call than prose, once a first has come: `name(key=`, or
+/// a tag that is cut off.
+fn may_start_call(rest: &[u8], is_last: bool) -> bool {
+    match (rest.strip_prefix(b"<").and_then(behind_name), behind_name(rest)) {
+        (Some(after), _) => is_last && after.is_empty(),
+        (_, Some([b'(', arguments @ ..])) => matches!(behind_name(arguments), Some([b'=', ..])),
+        _ => false,
+    }
 }
 
 /// What stands right before a value and makes it the arguments of a call.
@@ -238,23 +285,21 @@ impl<'a> Lead<'a> {
         let lead = token.map_or(lead, |start| &lead[..start]);
         let rest = trim_end(lead, in_name);
         let word = &lead[rest.len()..];
-        let is_label = |label: &[u8]| {
-            ARGUMENT_LABELS.iter().any(|known| label.eq_ignore_ascii_case(known.as_bytes()))
-        };
         let is_call =
             lead.strip_suffix(b"(").is_some_and(|it| it.last().is_some_and(|&b| is_word(b)));
         if is_call
             || lead.ends_with(b"=")
             || prose.ends_with(b"\"")
-            || word.strip_suffix(b":").is_some_and(is_label)
+            || lead.strip_suffix(b":").is_some_and(ends_in_label)
         {
             return Some(Self::Label);
         }
         let is_glued = prose.ends_with(word);
         let is_alone = rest.last().is_none_or(|&byte| is_break(byte) || byte == b'>')
             && (word.contains(&b'_') || word.first().is_some_and(u8::is_ascii_lowercase));
+        let is_alone = is_alone || rest.ends_with(b"Action: ");
         let is_name = word.last().is_some_and(|&byte| is_word(byte))
-            && !matches!(word, b"json" | b"assistant" | b"all");
+            && !matches!(word, b"json" | b"assistant" | b"all" | b"tool_call" | b"function_call");
         (is_name && (is_glued || is_alone)).then_some(Self::Name(word))
     }
 

@@ -32,7 +32,7 @@ pub(crate) fn check_members(policy: &Policy, call: Node, args: Option<Node>) -> 
         Some(_) => false,
         None => !has_args,
     };
-    if call.members().any(is_lost) || call.get("parameters").is_some_and(is_schema) {
+    if call.members().any(is_lost) || args.is_some_and(is_schema) {
         return Err(Reason::NoMatch);
     }
     if args.is_some_and(has_clashing_keys) {
@@ -46,10 +46,18 @@ pub(crate) fn has_clashing_keys(args: Node) -> bool {
     args.repeated_key(|first, second| first != second).is_some()
 }
 
-/// A tool's definition has a schema where a call has its arguments.
-fn is_schema(parameters: Node) -> bool {
-    parameters.get("type").is_some_and(|kind| kind.is("object") || kind.is("dict"))
-        && parameters.get("properties").is_some_and(|it| it.kind() == Type::Object)
+/// A tool's definition has a schema where a call has its arguments: a whole one, or one for each.
+fn is_schema(args: Node) -> bool {
+    let describes = |(_, value): (Node, Node)| {
+        value.get("description").is_some() && value.get("type").is_some_and(is_type_name)
+    };
+    let is_whole = args.get("type").is_some_and(|kind| kind.is("object") || kind.is("dict"))
+        && args.get("properties").is_some_and(|it| it.kind() == Type::Object);
+    is_whole || (args.members().next().is_some() && args.members().all(describes))
+}
+
+fn is_type_name(kind: Node) -> bool {
+    kind.is("integer") || Type::ALL.iter().any(|known| kind.is(known.name()))
 }
 
 /// True if a value without a call's shape may be, or hold, a call in another form.

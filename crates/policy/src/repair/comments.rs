@@ -19,36 +19,21 @@ pub(super) struct Place {
 const LEFT_OUT: &[&str] = &[
     "abbreviated",
     "abridg",
-    "additional",
     "brevity",
-    "continu",
-    "cut ",
     "elid",
     "ellips",
     "etc ",
     "etcetera",
     "et cetera",
     "excerpt",
-    "fill in",
-    "further",
     "incomplete",
     "left out",
-    "likewise",
-    "more ",
     "not included",
     "not listed",
     "not shown",
     "omit",
-    "others ",
-    "partial ",
     "placeholder",
-    "remaining",
-    "repeat",
-    "rest ",
     "shorten",
-    "showing",
-    "similarly",
-    "skip",
     "snip ",
     "snipped",
     "so forth",
@@ -62,6 +47,28 @@ const LEFT_OUT: &[&str] = &[
     "autres ",
     "más ",
     "resto ",
+];
+
+/// Say so too, except as a remark on a member that has others behind it.
+const MAY_BE_LEFT_OUT: &[&str] = &[
+    "additional",
+    "continu",
+    "cut ",
+    "fill in",
+    "further",
+    "likewise",
+    "more ",
+    "others ",
+    "partial ",
+    "remaining",
+    "repeat",
+    "rest ",
+    "showing",
+    "similarly",
+    "skip",
+    "go here",
+    "goes here",
+    "goes on",
 ];
 
 /// Say so in a list, or where an item would be written.
@@ -123,6 +130,7 @@ pub(super) fn is_part_of_value(comment: &str, place: Place) -> bool {
     (place.is_last && (place.like_item || place.is_first))
         || SIGNS.iter().any(|sign| text.contains(sign))
         || says(LEFT_OUT)
+        || (says(MAY_BE_LEFT_OUT) && (is_among_items || place.is_last || says(MORE_ITEMS)))
         || (is_among_items && (says(MORE_ITEMS) || words.starts_with("and ")))
         || (is_among_items && is_count(text, place))
         || (place.after_digit && comment.starts_with("//") && is_divisor(text))
