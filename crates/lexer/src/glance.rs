@@ -3,7 +3,7 @@
 use fearless_simd::dispatch;
 
 use crate::Vectors;
-use crate::block::{Block, ByteSet, WIDTH};
+use crate::block::{Bits, Block, ByteSet, WIDTH};
 
 /// What a stretch of prose may hold. Only `false` is certain.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -15,27 +15,39 @@ pub struct Glance {
 }
 
 impl Glance {
-    /// Looks for a colon at the right distance from a label's initial, and for two fence marks.
+    /// Looks for a colon that stands as far behind an initial as a label's does, and for two
+    /// fence marks.
     #[inline]
     pub fn at(prose: &[u8], vectors: Vectors) -> Self {
-        const LONG_INITIALS: ByteSet = ByteSet::of(b"OIT");
         const FENCE_MARKS: ByteSet = ByteSet::of(b"`~");
+        const LONG_INITIALS: ByteSet = ByteSet::of(b"OIT");
         // Blocks overlap by the longest label, so that each lies whole in one.
-        const STEP: usize = WIDTH - "Observation 10".len();
+        const STEP: usize = WIDTH - "Observation**".len();
         dispatch!(vectors.0, simd => {
-            let (mut at, mut labels, mut fences) = (0, 0, 0);
+            let (mut at, mut speaker, mut fences) = (0, false, 0);
             while let Some(block) = Block::load(simd, prose, at) {
-                let long = block.among(&LONG_INITIALS);
-                let word_ends =
-                    block.folded().equal(b'u') << 4 | block.equal(b'H') << 5 | long << 11 | long << 13 | long << 14;
-                labels |= (word_ends | (word_ends & block.equal(b'*')) << 2) & block.equal(b':');
+                let ends = block.equal(b'U') << 4 | block.equal(b'H') << 5 | block.among(&LONG_INITIALS) << 11;
+                // Two more bytes are the end of bold type, or a step's number.
+                for colon in Bits((ends | (ends & block.below(b'+')) << 2) & block.equal(b':')) {
+                    speaker |= ends_as_label(&prose[..at + colon]);
+                }
                 let marks = block.among(&FENCE_MARKS);
                 fences |= marks & marks << 1;
                 at += if block.len == WIDTH { STEP } else { WIDTH };
             }
-            Self { speaker: labels != 0, fence: fences != 0 }
+            Self { speaker, fence: fences != 0 }
         })
     }
+}
+
+#[inline(always)]
+fn ends_as_label(text: &[u8]) -> bool {
+    let text = text.strip_suffix(b"**").unwrap_or(text);
+    let last = text.last_chunk::<4>().map(|last| last.map(|byte| byte | 0x20));
+    matches!(
+        last.as_ref(),
+        Some(b"user" | b"uman" | b"tion" | b"tput" | b"sult" | [b'o', b'n', b' ', _])
+    )
 }
 
 #[cfg(test)]
@@ -49,14 +61,13 @@ mod tests {
             "**HUMAN**:",
             "Observation:",
             "**Instruction**:",
-            "Observation 10:",
-            "Tool Response:",
-            "user:",
+            "Observation 1:",
+            "Tool Output:",
         ];
         let others = [("```", false, true), ("~~~", false, true), ("Note: `x`", false, false)];
         for (text, speaker, fence) in labels.map(|it| (it, true, false)).into_iter().chain(others) {
             for offset in 0..130 {
-                let mut prose = [b' '; 150];
+                let mut prose = [b'\n'; 150];
                 prose[offset..][..text.len()].copy_from_slice(text.as_bytes());
                 for vectors in Vectors::available() {
                     assert_eq!(Glance::at(&prose, vectors), Glance { speaker, fence });

@@ -21,7 +21,7 @@ impl Task<'_> {
 
     #[cold]
     fn accept_closely<'r>(&self, reply: &'r str, chosen: &mut Candidate) -> Verdict<'r> {
-        // The first bytes only raise a suspicion, since a stream may not have had the rest.
+        // The first bytes only raise a suspicion.
         if chosen.notes.flaw.take_if(|flaw| flaw.reason == Reason::Placeholder).is_some() {
             self.check_placeholders(chosen)?;
         }

@@ -52,6 +52,11 @@ impl Notes {
         }
     }
 
+    /// Has the value checked for placeholders if it is chosen, whatever its first bytes were.
+    pub fn suspect_placeholder(&mut self) {
+        self.add_flaw(Reason::Placeholder, 0, 0);
+    }
+
     /// The same notes, for a value that starts `distance` bytes into the reply.
     pub fn moved_by(mut self, distance: usize) -> Self {
         if let Some(flaw) = &mut self.flaw {

@@ -44,7 +44,7 @@ impl<'a, const KEYED: bool, const PLAIN: bool> Pass<'a, KEYED, PLAIN> {
         span.kind == Kind::Value
             && matches!(
                 (&text[..span.start], &text[span.end..]),
-                ([] | b"```json\n", [] | b"\n```")
+                ([] | b"```json\n" | b"``` json\n", [] | b"\n```")
             )
             && policy.shape.is_met_plainly(&text[span.start..], self.inspector.keys)
             && self.inspector.notes.is_empty()

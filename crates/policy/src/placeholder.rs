@@ -1,6 +1,7 @@
 //! Recognises a template that the model left unfilled: `"..."`, `"___"`, `"<your answer>"`.
 
 use jsift_lexer::line::{self, is_space};
+use jsift_lexer::{Vectors, string_stops};
 use memchr::memchr;
 
 use crate::context::trim_start;
@@ -12,24 +13,28 @@ const REQUESTS: [&str; 6] = ["your", "insert", "here", "placeholder", "fill", "g
 const TYPES: [&str; 10] =
     ["answer", "value", "string", "str", "number", "integer", "int", "float", "boolean", "bool"];
 
-/// False if the first bytes of `value` rule out a placeholder, whatever text may still come.
+/// False if the first bytes of `value` rule out a placeholder.
 #[inline(always)]
 pub(crate) fn may_be(value: &[u8]) -> bool {
     match value {
-        [b'[' | b'{', ..] => may_be_first_leaf(value),
-        _ => may_be_scalar(value),
+        [b'[' | b'{', ..] => may_hold_one(value),
+        _ => may_be_string(value),
     }
 }
 
 #[inline(always)]
-fn may_be_scalar(value: &[u8]) -> bool {
-    match value {
-        [b'"', first, second, ..] => {
-            STARTS[usize::from(*first)] & SECONDS[usize::from(*second)] != 0
-        }
-        [first, ..] => *first == b'"',
-        [] => true,
+fn may_be_string(text: &[u8]) -> bool {
+    matches!(*text, [b'"', first, second, ..] if STARTS[usize::from(first)] & SECONDS[usize::from(second)] != 0)
+}
+
+/// A template shows its first blank early, so only the quotes of the first block are tried.
+#[inline(never)]
+fn may_hold_one(container: &[u8]) -> bool {
+    let mut stops = string_stops(container, 0, b'"', Vectors::best());
+    while stops != 0 && !may_be_string(&container[stops.trailing_zeros() as usize..]) {
+        stops &= stops - 1;
     }
+    stops != 0
 }
 
 /// The pairs of bytes with which a placeholder can start: the first, and any of the seconds.
@@ -59,12 +64,7 @@ const fn pair_bits(is_second: bool) -> [u8; 256] {
     bits
 }
 
-#[inline(never)]
-fn may_be_first_leaf(container: &[u8]) -> bool {
-    may_be_scalar(next_leaf(container))
-}
-
-/// The text from its first scalar on that is no key. Nothing, if that depends on text to come.
+/// The text from its first scalar on that is no key.
 #[inline]
 fn next_leaf(mut text: &[u8]) -> &[u8] {
     loop {
@@ -74,8 +74,6 @@ fn next_leaf(mut text: &[u8]) -> &[u8] {
             .and_then(|rest| Some(&rest[memchr(b'"', line::after(rest, 0))? + 1..]));
         match key.map(|after| trim_start(after, is_space)) {
             Some([b':', value @ ..]) => text = value,
-            Some([]) => return &[],
-            None if text.starts_with(b"\"") && text.len() <= line::REACH => return &[],
             _ => return text,
         }
     }
@@ -85,6 +83,9 @@ fn next_leaf(mut text: &[u8]) -> &[u8] {
 pub(crate) fn is(value: &[u8], key: &str) -> bool {
     if value.starts_with(b"\"") {
         return eat(value, key).is_some();
+    }
+    if !may_be(value) {
+        return false;
     }
     let mut rest = value;
     while let Some(after) = eat(next_leaf(rest), key) {

@@ -77,12 +77,10 @@ impl Speakers {
                 _ if self.turn == Turn::Over => return,
                 label if is_result(label) && self.has_acted(text, colon) => self.turn = Turn::Over,
                 label if is_result(label) => self.turn = Turn::Labelled(colon),
-                b"User" | b"USER" | b"user" | b"Human" | b"HUMAN" | b"Instruction" => {
+                b"User" | b"USER" | b"Human" | b"HUMAN" | b"Instruction" => {
                     (self.turn, self.has_other_speaker) = (Turn::Labelled(colon), true)
                 }
-                b"Assistant" | b"ASSISTANT" | b"assistant" | b"AI" | b"Response"
-                    if self.has_other_speaker =>
-                {
+                b"Assistant" | b"ASSISTANT" | b"AI" | b"Response" if self.has_other_speaker => {
                     self.turn = Turn::Over
                 }
                 _ => {}
@@ -93,7 +91,7 @@ impl Speakers {
 
 fn is_result(label: &[u8]) -> bool {
     let unnumbered = trim_end(label, |byte| byte == b' ' || byte.is_ascii_digit());
-    ["observation", "tool output", "tool result", "tool response"]
+    ["observation", "tool output", "tool result"]
         .iter()
         .any(|known| unnumbered.eq_ignore_ascii_case(known.as_bytes()))
 }
@@ -113,7 +111,7 @@ fn label(before: &[u8]) -> &[u8] {
 }
 
 /// Where a server drops the special tokens, only the roles' names are left of a turn's markers.
-/// Some formats write them as headings or tags.
+/// Some formats write them as headings, tags or labels in small letters.
 fn has_bare_roles(prose: &[u8]) -> bool {
     let unfenced = trim_end(prose, is_space);
     let unfenced =
@@ -121,6 +119,7 @@ fn has_bare_roles(prose: &[u8]) -> bool {
     let follows = |role: &[u8]| memmem::find(prose, role).is_some();
     (unfenced.ends_with(b"assistant") && follows(b"user\n"))
         || (unfenced.ends_with(b"# Assistant") && follows(b"# User"))
+        || (unfenced.ends_with(b"assistant:") && follows(b"user:"))
         || unfenced.ends_with(b"<observation>")
 }
 

@@ -133,6 +133,8 @@ impl Sink for Watching<'_> {
         let has_shape = span.kind == Kind::Value
             && policy.shape.is_met(&text[span.range()], watcher.inspector.keys);
         if has_shape {
+            // A member's first bytes may not have come when the inspector saw it.
+            watcher.inspector.notes.suspect_placeholder();
             watcher.open = None;
             watcher.events.push(Event::Closed { span: span.range() });
         }
