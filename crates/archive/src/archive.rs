@@ -8,7 +8,7 @@ use jsift_tree::Pointer;
 use same_file::Handle;
 
 use crate::Error;
-use crate::inputs::Inputs;
+use crate::read::inputs::Inputs;
 
 /// How to read an archive.
 #[derive(Debug, Clone)]
@@ -17,6 +17,10 @@ pub struct Options {
     pub field: Option<Pointer>,
     /// Where the id is. By default it is the format's own.
     pub id: Option<Pointer>,
+    /// Where the records are in a JSON file; `*` is every element or member. By default they are found.
+    pub records: Option<Pointer>,
+    /// The byte that escapes a quote in CSV. By default a quote is doubled.
+    pub csv_escape: Option<u8>,
     /// Other fields that the job will ask for. Of a Parquet file only known columns are read.
     pub other_fields: Vec<Pointer>,
     /// The longest record, in bytes. 256 MiB by default.
@@ -31,6 +35,8 @@ impl Default for Options {
         Self {
             field: None,
             id: None,
+            records: None,
+            csv_escape: None,
             other_fields: Vec::new(),
             max_record_bytes: 256 << 20,
             threads,

@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
-use crate::decode::{Decoder, Survey};
-use crate::open::open;
-use crate::split::{Chunk, Splitter};
+use crate::read::decode::{Decoder, Survey};
+use crate::read::open::open;
+use crate::read::split::{Chunk, Splitter};
 use crate::{Archive, Entry, Error};
 
 /// How many records may lack a reply before any has one. Their results are held back until then.

@@ -6,20 +6,16 @@
 mod archive;
 mod batch;
 pub mod compare;
-mod decode;
 mod engine;
 mod entry;
 mod error;
-mod inputs;
-mod layout;
-mod open;
-mod output;
-mod split;
+mod read;
 mod tally;
+mod write;
 
 pub use archive::{Archive, Options};
 pub use batch::{Batch, Only, Summary};
 pub use entry::{Entry, Missing};
 pub use error::Error;
-pub use output::Output;
 pub use tally::Tally;
+pub use write::Output;

@@ -31,6 +31,12 @@ pub struct RecordArgs {
     /// The field that holds the reply, as a name or a JSON pointer [default: by the record's format]
     #[arg(long, value_name = "POINTER")]
     field: Option<Pointer>,
+    /// Where the records are in a JSON file, such as /results/*; `*` is every element or member
+    #[arg(long, value_name = "POINTER")]
+    records: Option<Pointer>,
+    /// The character before a quote inside a CSV cell, such as Spark's backslash [default: a second quote]
+    #[arg(long, value_name = "CHAR", value_parser = ascii_sign)]
+    csv_escape: Option<u8>,
     /// The field that lists what the policy's references gate allows
     #[arg(long, value_name = "POINTER")]
     pub references: Option<Pointer>,
@@ -39,9 +45,20 @@ pub struct RecordArgs {
     max_record_bytes: Option<usize>,
 }
 
+fn ascii_sign(text: &str) -> Result<u8, &'static str> {
+    match text.as_bytes() {
+        &[sign] if sign.is_ascii_punctuation() => Ok(sign),
+        _ => Err("expected one ASCII sign, such as \\"),
+    }
+}
+
 impl RecordArgs {
     pub fn is_given(&self) -> bool {
-        self.field.is_some() || self.references.is_some() || self.max_record_bytes.is_some()
+        self.field.is_some()
+            || self.records.is_some()
+            || self.csv_escape.is_some()
+            || self.references.is_some()
+            || self.max_record_bytes.is_some()
     }
 
     pub fn options<'a>(
@@ -53,6 +70,8 @@ impl RecordArgs {
         Options {
             field: self.field.clone(),
             id,
+            records: self.records.clone(),
+            csv_escape: self.csv_escape,
             other_fields: other_fields.into_iter().chain(&self.references).cloned().collect(),
             max_record_bytes: self.max_record_bytes.unwrap_or(usual.max_record_bytes),
             ..usual

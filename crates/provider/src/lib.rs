@@ -25,6 +25,7 @@ mod parts;
 mod record;
 mod response;
 mod stop;
+mod uses;
 
 use jsift_tree::{Node, Type};
 
@@ -32,6 +33,7 @@ use draft::Draft;
 use record::Labels;
 pub use response::{Failure, NoReply, Reply, Response};
 pub use stop::{STOP_FIELDS, stop_in};
+pub use uses::{Use, is_plain_text};
 
 /// The fields in which a flat record may hold its reply.
 pub const REPLY_FIELDS: [&str; 6] =

@@ -8,8 +8,8 @@ use jsift_tree::{Index, Pointer};
 
 use super::row::Outcome;
 use crate::error::unsupported;
-use crate::inputs::{Input, Inputs};
-use crate::open::{Text, open};
+use crate::read::inputs::{Input, Inputs};
+use crate::read::open::{Text, open};
 use crate::{Error, Options};
 
 pub(super) struct Against {

@@ -8,7 +8,7 @@ use flate2::write::GzEncoder;
 use same_file::Handle;
 use tempfile::TempPath;
 
-use crate::inputs::ending;
+use crate::read::inputs::ending;
 use crate::{Archive, Error};
 
 /// An output that is never one of the archive's inputs. Dropped before [`Self::finish`], it leaves

@@ -7,8 +7,8 @@ use jsift_lexer::line::{BOM, is_space};
 use jsift_lexer::{Balance, Vectors};
 use memchr::{memchr, memchr_iter, memrchr};
 
-use crate::layout::Layout;
-use crate::open::{Text, read};
+use crate::read::layout::Layout;
+use crate::read::open::{Text, read};
 
 /// A chunk, and the output made from it, stay in a core's own cache.
 const CHUNK_BYTES: usize = 256 << 10;

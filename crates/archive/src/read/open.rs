@@ -11,8 +11,8 @@ use jsift_table::Columns;
 
 use crate::Options;
 use crate::error::unsupported;
-use crate::inputs::Input;
-use crate::layout::{self, Layout};
+use crate::read::inputs::Input;
+use crate::read::layout::{self, Layout};
 
 pub(crate) type Text = Box<dyn Read + Send>;
 

@@ -7,7 +7,7 @@ use jsift_provider::{Failure, NoReply, Reader, Reply, Response, is_envelope, sto
 use jsift_tree::{Index, Node, Pointer, Type};
 use memchr::memchr_iter;
 
-use crate::split::{Chunk, Contents};
+use crate::read::split::{Chunk, Contents};
 use crate::{Archive, Entry, Error, Missing};
 
 const OVERSIZED: &str = "over the record limit";

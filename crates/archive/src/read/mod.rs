@@ -1,0 +1,7 @@
+//! From files to entries: inputs are opened, split into chunks of whole records, and decoded.
+
+pub(crate) mod decode;
+pub(crate) mod inputs;
+mod layout;
+pub(crate) mod open;
+pub(crate) mod split;

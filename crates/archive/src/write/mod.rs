@@ -1,0 +1,5 @@
+//! From verdicts to files.
+
+mod output;
+
+pub use output::Output;
