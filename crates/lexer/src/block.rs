@@ -85,6 +85,11 @@ impl<S: Simd> Block<S> {
     }
 
     #[inline(always)]
+    pub fn same_as(self, other: Self) -> u64 {
+        self.bytes.simd_eq(other.bytes).to_bitmask()
+    }
+
+    #[inline(always)]
     pub fn below(self, byte: u8) -> u64 {
         self.bytes.simd_lt(byte).to_bitmask()
     }

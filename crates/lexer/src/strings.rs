@@ -155,7 +155,7 @@ pub fn string_end(text: &[u8], start: usize, vectors: Vectors) -> Result<usize, 
 }
 
 #[inline(always)]
-fn close_string<S: Simd>(simd: S, text: &[u8], mut at: usize) -> Result<usize, Fault> {
+pub(crate) fn close_string<S: Simd>(simd: S, text: &[u8], mut at: usize) -> Result<usize, Fault> {
     let mut strings = Strings::new(true);
     while let Some(block) = Block::load(simd, text, at) {
         let masks = strings.scan(block, false);
