@@ -1,6 +1,10 @@
-//! Any file gives an error or verdicts that are JSON, in order, and JSON Lines lose no record.
+//! Any file gives an error or verdicts that are JSON, in order, JSON Lines lose no record, and the
+//! quick reader agrees with the general one.
 
 #![no_main]
+
+#[path = "../../crates/archive/tests/quick/agreement.rs"]
+mod agreement;
 
 use std::sync::LazyLock;
 
@@ -31,6 +35,11 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let name = ["a.json", "a.csv", "a.txt", "a"][usize::from(settings & 3)];
     if let Ok(lines) = decided_lines(name, text, options.clone()) {
         assert!(lines.is_sorted());
+    }
+
+    // Repeats of the text give the quick reader a layout to learn.
+    if options.max_record_bytes > 100 && !text.windows(5).any(|bytes| bytes == b"ustar") {
+        agreement::check(&FOLDER.path().join("b.jsonl"), &text.repeat(3), &options);
     }
 
     let text = [FIRST_LINE, text].concat();

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use jsift_lexer::Vectors;
 use jsift_tree::Pointer;
 use same_file::Handle;
 
@@ -27,6 +28,8 @@ pub struct Options {
     pub max_record_bytes: usize,
     /// How many threads work. By default, one for each core.
     pub threads: usize,
+    /// The instructions to read records with. Every set gives the same entries.
+    pub vectors: Vectors,
 }
 
 impl Default for Options {
@@ -40,6 +43,7 @@ impl Default for Options {
             other_fields: Vec::new(),
             max_record_bytes: 256 << 20,
             threads,
+            vectors: Vectors::best(),
         }
     }
 }

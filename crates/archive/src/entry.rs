@@ -21,13 +21,30 @@ pub struct Entry<'a> {
     pub choice: Option<usize>,
     /// Its index among several native tool calls.
     pub call: Option<usize>,
-    /// The whole record, if it is JSON.
-    pub record: Option<Node<'a>>,
+    pub(crate) fields: &'a dyn Fields,
     /// The reply; empty if there is none.
     pub text: &'a str,
     /// Why the text must not be decided, whatever it holds.
     pub missing: Option<Missing>,
     pub(crate) is_from_csv: bool,
+}
+
+/// A record's other fields, which most jobs never ask for.
+pub(crate) trait Fields {
+    fn find(&self, pointer: &Pointer) -> Option<Node<'_>>;
+}
+
+impl Fields for Node<'_> {
+    fn find(&self, pointer: &Pointer) -> Option<Node<'_>> {
+        pointer.find(*self)
+    }
+}
+
+/// A record that cannot be read has none.
+impl Fields for () {
+    fn find(&self, _: &Pointer) -> Option<Node<'_>> {
+        None
+    }
 }
 
 /// Why an entry has no reply to decide.
@@ -58,7 +75,7 @@ impl<'a> Entry<'a> {
             model: None,
             choice: None,
             call: None,
-            record: None,
+            fields: &(),
             text: "",
             missing: None,
             is_from_csv: false,
@@ -68,7 +85,7 @@ impl<'a> Entry<'a> {
     /// A field of the record.
     #[inline]
     pub fn field(&self, pointer: &Pointer) -> Option<Node<'a>> {
-        pointer.find(self.record?)
+        self.fields.find(pointer)
     }
 
     /// The policy's verdict on the reply, or the record's own fault.

@@ -15,7 +15,7 @@ use crate::{Dialect, MAX_DEPTH, Observer, Options, Vectors, value_end};
 pub enum Hole {
     /// Any value on one line, also with Python's `NaN`.
     Any,
-    /// A string or an integer.
+    /// An integer, or a string that is not empty.
     Label,
     /// The string that is decoded.
     Text,
@@ -99,6 +99,7 @@ impl Template<'_> {
                     (decoded, escaped) = (written, stop..end - 1);
                     end
                 }
+                (Hole::Label, Some(b'"')) if text.get(start + 1) == Some(&b'"') => return None,
                 (Hole::Any | Hole::Label, Some(b'"')) => string_end(simd, text, start + 1)?,
                 (Hole::Label, Some(b'1'..=b'9')) => integer_end(simd, text, start)?,
                 (Hole::Any, Some(b'1'..=b'9')) => match integer_end(simd, text, start) {

@@ -40,6 +40,11 @@ impl Index {
         self.parse_as::<true>(text)
     }
 
+    /// The root of `text`, which must be the latest text that was indexed, and without a fault.
+    pub fn root<'a>(&'a self, text: &'a str) -> Node<'a> {
+        Node::new(text, &self.entries)
+    }
+
     fn parse_as<'a, const PYTHON: bool>(&'a mut self, text: &'a str) -> Result<Node<'a>, Fault> {
         let bytes = &text.as_bytes()[..text.len().min(u32::MAX as usize)];
         let past_space =

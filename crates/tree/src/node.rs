@@ -70,6 +70,12 @@ impl<'a> Node<'a> {
         Self { text, entries }
     }
 
+    /// The node of a text that is one valid string, number or literal, and so needs no index.
+    #[inline]
+    pub fn scalar(json: &'a str) -> Self {
+        Self { text: json, entries: &[Entry { offset: 0, width: 1 }] }
+    }
+
     /// Where it starts in the indexed text.
     #[inline]
     pub fn start(self) -> usize {

@@ -1,7 +1,9 @@
 //! Decodes the inside of JSON strings that the lexer has validated.
 
 use std::borrow::Cow;
+use std::io::Write;
 
+use jsift_lexer::template::Template;
 use jsift_lexer::{Vectors, unescape_run};
 use memchr::memchr;
 
@@ -108,6 +110,26 @@ impl TextBuffer {
         }
     }
 
+    /// Replaces its text with that of the record at `at`, if `template` matches it. Returns where
+    /// the record ends.
+    #[inline]
+    pub fn read_record(
+        &mut self,
+        template: &mut Template,
+        text: &str,
+        at: usize,
+        vectors: Vectors,
+    ) -> Option<usize> {
+        self.clear();
+        self.reserve(text.len() - at);
+        let found = template.read(text.as_bytes(), at, &mut self.bytes, vectors)?;
+        self.len = found.decoded;
+        if !found.escaped.is_empty() {
+            self.push_escaped(&text[found.escaped]);
+        }
+        Some(found.end)
+    }
+
     /// Appends text as it is.
     pub fn push_str(&mut self, text: &str) {
         self.reserve(text.len());
@@ -125,7 +147,11 @@ impl TextBuffer {
                 let decoded = char::from_u32(point).unwrap_or(char::REPLACEMENT_CHARACTER);
                 (read, decoded.encode_utf8(&mut out[len..][..4]).len())
             } else {
-                unescape_run(rest, &mut out[len..], Vectors::best())
+                match unescape_run(rest, &mut out[len..], Vectors::best()) {
+                    // No valid string has this byte here. It is copied, so that the loop ends.
+                    (0, _) => (1, (&mut out[len..]).write(&rest[..1]).unwrap_or(0)),
+                    run => run,
+                }
             };
             rest = &rest[read..];
             len += written;

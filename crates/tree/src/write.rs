@@ -1,8 +1,6 @@
 //! Writes JSON.
 
-use jsift_lexer::line::is_space;
-use jsift_lexer::{Vectors, string_stops};
-use memchr::memchr2;
+use jsift_lexer::{Vectors, copy_one_line, string_stops};
 
 /// Appends `text` as a JSON string.
 pub fn write_string(text: &str, out: &mut String) {
@@ -44,13 +42,16 @@ fn write_escape(byte: u8, out: &mut String) {
 
 /// Appends valid JSON without its line breaks and the indentation after them. No string holds a
 /// raw line break, so strings and numbers keep every byte.
-pub fn write_one_line(mut json: &str, out: &mut String) {
-    while let Some(at) = memchr2(b'\n', b'\r', json.as_bytes()) {
-        out.push_str(&json[..at]);
-        let space = json.as_bytes()[at..].iter().take_while(|&&byte| is_space(byte)).count();
-        json = &json[at + space..];
-    }
-    out.push_str(json);
+#[inline]
+#[expect(unsafe_code, reason = "checking the copy for UTF-8 again costs a batch GAIN")]
+pub fn write_one_line(json: &str, out: &mut String) {
+    // SAFETY: the bytes that stay are those of `json` without some ASCII ones, so they are UTF-8.
+    // Until the scratch behind them is cut off, nothing panics: there is room for every store.
+    let bytes = unsafe { out.as_mut_vec() };
+    let start = bytes.len();
+    bytes.resize(start + json.len() + 64, 0);
+    let len = copy_one_line(json.as_bytes(), &mut bytes[start..], Vectors::best());
+    bytes.truncate(start + len);
 }
 
 /// `text` as a JSON string, quotes included.

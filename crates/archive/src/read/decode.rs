@@ -1,14 +1,21 @@
 //! Turns a chunk's records into entries.
 
+use std::cell::Cell;
+
 use jsift_lexer::FaultKind;
 use jsift_lexer::line::{BOM, is_break};
 use jsift_policy::Reason;
-use jsift_provider::{Failure, NoReply, Reader, Reply, Response, is_envelope, stop_in};
+use jsift_provider::{
+    Failure, NoReply, Reader, Reply, Response, Use, is_envelope, is_plain_text, stop_in,
+};
 use jsift_tree::{Index, Node, Pointer, Type};
-use memchr::memchr_iter;
+use memchr::memchr;
 
+use crate::read::quick::{self, Layout, Matched, Parts, Quick, Unindexed};
 use crate::read::split::{Chunk, Contents};
 use crate::{Archive, Entry, Error, Missing};
+
+type Label = Option<std::ops::Range<usize>>;
 
 const OVERSIZED: &str = "over the record limit";
 
@@ -28,6 +35,8 @@ pub(crate) struct Decoder {
     index: Index,
     reader: Reader,
     envelopes: Envelopes,
+    quick: Quick,
+    spare_index: Cell<Index>,
 }
 
 struct Place<'a> {
@@ -61,20 +70,41 @@ impl Decoder {
         match &chunk.contents {
             Contents::Lines => {
                 let mut start = 0;
-                for (line, end) in
-                    (chunk.first..).zip(memchr_iter(b'\n', bytes).chain([bytes.len()]))
-                {
+                let ends_line =
+                    |end: usize| matches!(bytes[end..], [] | [b'\n', ..] | [b'\r', b'\n', ..]);
+                for line in chunk.first.. {
+                    if start >= bytes.len() {
+                        break;
+                    }
+                    let matched = all_text
+                        .and_then(|all| self.quickly(&place, line, all, start, ends_line, visit));
+                    if let Some(end) = matched {
+                        start = end + if bytes[end..].starts_with(b"\r") { 2 } else { 1 };
+                        continue;
+                    }
+                    let end = memchr(b'\n', &bytes[start..]).map_or(bytes.len(), |len| start + len);
                     // Files that were joined with `cat` have a byte-order mark at each seam.
                     start += if bytes[start..end].starts_with(BOM) { BOM.len() } else { 0 };
                     if !bytes[start..end].trim_ascii_start().is_empty() {
                         self.record(&mut place, line, text(start, end), visit)?;
+                        self.may_learn(&place, text(start, end));
                     }
-                    start = bytes.len().min(end + 1);
+                    start = end + 1;
                 }
             }
             Contents::Documents { ranges, torn } => {
                 for (line, range) in (chunk.first..).zip(ranges) {
+                    let is_whole = |end| end == range.end;
+                    if all_text
+                        .and_then(|all| {
+                            self.quickly(&place, line, all, range.start, is_whole, visit)
+                        })
+                        .is_some()
+                    {
+                        continue;
+                    }
                     let document = text(range.start, range.end);
+                    self.may_learn(&place, document);
                     // A record that lost its brace ends at the bracket of the array around it.
                     let is_mismatched =
                         matches!(bytes[range.clone()], [b'{', .., b']'] | [b'[', .., b'}']);
@@ -94,7 +124,72 @@ impl Decoder {
             }
             Contents::Oversized => visit(&place.bad(chunk.first, OVERSIZED)),
         }
+        place.survey.has_reply |= self.quick.has_layout();
         Ok(place.survey)
+    }
+
+    /// Visits the record at `start` if it is laid out as the earlier ones were, and returns its end.
+    #[inline]
+    fn quickly(
+        &mut self,
+        place: &Place,
+        line: u64,
+        text: &str,
+        start: usize,
+        ends_at: impl FnOnce(usize) -> bool,
+        visit: &mut impl FnMut(&Entry),
+    ) -> Option<usize> {
+        let options = &place.archive.options;
+        let fits = |end| end - start <= options.max_record_bytes && ends_at(end);
+        let Matched { reply, id, model, end } =
+            self.quick.read(text, start, options.vectors, fits)?;
+        let fields = &Unindexed::new(&text[start..end], &self.spare_index);
+        visit(&Entry { id, model, fields, text: reply, ..place.entry(line) });
+        Some(end)
+    }
+
+    #[inline]
+    fn may_learn(&mut self, place: &Place, record: Result<&str, &'static str>) {
+        if self.quick.is_lesson_due() {
+            let layout = record.ok().and_then(|text| self.layout_of(place, text.trim_ascii_end()));
+            self.quick.learn(layout);
+        }
+    }
+
+    /// The layout of a record whose one reply is one of its strings, whatever that holds.
+    #[cold]
+    fn layout_of(&mut self, place: &Place, text: &str) -> Option<Layout> {
+        const PROBE: &str = " {probe} ";
+        let mut index = Index::default();
+        let record = index
+            .parse_python(text)
+            .ok()
+            .filter(|record| record.get("format").and(record.get("verdict")).is_none())?;
+        let values = quick::values(record, &place.archive.options)?;
+        let (reply, id, model) = self.sole_reply(place, text)?;
+        let source = values.iter().find(|it| it.used_as != Use::Ignored && it.node.is(&reply))?;
+        let parts = Parts { reply: source.node.range(), id, model };
+        // Equal text may be chance, so the reader is shown another in its place.
+        let probe =
+            format!("{}\"{PROBE}\"{}", &text[..parts.reply.start], &text[parts.reply.end..]);
+        (self.sole_reply(place, &probe)?.0 == PROBE).then(|| Layout::new(text, &values, &parts))?
+    }
+
+    /// What the general reader finds in a record with one plain reply: that, and where its id and
+    /// model are.
+    fn sole_reply(&mut self, place: &Place, text: &str) -> Option<(String, Label, Label)> {
+        let mut found = Vec::new();
+        let mut visit = |entry: &Entry| {
+            let is_plain =
+                entry.missing.is_none() && entry.choice.is_none() && entry.call.is_none();
+            let [id, model] = [entry.id, entry.model].map(|label| label.map(Node::range));
+            found.push(
+                (is_plain && is_plain_text(entry.text)).then(|| (entry.text.to_owned(), id, model)),
+            );
+        };
+        self.record(&mut Place { survey: Survey::default(), ..*place }, 0, Ok(text), &mut visit)
+            .ok()?;
+        found.pop().filter(|_| found.is_empty())?
     }
 
     /// Visits a record's entries. Returns the offset of its fault if it is malformed JSON.
@@ -144,7 +239,7 @@ impl Decoder {
                     .survey
                     .example
                     .get_or_insert_with(|| (place.name.to_owned(), field_names(record)));
-                visit(&Entry { id: own_id(), record: Some(record), ..place.bad(line, "no reply") });
+                visit(&Entry { id: own_id(), fields: &record, ..place.bad(line, "no reply") });
                 return Ok(None);
             }
         };
@@ -167,7 +262,7 @@ impl Decoder {
                 model,
                 choice,
                 call,
-                record: Some(record),
+                fields: &record,
                 text,
                 missing,
                 ..place.entry(line)

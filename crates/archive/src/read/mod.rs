@@ -4,4 +4,5 @@ pub(crate) mod decode;
 pub(crate) mod inputs;
 mod layout;
 pub(crate) mod open;
+mod quick;
 pub(crate) mod split;
