@@ -10,9 +10,9 @@ use crate::entry::write_field;
 use crate::{Archive, Entry, Error, Missing, Tally};
 
 /// Repairing costs several times as much as deciding. So to say what it would recover, every
-/// rejection in a file's first records is tried, and after those one in a few.
-const TRY_ALL_UP_TO: u64 = 20_000;
-const THEN_ONE_IN: u64 = 31;
+/// rejection in a file's first records is tried, and then ever fewer: about so many records each
+/// time that the file's length doubles.
+const SAMPLE: u64 = 2048;
 
 /// The members that a verdict may have.
 const RESERVED: [&str; 18] = [
@@ -178,7 +178,7 @@ impl<'a> Batch<'a> {
                 summary.fallbacks += u64::from(answer.is_fallback());
             }
             Err(rejection) if entry.missing.is_none() => {
-                let weight = if entry.line <= TRY_ALL_UP_TO { 1 } else { THEN_ONE_IN };
+                let weight = (entry.line / SAMPLE) | 1;
                 summary.repairable_is_estimate |= weight > 1;
                 if entry.line.is_multiple_of(weight)
                     && self

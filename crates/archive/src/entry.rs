@@ -133,6 +133,7 @@ impl<'a> Entry<'a> {
     }
 
     /// Appends the JSON members that join a result back to this entry, starting with `"line":3`.
+    #[inline]
     pub fn write_place(&self, out: &mut String) {
         out.push_str(r#""line":"#);
         out.push_str(itoa::Buffer::new().format(self.line));
@@ -166,13 +167,15 @@ impl fmt::Debug for Entry<'_> {
 }
 
 /// Appends a part of a record as JSON on one line, with `null` for Python's `NaN` and `Infinity`.
-#[inline]
+#[inline(always)]
 pub(crate) fn write_field(node: Node, out: &mut String) {
-    let json = node.json();
-    if node.kind() == Type::String {
-        return out.push_str(json);
+    match node.kind() {
+        Type::String => out.push_str(node.json()),
+        _ => write_without_nan(node.json(), out),
     }
-    let mut rest = json;
+}
+
+fn write_without_nan(mut rest: &str, out: &mut String) {
     while let Some(at) = rest.find(['"', 'N', 'I']) {
         let (before, from) = rest.split_at(at);
         let len = if from.starts_with('"') {

@@ -117,18 +117,23 @@ impl<S: Simd> Block<S> {
         Self { bytes: self.bytes | 0x20, len: self.len }
     }
 
-    /// The block with the escape letters at `letters` turned into their control characters.
+    /// The block with each byte in `mask` replaced by the table's entry for its low four bits.
     #[inline(always)]
-    pub fn with_controls_at(self, letters: u64) -> Self {
-        // `b`, `f`, `n`, `r` and `t` differ in these four bits.
-        const CONTROLS: [u8; 16] = *b"\0\x08\0\x0c\0\0\0\n\0\r\t\0\0\0\0\0";
-        let simd = self.bytes.token();
-        let table = u8x64::block_splat(u8x16::from_slice(simd, &CONTROLS));
-        let controls = table.swizzle_dyn_within_blocks((self.bytes >> 1) & 15);
-        Self {
-            bytes: mask8x64::from_bitmask(simd, letters).select(controls, self.bytes),
-            len: self.len,
-        }
+    pub fn translated(self, mask: u64, table: &[u8; 16]) -> Self {
+        let table = u8x64::block_splat(u8x16::from_slice(self.bytes.token(), table));
+        self.mixed(mask, table.swizzle_dyn_within_blocks(self.bytes & 15))
+    }
+
+    /// The block with `byte` in place of those in `mask`.
+    #[inline(always)]
+    pub fn with(self, mask: u64, byte: u8) -> Self {
+        self.mixed(mask, u8x64::splat(self.bytes.token(), byte))
+    }
+
+    #[inline(always)]
+    fn mixed(self, mask: u64, others: u8x64<S>) -> Self {
+        let mask = mask8x64::from_bitmask(self.bytes.token(), mask);
+        Self { bytes: mask.select(others, self.bytes), len: self.len }
     }
 
     /// Packs the bytes in `kept` into the start of `out`, which is a block long.

@@ -1,5 +1,10 @@
 //! White space and the edges of lines, as every rule about prose sees them.
 
+use fearless_simd::dispatch;
+
+use crate::Vectors;
+use crate::block::Block;
+
 /// The farthest that a rule looks into the prose around a span, in bytes each way.
 pub const REACH: usize = 256;
 
@@ -66,4 +71,16 @@ pub fn indent(text: &[u8], at: usize) -> Option<usize> {
     let before = before(text, at);
     let blanks = before.iter().rev().take_while(|&&byte| is_blank(byte)).count();
     before[..before.len() - blanks].last().is_none_or(|&byte| is_break(byte)).then_some(blanks)
+}
+
+/// The number of line feeds in `text`. With wide vectors this is quicker than `memchr`'s count.
+pub fn count_breaks(text: &[u8], vectors: Vectors) -> usize {
+    let (blocks, rest) = text.as_chunks();
+    dispatch!(vectors.0, simd => {
+        let mut count = rest.iter().filter(|&&byte| byte == b'\n').count();
+        for bytes in blocks {
+            count += Block::whole(simd, bytes).equal(b'\n').count_ones() as usize;
+        }
+        count
+    })
 }

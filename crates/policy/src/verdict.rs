@@ -9,6 +9,7 @@ pub type Verdict<'a> = Result<Answer<'a>, Rejection>;
 
 /// Appends the members of a verdict's JSON object, on one line and without the braces, so that the
 /// caller can add members of its own: `"status":"accept","span":[6,20],"value":…`.
+#[inline]
 pub fn write_verdict(verdict: &Verdict, out: &mut String) {
     let number = |prefix: &str, number: usize, out: &mut String| {
         out.push_str(prefix);

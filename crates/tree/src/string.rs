@@ -95,11 +95,15 @@ impl TextBuffer {
         self.len == 0
     }
 
-    /// Its text. This checks the bytes, so call it once.
+    /// Its text.
     #[inline]
+    #[expect(unsafe_code, reason = "checking the text for UTF-8 again costs a batch GAIN")]
     pub fn as_str(&self) -> &str {
-        simdutf8::basic::from_utf8(&self.bytes[..self.len])
-            .expect("only whole characters are pushed")
+        let text = &self.bytes[..self.len];
+        debug_assert!(str::from_utf8(text).is_ok());
+        // SAFETY: every method appends whole characters, or bytes of a `str` that are cut and
+        // changed only at ASCII ones.
+        unsafe { str::from_utf8_unchecked(text) }
     }
 
     #[inline]

@@ -3,9 +3,9 @@
 use std::io;
 use std::ops::Range;
 
-use jsift_lexer::line::{BOM, is_space};
+use jsift_lexer::line::{BOM, count_breaks, is_space};
 use jsift_lexer::{Balance, Vectors};
-use memchr::{memchr, memchr_iter, memrchr};
+use memchr::{memchr, memrchr};
 
 use crate::read::layout::Layout;
 use crate::read::open::{Text, read};
@@ -92,7 +92,7 @@ impl Splitter {
             Layout::Reply => self.reply(chunk)?,
         };
         self.next_number += match &chunk.contents {
-            Contents::Lines => memchr_iter(b'\n', chunk.bytes()).count() as u64,
+            Contents::Lines => count_breaks(chunk.bytes(), Vectors::best()) as u64,
             Contents::Documents { ranges, .. } => ranges.len() as u64,
             Contents::Reply | Contents::Oversized => 1,
         };
