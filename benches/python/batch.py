@@ -1,7 +1,9 @@
-"""Times `jsift batch` and its peers as whole processes, file to file, on 1 GB of each format."""
+"""Times `jsift batch` and its peers as whole processes, on 1 GB of replies in each format."""
 
+import csv
 import json
 import os
+import random
 import shlex
 import statistics
 import subprocess
@@ -11,15 +13,16 @@ import time
 from pathlib import Path
 
 import orjson
+import pyarrow as pa
+import pyarrow.parquet as pq
 from corpus import RELEASE, load, raw_decode_scan
 
 SIZE = 10**9
-ROUNDS = 3
-JSIFT = f"{RELEASE / 'jsift'} batch --key answer"
-PATHS = {
-    "flat": ("id", "reply"),
-    "openai": ("custom_id", "response.body.choices[1].message.content"),
-}
+ROUNDS = 5
+JSIFT = f"{RELEASE / 'jsift'} batch"
+# The start of the corpus files' names, and their key. Only the first was used in tuning.
+CORPORA = {"zeroeval": "answer", "synthesis": "inputs"}
+ID_FIELDS = {"flat": "id", "openai": "custom_id"}
 
 
 def as_batch_line(record: dict[str, str]) -> object:
@@ -41,7 +44,7 @@ def as_batch_line(record: dict[str, str]) -> object:
     }
 
 
-def python_loop(form: str, source: str, target: str) -> None:
+def python_loop(form: str, source: str, target: str, key: str) -> None:
     with open(source, "rb") as lines, open(target, "wb") as out:
         for line in lines:
             record = orjson.loads(line)
@@ -49,35 +52,20 @@ def python_loop(form: str, source: str, target: str) -> None:
                 reply = record["reply"]
             else:
                 reply = record["response"]["body"]["choices"][0]["message"]["content"]
-            value = raw_decode_scan(reply, "answer")
+            value = raw_decode_scan(reply, key)
             status = "reject" if value is None else "accept"
-            verdict = {"id": record[PATHS[form][0]], "status": status, "value": value}
+            verdict = {"id": record[ID_FIELDS[form]], "status": status, "value": value}
             try:
                 out.write(orjson.dumps(verdict) + b"\n")
             except TypeError:  # orjson has no integers past 64 bits
                 out.write(json.dumps(verdict, separators=(",", ":")).encode() + b"\n")
 
 
-def duckdb_regex(form: str, source: str, target: str) -> None:
-    import duckdb
-
-    key, reply = PATHS[form]
-    duckdb.execute(f"""
-        set threads = 1; set enable_progress_bar = false;
-        copy (select id, if(json_valid(v) and json_exists(v, 'answer'), 'accept', 'reject') as status, v
-              from (select {key} as id, regexp_extract({reply}, '(?s)\\{{.*\\}}') as v
-                    from read_ndjson('{source}')))
-        to '{target}' (format json)""")
-
-
-def run(command: str) -> tuple[float, float]:
-    """Seconds, and the peak memory of the command's largest process in MB."""
+def run(command: str) -> float:
+    """The seconds that a command takes."""
     start = time.perf_counter()
-    process = subprocess.Popen(["bash", "-o", "pipefail", "-c", command], stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        sys.exit(f"failed: {command}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1000
+    subprocess.run(["bash", "-o", "pipefail", "-c", command], stderr=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - start
 
 
 def count_accepted(path: Path) -> int:
@@ -85,50 +73,80 @@ def count_accepted(path: Path) -> int:
         return sum(b'"status":"accept"' in line for line in lines)
 
 
-def race(form: str, folder: Path) -> None:
-    records = [record for file in load("zeroeval") for record in file.records]
-    sample = b"".join(
-        json.dumps(r if form == "flat" else as_batch_line(r)).encode() + b"\n" for r in records
-    )
-    copies = -(-SIZE // len(sample))
-    source, out = folder / "in.jsonl", folder / "out.jsonl"
-    with source.open("wb") as file:
-        file.writelines(sample for _ in range(copies))
-    run(f"zstd -qf {source} && sync")
+def shuffled(record: dict[str, str]) -> object:
+    """The record with a member of its own and in an order of its own."""
+    members = [*record.items(), (f"k{random.randrange(1000)}", "x")]
+    return dict(random.sample(members, len(members)))
+
+
+def write_inputs(records: list[dict[str, str]], folder: Path) -> int:
+    """Writes the same replies in every format, and returns how many times they are repeated."""
+    random.seed(1)
+    layouts = {"flat": records, "openai": map(as_batch_line, records), "shuffled": map(shuffled, records)}
+    samples = {name: [json.dumps(row) for row in rows] for name, rows in layouts.items()}
+    copies = -(-SIZE // sum(map(len, samples["flat"])))
+    for name, lines in samples.items():
+        (folder / name).write_text(("\n".join(lines) + "\n") * copies)
+    (folder / "array").write_text("[" + ",\n".join(samples["flat"] * copies) + "]")
+    with (folder / "csv").open("w", newline="") as file:
+        writer = csv.DictWriter(file, list(records[0]))
+        writer.writeheader()
+        writer.writerows(records * copies)
+    table = pa.Table.from_pylist(records)
+    with pq.ParquetWriter(folder / "parquet", table.schema, compression="none", use_dictionary=False) as out:
+        for _ in range(copies):
+            out.write_table(table)
+    run(f"zstd -q {folder / 'flat'} -o {folder / 'zstd'} && sync")
+    return copies
+
+
+def race(corpus: str, key: str, folder: Path) -> None:
+    records = [record for file in load(corpus) for record in file.records]
+    copies, out = write_inputs(records, folder), folder / "out.jsonl"
     script = f"{sys.executable} {shlex.quote(__file__)}"
-    commands = {
-        "jsift, 1 thread": f"{JSIFT} {source} --threads 1 -o {out}",
-        "jsift, 2 threads": f"{JSIFT} {source} --threads 2 -o {out}",
-        "jsift, 2 threads, zstd": f"{JSIFT} {source}.zst --threads 2 -o {out}",
-        "Rust pipeline": f"{RELEASE / 'pipeline'} {form} {source} {out}",
-        "Python loop": f"{script} python_loop {form} {source} {out}",
-        "DuckDB, regular expression": f"{script} duckdb_regex {form} {source} {out}",
-        "cat": f"cat {source} > {out}",
-        "zstd -d": f"zstd -dc {source}.zst > /dev/null",
-    }
-    print(f"\n| {form}, {len(sample) * copies / 1e9:.2f} GB | MB/s | accepted |\n|---|--:|--:|")
-    times: dict[str, list[float]] = {name: [] for name in commands}
-    accepted = {}
-    for lap in range(ROUNDS):
+    commands = {}
+    for form in ID_FIELDS:
+        commands[form, "Rust"] = f"{RELEASE / 'pipeline'} {form} {folder / form} OUT {key}"
+        commands[form, "Python"] = f"{script} {form} {folder / form} OUT {key}"
+    forms = [*ID_FIELDS, "shuffled", "array", "csv", "parquet", "zstd"]
+    for form in forms:
+        for threads in "12":
+            commands[form, threads] = f"{JSIFT} {folder / form} --key {key} --threads {threads} -o OUT"
+
+    times: dict[tuple[str, str], list[float]] = {name: [] for name in commands}
+    ours = set()
+    for (form, way), command in commands.items():
+        seconds = run(command.replace("OUT", str(out)))
+        accepted = count_accepted(out)
+        out.unlink()
+        if accepted % copies or accepted < 0.7 * len(records) * copies:
+            sys.exit(f"{form}, {way} accepted {accepted}, which cannot be right")
+        if way == "Python":
+            times[form, way].append(seconds)
+        elif way != "Rust":
+            ours.add(accepted)
+    if len(ours) != 1:
+        sys.exit("jsift's verdicts differ by format")
+    for _ in range(ROUNDS):
         for name, command in commands.items():
-            if lap > 0 and command.startswith(script):
-                continue
-            out.unlink(missing_ok=True)
-            times[name].append(run(command)[0])
-            if lap == 0 and name not in ("cat", "zstd -d"):
-                accepted[name] = count_accepted(out)
-                if accepted[name] % copies or accepted[name] < 0.7 * len(records) * copies:
-                    sys.exit(f"{name} accepted {accepted[name]}, which cannot be right")
-    for name, spent in times.items():
+            if name[1] != "Python":
+                times[name].append(run(command.replace("OUT", os.devnull)))
+
+    median = {name: statistics.median(spent) for name, spent in times.items()}
+    print(f"\n| {corpus} | 1 thread, MB/s | / Rust pipeline | / Python loop | 2 threads / 1 |")
+    print("|---|--:|--:|--:|--:|")
+    for form in forms:
+        peer, one = form if form in ID_FIELDS else "flat", median[form, "1"]
         print(
-            f"| {name} | {len(sample) * copies / 1e6 / statistics.median(spent):.0f} | {accepted.get(name, '')} |"
+            f"| {form} | {(folder / peer).stat().st_size / 1e6 / one:.0f} "
+            f"| {median[peer, 'Rust'] / one:.2f} | {median[peer, 'Python'] / one:.1f} "
+            f"| {one / median[form, '2']:.2f} |"
         )
 
     # A forked child starts with its parent's peak, so a small process takes the measure.
-    peak = f"/usr/bin/time -f %M -o {out} {JSIFT} > /dev/null"
-    for gigabytes in (1, 10):
-        run(f"cat {f'{source} ' * gigabytes} | {peak}")
-        print(f"Peak memory on {gigabytes} GB from a pipe: {int(out.read_text()) / 1000:.0f} MB")
+    for form in ("flat", "csv", "parquet"):
+        run(f"/usr/bin/time -f %M -o {out} {JSIFT} {f'{folder / form} ' * 10} -o {os.devnull}")
+        print(f"Peak memory on ten times the {form} file: {int(out.read_text()) / 1000:.0f} MB")
 
 
 def start_up() -> None:
@@ -146,9 +164,9 @@ def start_up() -> None:
 
 if __name__ == "__main__":
     if len(sys.argv) > 1:
-        {"python_loop": python_loop, "duckdb_regex": duckdb_regex}[sys.argv[1]](*sys.argv[2:])
+        python_loop(*sys.argv[1:])
     else:
         start_up()
-        for form in PATHS:
+        for corpus, key in CORPORA.items():
             with tempfile.TemporaryDirectory(dir=RELEASE) as scratch:
-                race(form, Path(scratch))
+                race(corpus, key, Path(scratch))

@@ -1,5 +1,5 @@
 //! The peer of `jsift batch`: buffered lines, sonic-rs for the field, the best scanner of the race,
-//! and buffered output. Usage: `pipeline flat|openai IN OUT`.
+//! and buffered output. Usage: `pipeline flat|openai IN OUT KEY`.
 
 use std::borrow::Cow;
 use std::fs::File;
@@ -47,7 +47,8 @@ struct Message<'a> {
 }
 
 fn main() -> anyhow::Result<()> {
-    let [format, input, output] = [1, 2, 3].map(|n| std::env::args().nth(n).unwrap_or_default());
+    let [format, input, output, key] =
+        [1, 2, 3, 4].map(|n| std::env::args().nth(n).unwrap_or_default());
     let mut lines = BufReader::with_capacity(256 << 10, File::open(input)?);
     let mut out = BufWriter::with_capacity(256 << 10, File::create(output)?);
     let mut line = Vec::new();
@@ -61,7 +62,7 @@ fn main() -> anyhow::Result<()> {
         };
         out.write_all(b"{\"id\":\"")?;
         out.write_all(id.as_bytes())?;
-        match unique(&reply, |text| by_jiter(text, "answer")) {
+        match unique(&reply, |text| by_jiter(text, &key)) {
             Some(span) => {
                 out.write_all(b"\",\"status\":\"accept\",\"value\":")?;
                 let mut answer = &reply.as_bytes()[span];

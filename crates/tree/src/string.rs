@@ -97,7 +97,10 @@ impl TextBuffer {
 
     /// Its text.
     #[inline]
-    #[expect(unsafe_code, reason = "checking the text for UTF-8 again costs a batch GAIN")]
+    #[expect(
+        unsafe_code,
+        reason = "a batch is 14% faster without this check and `write_one_line`'s"
+    )]
     pub fn as_str(&self) -> &str {
         let text = &self.bytes[..self.len];
         debug_assert!(str::from_utf8(text).is_ok());
