@@ -43,8 +43,9 @@ pub struct Failure {
 impl From<FailureKind> for Failure {
     fn from(kind: FailureKind) -> Self {
         use FailureKind::{BrokenOff, Connection, EmptyResponse, Http};
+        // The statuses are those that OpenAI's and Anthropic's SDKs retry.
         let is_retryable =
-            matches!(kind, EmptyResponse | BrokenOff | Connection | Http(429 | 500 | 502..=504));
+            matches!(kind, EmptyResponse | BrokenOff | Connection | Http(408 | 409 | 429 | 500..));
         Self { kind, is_retryable }
     }
 }
@@ -83,6 +84,8 @@ impl Failure {
             FailureKind::Http(401) => "the server wants a valid key",
             FailureKind::Http(402) | FailureKind::QuotaSpent => "the credit or quota is spent",
             FailureKind::Http(404) => "the server knows no such path or model",
+            FailureKind::Http(408) => "the request timed out at the server",
+            FailureKind::Http(409) => "the request conflicts with another",
             FailureKind::Http(429) => "the server limits the rate of requests",
             FailureKind::Http(400..=499) => "the server turned the request down",
             FailureKind::Http(_) | FailureKind::ProviderError => "the server reported an error",

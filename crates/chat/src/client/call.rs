@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use jsift_policy::{Policy, Reason, Rejection};
 
 use super::receive::{Limited, Received, receive};
-use super::wait::{backoff, retry_after};
+use super::wait::{Advice, backoff};
 use super::{Accepted, Cause, Client, Error, Message, Rejected, Request, message};
 use crate::{Failure, FailureKind};
 
@@ -112,11 +112,11 @@ impl Client {
         }
         let request = Request { endpoint: &self.endpoint, body: &body, timeout };
         let response = self.transport.post(&request).map_err(|failure| (failure, None))?;
-        let asked = retry_after(&response);
+        let advice = Advice::of(&response);
         // A server may ignore `stream`, or send an error as plain JSON.
         let kind = response.header("content-type").unwrap_or_default().to_ascii_lowercase();
         let is_events = kind.contains("event-stream") || self.stream && !kind.contains("json");
         let body = Limited::new(response.body, self.max_response_bytes, deadline);
-        receive(response.status, is_events, body, watcher).map_err(|failure| (failure, asked))
+        receive(response.status, is_events, body, watcher).map_err(|failure| advice.apply(failure))
     }
 }

@@ -11,9 +11,10 @@ fn choice(message: &str, stop: &str) -> String {
 }
 
 #[test]
-fn only_five_statuses_are_retryable() {
+fn the_statuses_that_the_official_sdks_retry_are_retryable() {
     for status in 201..600 {
-        check(status, "", &format!("http_{status}"), [429, 500, 502, 503, 504].contains(&status));
+        let is_retryable = [408, 409, 429].contains(&status) || status >= 500;
+        check(status, "", &format!("http_{status}"), is_retryable);
     }
 }
 

@@ -29,6 +29,43 @@ fn only_passing_failures_are_retried() {
 }
 
 #[test]
+fn timeouts_conflicts_and_all_server_errors_are_retried() {
+    for status in [408, 409, 501, 520, 529, 599] {
+        check(false, [respond(status, "", ""), reply(IDEAS)], IDEAS, 2);
+        let inside = format!(r#"{{"error": {{"code": {status}}}}}"#);
+        check(false, [respond(200, "", &inside), reply(IDEAS)], IDEAS, 2);
+    }
+}
+
+fn advised(status: u16, should_retry: &str, body: &str) -> [Step; 2] {
+    [respond(status, &format!("X-Should-Retry: {should_retry}\r\n"), body), reply(IDEAS)]
+}
+
+#[test]
+fn the_retry_header_overrides_the_status_either_way() {
+    check(false, advised(400, "true", ""), IDEAS, 2);
+    check(false, advised(503, "false", ""), "http_503", 1);
+    check(false, advised(400, "maybe", ""), "http_400", 1);
+    check(false, advised(503, "maybe", ""), IDEAS, 2);
+}
+
+#[test]
+fn the_retry_header_is_ignored_on_a_200_and_on_a_spent_quota() {
+    check(false, advised(200, "false", ""), IDEAS, 2);
+    check(false, advised(200, "true", "<html>"), "bad_response", 1);
+    let spent = r#"{"error": {"type": "insufficient_quota"}}"#;
+    check(false, advised(429, "true", spent), "quota_spent", 1);
+}
+
+#[test]
+fn the_retry_header_shows_in_the_report_and_adds_no_attempt() {
+    let server = Server::start(advised(400, "true", ""));
+    let error = client(&server).attempts(1).complete(&[]).unwrap_err();
+    let report = r#"{"status":"reject","reason":"http_400","retryable":true,"attempts":1}"#;
+    assert_eq!(error.report(), report);
+}
+
+#[test]
 fn asking_again_spends_the_same_budget() {
     check(true, [reply("No."), reply(IDEAS)], IDEAS, 2);
     check(true, [respond(500, "", ""), reply("No."), reply(IDEAS)], "no_json", 2);
