@@ -38,6 +38,8 @@ pub enum FailureKind {
 pub struct Failure {
     kind: FailureKind,
     pub(crate) is_retryable: bool,
+    /// Says more than the kind does.
+    pub(crate) detail: Option<&'static str>,
 }
 
 impl From<FailureKind> for Failure {
@@ -46,7 +48,7 @@ impl From<FailureKind> for Failure {
         // The statuses are those that OpenAI's and Anthropic's SDKs retry.
         let is_retryable =
             matches!(kind, EmptyResponse | BrokenOff | Connection | Http(408 | 409 | 429 | 500..));
-        Self { kind, is_retryable }
+        Self { kind, is_retryable, detail: None }
     }
 }
 
@@ -103,7 +105,7 @@ impl Failure {
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.code(), self.meaning())
+        write!(f, "{}: {}", self.code(), self.detail.unwrap_or(self.meaning()))
     }
 }
 

@@ -1,31 +1,33 @@
 //! The transport over real HTTP.
 
 use std::io::{self, Read};
-use std::sync::Arc;
+use std::sync::LazyLock;
 
-use ureq::tls::TlsConfig;
 use ureq::{Agent, BodyReader};
 
-use super::{Request, Response, Transport};
+use super::{Request, Response, Transport, tls};
 use crate::{Failure, FailureKind};
 
 /// HTTP/1.1 with rustls. It follows no redirect, and uses the environment's proxy except for
-/// loopback.
-pub struct Http(Agent);
+/// loopback. It trusts the certificates in `SSL_CERT_FILE` and `SSL_CERT_DIR`, or else the
+/// system's, and reads them at its first request.
+pub struct Http(LazyLock<Agent>);
 
 impl Default for Http {
     fn default() -> Self {
-        // rustls deprecates ring for its lack of post-quantum key exchange. It is the lighter build.
-        #[allow(deprecated)]
-        let ring = Arc::new(rustls::crypto::ring::default_provider());
-        let config = Agent::config_builder()
-            .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(ring).build())
-            .user_agent(concat!("jsift/", env!("CARGO_PKG_VERSION")))
-            .http_status_as_error(false)
-            // Neither the key nor the prompt may go to a host that the caller did not name.
-            .max_redirects(0);
-        Self(config.build().new_agent())
+        Self(LazyLock::new(agent))
     }
+}
+
+fn agent() -> Agent {
+    Agent::config_builder()
+        .tls_config(tls::config())
+        .user_agent(concat!("jsift/", env!("CARGO_PKG_VERSION")))
+        .http_status_as_error(false)
+        // Neither the key nor the prompt may go to a host that the caller did not name.
+        .max_redirects(0)
+        .build()
+        .new_agent()
 }
 
 impl Transport for Http {
@@ -39,7 +41,7 @@ impl Transport for Http {
         if let Some(key) = endpoint.key() {
             request = request.header("authorization", format!("Bearer {key}"));
         }
-        let (head, body) = request.send(body).map_err(|error| kind(&error))?.into_parts();
+        let (head, body) = request.send(body).map_err(|error| self.failure(&error))?.into_parts();
         let headers = head.headers.iter().filter_map(|(name, value)| {
             Some((name.as_str().to_owned(), value.to_str().ok()?.to_owned()))
         });
@@ -48,15 +50,21 @@ impl Transport for Http {
     }
 }
 
-/// Only the kind is kept, because ureq's messages may quote the URL or the server.
-fn kind(error: &ureq::Error) -> FailureKind {
-    match error {
-        ureq::Error::Timeout(_) => FailureKind::Timeout,
-        ureq::Error::Tls(_) | ureq::Error::Rustls(_) => FailureKind::Tls,
-        ureq::Error::Io(error) if cause::<rustls::Error>(error).is_some() => FailureKind::Tls,
-        ureq::Error::Protocol(_) => FailureKind::BadResponse,
-        ureq::Error::LargeResponseHeader(..) => FailureKind::TooLarge,
-        _ => FailureKind::Connection,
+impl Http {
+    /// None of the error's text is kept, because ureq's messages may quote the URL or the server.
+    fn failure(&self, error: &ureq::Error) -> Failure {
+        let handshake = |error| tls::failure(error, self.0.config().tls_config());
+        match error {
+            ureq::Error::Timeout(_) => FailureKind::Timeout.into(),
+            ureq::Error::Tls(_) => FailureKind::Tls.into(),
+            ureq::Error::Rustls(error) => handshake(error),
+            ureq::Error::Io(error) => {
+                cause(error).map_or(FailureKind::Connection.into(), handshake)
+            }
+            ureq::Error::Protocol(_) => FailureKind::BadResponse.into(),
+            ureq::Error::LargeResponseHeader(..) => FailureKind::TooLarge.into(),
+            _ => FailureKind::Connection.into(),
+        }
     }
 }
 

@@ -8,6 +8,7 @@ mod message;
 mod outcome;
 mod receive;
 mod sse;
+mod tls;
 mod transport;
 mod wait;
 

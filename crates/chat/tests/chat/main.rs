@@ -1,6 +1,7 @@
 //! The client, over real HTTP on loopback.
 
 mod classify;
+mod https;
 mod keys;
 mod retries;
 mod server;

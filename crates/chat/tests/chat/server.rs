@@ -33,7 +33,7 @@ impl Server {
         let (seen, mut script) = (server.seen.clone(), Vec::from_iter(script).into_iter());
         thread::spawn(move || {
             for mut socket in listener.incoming().flatten() {
-                let request = read_request(&socket);
+                let request = read_request(&mut socket);
                 seen.lock().unwrap().push(request);
                 script.next().unwrap_or_else(|| respond(418, "", ""))(&mut socket);
             }
@@ -46,7 +46,7 @@ impl Server {
     }
 }
 
-fn read_request(socket: &TcpStream) -> Seen {
+pub fn read_request(socket: impl Read) -> Seen {
     let (mut reader, mut head) = (BufReader::new(socket), String::new());
     while reader.read_line(&mut head).unwrap() > 2 {}
     let length = head.lines().find_map(|line| line.strip_prefix("content-length: "));
