@@ -1,24 +1,24 @@
-//! The job that writes one verdict a line for each reply.
+//! The job that writes a verdict for each reply.
 
-use std::io::Write;
+use std::io::{self, Write};
 
 use jsift_policy::{Policy, Verdict};
 use jsift_quarantine::Quarantine;
-use jsift_tree::{Pointer, quote, write_one_line};
+use jsift_tree::{Pointer, write_one_line};
 
 use crate::entry::write_field;
-use crate::{Archive, Entry, Error, Missing, Tally};
+use crate::write::columns::Columns;
+use crate::write::csv::CsvRows;
+use crate::write::kept::KeptField;
+#[cfg(feature = "parquet")]
+use crate::write::parquet::{ParquetFile, ParquetRows};
+use crate::write::quarantined::Quarantined;
+use crate::{Archive, Entry, Error, Format, Missing, Tally};
 
 /// Repairing costs several times as much as deciding. So to say what it would recover, every
 /// rejection in a file's first records is tried, and then ever fewer: about so many records each
 /// time that the file's length doubles.
 const SAMPLE: u64 = 2048;
-
-/// The members that a verdict may have.
-const RESERVED: [&str; 18] = [
-    "line", "file", "choice", "call", "status", "span", "value", "repairs", "fallback", "reason",
-    "offset", "key", "path", "rule", "by", "cause", "id", "model",
-];
 
 /// Which verdicts are written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,7 +29,7 @@ pub enum Only {
     Rejected,
 }
 
-/// Decides every reply of an archive, and writes the verdicts as JSON Lines in input order.
+/// Decides every reply of an archive, and writes the verdicts in input order.
 #[derive(Debug)]
 pub struct Batch<'a> {
     /// The policy that decides.
@@ -66,16 +66,10 @@ pub struct Summary {
 }
 
 #[derive(Default)]
-struct Part {
-    rows: String,
+struct Part<Rows> {
+    rows: Rows,
     summary: Summary,
-    to_quarantine: Vec<Kept>,
-}
-
-struct Kept {
-    id: Option<String>,
-    members: String,
-    reply: String,
+    to_quarantine: Vec<Quarantined>,
 }
 
 impl<'a> Batch<'a> {
@@ -84,26 +78,91 @@ impl<'a> Batch<'a> {
         Self { policy, only: None, values: false, keep: &[], references: None, quarantine: None }
     }
 
-    /// Runs it. The output is the same for any number of threads.
+    /// Runs it, and writes JSON Lines. The output is the same for any number of threads.
     ///
     /// # Errors
     /// If the archive cannot be read to its end, or `out` fails.
     pub fn run(&self, archive: &Archive, out: &mut (impl Write + Send)) -> Result<Summary, Error> {
-        let kept = self.kept_members()?;
+        let kept = KeptField::all(self.keep, &[])?;
+        self.process(
+            archive,
+            |entry, verdict, lines| self.write_line(entry, verdict, &kept, lines),
+            |lines: &mut String| out.write_all(lines.as_bytes()).map(|()| lines.clear()),
+        )
+    }
+
+    /// Like [`Self::run`], in any format. With [`Self::values`] a table has one column, `value`.
+    ///
+    /// # Errors
+    /// If the archive cannot be read to its end, or `out` fails.
+    pub fn run_as(
+        &self,
+        format: Format,
+        archive: &Archive,
+        out: &mut (impl Write + Send),
+    ) -> Result<Summary, Error> {
+        let columns =
+            if self.values { Columns::of_values() } else { Columns::of_verdicts(self.keep)? };
+        match format {
+            Format::JsonLines => self.run(archive, out),
+            Format::Csv | Format::Tsv => {
+                let delimiter = if format == Format::Tsv { b'\t' } else { b',' };
+                CsvRows::header(&columns, delimiter).drain_into(out)?;
+                self.process(
+                    archive,
+                    |entry, verdict, rows: &mut CsvRows| {
+                        rows.push(columns.row(entry, verdict), delimiter)
+                    },
+                    |rows| rows.drain_into(out),
+                )
+            }
+            #[cfg(feature = "parquet")]
+            Format::Parquet => {
+                let mut file = ParquetFile::new(&columns, out)?;
+                let summary = self.process(
+                    archive,
+                    |entry, verdict, rows: &mut ParquetRows| rows.push(columns.row(entry, verdict)),
+                    |rows| file.append(rows),
+                )?;
+                file.finish()?;
+                Ok(summary)
+            }
+        }
+    }
+
+    /// The workers `render` each verdict that is wanted. `write` takes the rows in input order,
+    /// and leaves them empty.
+    fn process<Rows: Default + Send>(
+        &self,
+        archive: &Archive,
+        render: impl Fn(&Entry, &Verdict, &mut Rows) + Sync,
+        mut write: impl FnMut(&mut Rows) -> io::Result<()> + Send,
+    ) -> Result<Summary, Error> {
+        let kept = KeptField::all(self.keep, &[])?;
+        let decide = |entry: &Entry, references: &[&str], part: &mut Part<Rows>| {
+            let verdict = entry.decide(self.policy, references);
+            self.count(entry, references, &verdict, &mut part.summary);
+            if self.quarantine.is_some()
+                && verdict.is_err()
+                && !matches!(entry.missing, Some(Missing::BadRecord(_)))
+            {
+                part.to_quarantine.push(Quarantined::new(entry, &verdict, &kept));
+            }
+            if self.only.is_none_or(|only| (only == Only::Accepted) == verdict.is_ok()) {
+                render(entry, &verdict, &mut part.rows);
+            }
+        };
         let mut summary = Summary::default();
         archive.process(
             |entry, part| {
-                entry.with_references(self.references, |references| {
-                    self.decide(entry, references, &kept, part)
-                })
+                entry.with_references(self.references, |references| decide(entry, references, part))
             },
-            |part: &mut Part| {
-                out.write_all(part.rows.as_bytes())?;
-                part.rows.clear();
+            |part: &mut Part<Rows>| {
+                write(&mut part.rows)?;
                 summary.add(std::mem::take(&mut part.summary));
-                for kept in part.to_quarantine.drain(..) {
+                for reply in part.to_quarantine.drain(..) {
                     let failure =
-                        self.quarantine.and_then(|quarantine| kept.write(quarantine).err());
+                        self.quarantine.and_then(|quarantine| reply.write(quarantine).err());
                     summary.quarantine_error = summary.quarantine_error.take().or(failure);
                 }
                 Ok(())
@@ -112,61 +171,22 @@ impl<'a> Batch<'a> {
         Ok(summary)
     }
 
-    /// For each kept field, the text before its value.
-    fn kept_members(&self) -> Result<Vec<(String, &Pointer)>, Error> {
-        let mut members: Vec<(String, &Pointer)> = Vec::new();
-        for pointer in self.keep {
-            let last = pointer.steps().last().map_or("", String::as_str);
-            let member = |name: &str| format!(",{}:", quote(name));
-            // A verdict has `id` and `model` already. Any other clash is settled by the whole path.
-            let clashes =
-                RESERVED.contains(&last) || members.iter().any(|other| other.0 == member(last));
-            match pointer.steps() {
-                [] => return Err(Error::Settings("--keep needs a field".to_owned())),
-                [name] if name == "id" || name == "model" => {}
-                _ => members.push((
-                    if clashes { member(&pointer.to_string()) } else { member(last) },
-                    pointer,
-                )),
-            }
-        }
-        Ok(members)
-    }
-
     #[inline]
-    fn decide(
-        &self,
-        entry: &Entry,
-        references: &[&str],
-        kept: &[(String, &Pointer)],
-        part: &mut Part,
-    ) {
-        let verdict = entry.decide(self.policy, references);
-        self.count(entry, references, &verdict, &mut part.summary);
-        if self.quarantine.is_some()
-            && verdict.is_err()
-            && !matches!(entry.missing, Some(Missing::BadRecord(_)))
-        {
-            part.to_quarantine.push(Kept::new(entry, &verdict));
-        }
-        if self.only.is_some_and(|only| (only == Only::Accepted) != verdict.is_ok()) {
-            return;
-        }
-        let rows = &mut part.rows;
+    fn write_line(&self, entry: &Entry, verdict: &Verdict, kept: &[KeptField], out: &mut String) {
         if self.values {
-            write_one_line(verdict.as_ref().map_or("null", |answer| answer.as_str()), rows);
-            return rows.push('\n');
+            write_one_line(verdict.as_ref().map_or("null", |answer| answer.as_str()), out);
+            return out.push('\n');
         }
-        rows.push('{');
-        entry.write_verdict(&verdict, rows);
-        for (member, pointer) in kept {
-            rows.push_str(member);
-            match entry.field(pointer) {
-                Some(value) => write_field(value, rows),
-                None => rows.push_str("null"),
+        out.push('{');
+        entry.write_verdict(verdict, out);
+        for field in kept {
+            out.push_str(&field.member);
+            match field.of(entry) {
+                Some(value) => write_field(value, out),
+                None => out.push_str("null"),
             }
         }
-        rows.push_str("}\n");
+        out.push_str("}\n");
     }
 
     #[inline]
@@ -190,26 +210,6 @@ impl<'a> Batch<'a> {
                 }
             }
             Err(_) => {}
-        }
-    }
-}
-
-impl Kept {
-    fn new(entry: &Entry, verdict: &Verdict) -> Self {
-        let id = entry.id.map(|id| {
-            let mut json = String::new();
-            write_field(id, &mut json);
-            json
-        });
-        let mut members = String::new();
-        entry.write_verdict(verdict, &mut members);
-        Self { id, members, reply: entry.text.to_owned() }
-    }
-
-    fn write(&self, quarantine: &Quarantine) -> Result<(), jsift_quarantine::Error> {
-        match &self.id {
-            Some(id) => quarantine.keep_with_id(id, &self.members, &self.reply),
-            None => quarantine.keep(&self.members, &self.reply),
         }
     }
 }

@@ -7,9 +7,10 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
-use crate::read::decode::{Decoder, Survey};
+use crate::read::decode::Decoder;
 use crate::read::open::open;
 use crate::read::split::{Chunk, Splitter};
+use crate::read::survey::Survey;
 use crate::{Archive, Entry, Error};
 
 /// How many records may lack a reply before any has one. Their results are held back until then.
@@ -185,7 +186,7 @@ impl Source {
             vacant => {
                 let (text, layout) =
                     open(&archive.inputs.files[self.input], &archive.options, &archive.bytes_read)?;
-                vacant.insert(Splitter::new(text, layout, archive.options.max_record_bytes))
+                vacant.insert(Splitter::new(text, layout, &archive.options))
             }
         };
         chunk.input = self.input;

@@ -16,6 +16,6 @@ mod write;
 pub use archive::{Archive, Options};
 pub use batch::{Batch, Only, Summary};
 pub use entry::{Entry, Missing};
-pub use error::Error;
+pub use error::{Error, Fields, Remedy, WrapperError};
 pub use tally::Tally;
-pub use write::Output;
+pub use write::{Format, Output};

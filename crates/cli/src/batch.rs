@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Result, anyhow, bail};
-use jsift::archive::{Archive, Batch, Only, Summary};
+use jsift::archive::{Archive, Batch, Format, Only, Summary};
 use jsift::quarantine::Losses;
 use jsift::tree::Pointer;
 
@@ -17,7 +17,7 @@ use crate::{REJECTED, SUCCESS, is_closed_pipe};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Write to this file, whole or not at all; .gz and .zst are compressed
+    /// Write to this file, whole or not at all; .csv, .tsv and .parquet are tables, and .gz and .zst are compressed
     #[arg(short, long, value_name = "OUT", default_value = "-")]
     output: PathBuf,
     /// Write only these verdicts
@@ -52,6 +52,7 @@ fn percent(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(args: &Args) -> Result<u8> {
+    let format = Format::of(&args.output)?;
     let mut policy_files = Vec::new();
     let policy = args.policy.build_noting(&mut policy_files)?;
     args.archive.records.check_references(policy.needs_references())?;
@@ -71,8 +72,9 @@ pub fn run(args: &Args) -> Result<u8> {
 
     let start = Instant::now();
     let mut output = crate::outputs::create(&args.output, &archive, &policy_files)?;
-    let summary =
-        with_progress(&archive, args.output == Path::new("-"), || batch.run(&archive, &mut output));
+    let summary = with_progress(&archive, args.output == Path::new("-"), || {
+        batch.run_as(format, &archive, &mut output)
+    });
     quarantine.iter().for_each(note_path);
     let written =
         summary.and_then(|summary| output.finish().map(|()| summary)).map_err(anyhow::Error::from);

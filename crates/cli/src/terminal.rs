@@ -16,13 +16,18 @@ pub fn note_lines(lines: impl IntoIterator<Item = impl AsRef<str>>) {
     _ = writeln!(io::stderr(), "jsift: {}", lines.join("\n"));
 }
 
-/// Tells the user an error and its causes. Only an excerpt of a policy file keeps its line breaks.
+/// Tells the user an error, its causes and the flags that help.
+/// Only an excerpt of a policy file keeps its line breaks.
 pub fn note_error(error: &anyhow::Error) {
     let show = |cause: &(dyn std::error::Error + 'static)| match cause.downcast_ref() {
         Some(PolicyError::Toml(_)) => cause.to_string(),
         _ => printable(&cause.to_string()),
     };
-    note_lines(error.chain().map(show).collect::<Vec<_>>().join(": ").lines());
+    let mut message = error.chain().map(show).collect::<Vec<_>>().join(": ");
+    if let Some(error) = error.downcast_ref::<jsift::archive::Error>() {
+        message += &error.hint(|setting| format!("--{}", setting.replace('_', "-")));
+    }
+    note_lines(message.lines());
 }
 
 /// `text` with nothing that a terminal would act on, or that would reorder or hide other text.

@@ -22,11 +22,12 @@ pub struct Records {
 }
 
 fn raise(error: Error) -> PyErr {
+    let hint = error.hint(|setting| format!("{setting}="));
     match &error {
         Error::Input { source, .. } => {
-            std::io::Error::new(source.kind(), format!("{error}: {source}")).into()
+            std::io::Error::new(source.kind(), format!("{error}: {source}{hint}")).into()
         }
-        _ => PyValueError::new_err(error.to_string()),
+        _ => PyValueError::new_err(format!("{error}{hint}")),
     }
 }
 
@@ -60,14 +61,21 @@ fn write_record(
 }
 
 #[pyfunction]
-#[pyo3(signature = (*paths, policy = None, field = None, id = None, references = None))]
+#[pyo3(signature = (*paths, policy = None, field = None, id = None, references = None, records = None, csv_escape = None))]
 pub fn read_archive(
     paths: Vec<PathBuf>,
     policy: Option<&Policy>,
     field: Option<&str>,
     id: Option<&str>,
     references: Option<&str>,
+    records: Option<&str>,
+    csv_escape: Option<&str>,
 ) -> PyResult<Records> {
+    let csv_escape = match csv_escape.map(str::as_bytes) {
+        None => None,
+        Some(&[sign]) if sign.is_ascii_punctuation() => Some(sign),
+        Some(_) => return Err(PyValueError::new_err("csv_escape must be one ASCII sign")),
+    };
     let pointer = |text: Option<&str>| {
         text.map(str::parse::<Pointer>)
             .transpose()
@@ -78,6 +86,8 @@ pub fn read_archive(
     let options = Options {
         field: pointer(field)?,
         id: pointer(id)?,
+        records: pointer(records)?,
+        csv_escape,
         other_fields: Vec::from_iter(references.clone()),
         ..Options::default()
     };

@@ -50,6 +50,18 @@ pub struct Losses {
     pub first: Error,
 }
 
+/// What is kept of the record that a reply came from. Each part is JSON.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct Origin {
+    /// The record's id.
+    pub id: Option<String>,
+    /// The model that it names.
+    pub model: Option<String>,
+    /// An object with other fields, each under its pointer: `{"/meta/task":"sums"}`.
+    pub kept: Option<String>,
+}
+
 impl Quarantine {
     /// A quarantine in `dir`. Nothing is touched until a reply is kept.
     pub fn new(dir: impl Into<PathBuf>) -> Self {
@@ -63,13 +75,22 @@ impl Quarantine {
     ///
     /// When the directory or file cannot be made or written. A later call tries again.
     pub fn keep(&self, members: &str, reply: &str) -> Result<(), Error> {
-        self.append(&record(None, members, reply))
+        self.keep_from(&Origin::default(), members, reply)
     }
 
     /// Like [`keep`](Self::keep), with a top-level `id`. `id_json` is any JSON value, and is
     /// redacted like the rest.
     pub fn keep_with_id(&self, id_json: &str, members: &str, reply: &str) -> Result<(), Error> {
-        self.append(&record(Some(id_json), members, reply))
+        self.keep_from(
+            &Origin { id: Some(id_json.to_owned()), ..Origin::default() },
+            members,
+            reply,
+        )
+    }
+
+    /// Like [`keep`](Self::keep), with parts of the reply's record, which are redacted like the rest.
+    pub fn keep_from(&self, origin: &Origin, members: &str, reply: &str) -> Result<(), Error> {
+        self.append(&record(origin, members, reply))
     }
 
     /// The file, once it exists.
@@ -100,15 +121,17 @@ impl Quarantine {
     }
 }
 
-fn record(id_json: Option<&str>, members: &str, reply: &str) -> String {
-    let (id, members, reply) = (id_json.map(redact), redact(members), redact(reply));
-    let redacted = id.iter().chain([&members, &reply]).any(|text| matches!(text, Cow::Owned(_)));
+fn record(origin: &Origin, members: &str, reply: &str) -> String {
+    let (members, reply) = (redact(members), redact(reply));
+    let mut redacted = [&members, &reply].iter().any(|text| matches!(text, Cow::Owned(_)));
 
     let mut line = String::with_capacity(members.len() + reply.len() + 128);
     line.push_str(r#"{"format":1,"#);
-    if let Some(id) = &id {
-        line.push_str(r#""id":"#);
-        write_one_line(id, &mut line);
+    for (name, json) in [("id", &origin.id), ("model", &origin.model), ("kept", &origin.kept)] {
+        let Some(json) = json.as_deref().map(redact) else { continue };
+        redacted |= matches!(json, Cow::Owned(_));
+        line.extend(["\"", name, "\":"]);
+        write_one_line(&json, &mut line);
         line.push(',');
     }
     line.push_str(r#""verdict":{"#);

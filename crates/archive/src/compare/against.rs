@@ -76,14 +76,12 @@ impl Against {
         if let Some(theirs) = verdict.get("id").filter(|id| id.json() != "null")
             && id != Some(&theirs.text())
         {
-            return Err(wrong(match id {
-                Some(_) => {
-                    "its id is not that of the archive's next reply; the verdicts must be in the archive's order"
-                }
-                None => {
-                    "it has an id, but the archive's next reply has none; name the field with --id"
-                }
-            }));
+            return Err(match id {
+                Some(_) => wrong(
+                    "its id is not that of the archive's next reply; the verdicts must be in the archive's order",
+                ),
+                None => Error::UnmatchedId { name: self.input.name.clone(), line: self.number },
+            });
         }
         let answer = match verdict.get("status").map(|status| status.text()).as_deref() {
             Some("accept" | "accepted") => {

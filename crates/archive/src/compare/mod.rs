@@ -135,11 +135,11 @@ impl<'a> Comparison<'a> {
             },
         )?;
         others.iter_mut().try_for_each(Against::finish)?;
-        for (flag, pointer, found) in
-            [("--truth", self.truth, total.labelled), ("--by", self.by, total.grouped)]
+        for (setting, pointer, found) in
+            [("truth", self.truth, total.labelled), ("by", self.by, total.grouped)]
         {
             if let Some(pointer) = pointer.filter(|_| found == 0 && total.records > 0) {
-                return Err(Error::Settings(format!("{flag}: no record has the field {pointer}")));
+                return Err(Error::NoSuchField { pointer: pointer.clone(), setting });
             }
         }
         Ok(total.into_report(self))

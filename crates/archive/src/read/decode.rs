@@ -8,26 +8,17 @@ use jsift_policy::Reason;
 use jsift_provider::{
     Failure, NoReply, Reader, Reply, Response, Use, is_envelope, is_plain_text, stop_in,
 };
-use jsift_tree::{Index, Node, Pointer, Type};
+use jsift_tree::{Index, Node, Pointer};
 use memchr::memchr;
 
 use crate::read::quick::{self, Layout, Matched, Parts, Quick, Unindexed};
 use crate::read::split::{Chunk, Contents};
+use crate::read::survey::{Survey, field_names};
 use crate::{Archive, Entry, Error, Missing};
 
 type Label = Option<std::ops::Range<usize>>;
 
 const OVERSIZED: &str = "over the record limit";
-
-/// What a chunk showed of whether the archive has replies at all.
-#[derive(Debug, Default)]
-pub(crate) struct Survey {
-    pub has_reply: bool,
-    /// The number of records that are JSON and have no reply.
-    pub without_reply: usize,
-    /// The input and the field names of the first such record.
-    pub example: Option<(String, String)>,
-}
 
 /// One thread's room for records.
 #[derive(Default)]
@@ -93,7 +84,11 @@ impl Decoder {
                 }
             }
             Contents::Documents { ranges, torn } => {
+                let mut key_index = Index::default();
                 for (line, range) in (chunk.first..).zip(ranges) {
+                    let key = chunk.key(line).and_then(|key| key_index.parse(key).ok());
+                    let visit =
+                        &mut |entry: &Entry| visit(&Entry { id: entry.id.or(key), ..*entry });
                     let is_whole = |end| end == range.end;
                     if all_text
                         .and_then(|all| {
@@ -234,11 +229,7 @@ impl Decoder {
                 });
             }
             Err(NoReply::Missing) => {
-                place.survey.without_reply += 1;
-                place
-                    .survey
-                    .example
-                    .get_or_insert_with(|| (place.name.to_owned(), field_names(record)));
+                place.survey.add_without_reply(place.name, record, options.field.as_ref());
                 visit(&Entry { id: own_id(), fields: &record, ..place.bad(line, "no reply") });
                 return Ok(None);
             }
@@ -323,24 +314,4 @@ fn quarantined_failure(record: Node) -> Option<Reason> {
         .get("verdict")
         .filter(|verdict| verdict.get("by").is_some_and(|by| by.is("provider")))?;
     Reason::from_code(verdict.get("reason")?.escaped()?)
-}
-
-fn field_names(record: Node) -> String {
-    const MOST: usize = 30;
-    let short = |key: Node| format!("{:?}", key.text().chars().take(40).collect::<String>());
-    let mut names: Vec<_> = record.members().take(MOST).map(|(key, _)| short(key)).collect();
-    names.extend(record.members().nth(MOST).map(|_| "and more".to_owned()));
-    match record.kind() {
-        _ if record.members().any(|(_, value)| {
-            value.json().len() > record.json().len() / 2 && value.as_str().is_none()
-        }) =>
-        {
-            format!(
-                "the fields {} (if one of them holds the records, save those as JSON Lines or as a plain array)",
-                names.join(", ")
-            )
-        }
-        Type::Object if !names.is_empty() => format!("the fields {}", names.join(", ")),
-        other => format!("no fields: it is of the type {}", other.name()),
-    }
 }

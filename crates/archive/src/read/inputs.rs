@@ -32,12 +32,15 @@ impl Input {
 
     /// The ending that tells its format, in small letters.
     pub fn ending(&self) -> String {
-        let Some(path) = &self.path else { return String::new() };
-        if is_compressed(path) { ending(&path.with_extension("")) } else { ending(path) }
+        self.path.as_deref().map(format_ending).unwrap_or_default()
     }
 
     pub fn error(&self, source: io::Error) -> Error {
-        Error::Input { name: self.name.clone(), source }
+        let name = self.name.clone();
+        match source.downcast() {
+            Ok(problem) => Error::Wrapper { name, problem },
+            Err(source) => Error::Input { name, source },
+        }
     }
 }
 
@@ -45,7 +48,12 @@ pub(crate) fn ending(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-fn is_compressed(path: &Path) -> bool {
+/// The ending before any that names a compression.
+pub(crate) fn format_ending(path: &Path) -> String {
+    if is_compressed(path) { ending(&path.with_extension("")) } else { ending(path) }
+}
+
+pub(crate) fn is_compressed(path: &Path) -> bool {
     COMPRESSED.contains(&&*ending(path))
 }
 

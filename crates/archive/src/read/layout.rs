@@ -133,6 +133,9 @@ fn refuse_other_formats(head: &[u8]) -> io::Result<()> {
         [1..=127, 0, 1..=127, 0, ..] | [0, 1..=127, 0, 1..=127, ..] => {
             "this looks like UTF-16 without a byte-order mark; save it as UTF-8"
         }
+        _ if head.starts_with(b"version https://git-lfs.github.com/spec/") => {
+            "this is a Git LFS pointer, not the file that it stands for; fetch that with `git lfs pull`"
+        }
         _ if head.get(257..262) == Some(b"ustar") && head[..257].contains(&0) => {
             "this is a tar file; unpack it and give the folder"
         }

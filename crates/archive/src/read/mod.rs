@@ -6,3 +6,5 @@ mod layout;
 pub(crate) mod open;
 mod quick;
 pub(crate) mod split;
+pub(crate) mod survey;
+mod wrapper;

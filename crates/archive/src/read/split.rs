@@ -5,10 +5,14 @@ use std::ops::Range;
 
 use jsift_lexer::line::{BOM, count_breaks, is_space};
 use jsift_lexer::{Balance, Vectors};
+use jsift_tree::Pointer;
 use memchr::{memchr, memrchr};
 
+use crate::Options;
+use crate::error::WrapperError;
 use crate::read::layout::Layout;
 use crate::read::open::{Text, read};
+use crate::read::wrapper::{Walker, probe};
 
 /// A chunk, and the output made from it, stay in a core's own cache.
 const CHUNK_BYTES: usize = 256 << 10;
@@ -24,6 +28,8 @@ pub(crate) struct Chunk {
     pub first: u64,
     pub contents: Contents,
     pub is_csv: bool,
+    /// The records that are members of an object: each one's number, and its key as JSON.
+    keys: Vec<(u64, String)>,
 }
 
 #[derive(Default)]
@@ -44,6 +50,12 @@ impl Chunk {
     pub fn bytes(&self) -> &[u8] {
         &self.buffer[..self.filled]
     }
+
+    /// The key of the record with this number, as JSON, if it is a member of an object.
+    pub fn key(&self, number: u64) -> Option<&str> {
+        let at = self.keys.binary_search_by_key(&number, |&(number, _)| number).ok()?;
+        Some(&self.keys[at].1)
+    }
 }
 
 pub(crate) struct Splitter {
@@ -57,26 +69,45 @@ pub(crate) struct Splitter {
     /// Set while the rest of an oversized record is passed over.
     skipping: Option<Balance>,
     in_array: bool,
+    field: Option<Pointer>,
+    /// True until the text's start has shown whether it is a wrapper.
+    may_be_wrapped: bool,
+    wrapper: Option<Walker>,
+    /// What stops the run once the records before it are handed out.
+    problem: Option<WrapperError>,
 }
 
 impl Splitter {
-    pub fn new(text: Text, layout: Layout, limit: usize) -> Self {
+    pub fn new(text: Text, layout: Layout, options: &Options) -> Self {
+        let records = options.records.clone().filter(|_| layout != Layout::CsvRows);
+        let layout = if records.is_some() { Layout::Documents } else { layout };
         Self {
             text,
             layout,
-            limit,
+            limit: options.max_record_bytes,
             rest: Vec::new(),
             next_number: 1,
             has_ended: false,
             skipping: None,
             in_array: false,
+            field: options.field.clone(),
+            may_be_wrapped: records.is_none()
+                && matches!(layout, Layout::Lines | Layout::Documents),
+            wrapper: records.map(|records| Walker::new(records, None)),
+            problem: None,
         }
     }
 
     /// Fills `chunk` with the next records. False if there are no more.
     pub fn next(&mut self, chunk: &mut Chunk) -> io::Result<bool> {
-        if self.has_ended {
+        if let Some(problem) = self.problem.take() {
+            return Err(problem.into());
+        } else if self.has_ended {
             return Ok(false);
+        }
+        if std::mem::take(&mut self.may_be_wrapped) {
+            self.wrapper = probe(&mut self.text, self.layout, self.field.as_ref(), self.limit)?;
+            self.layout = if self.wrapper.is_some() { Layout::Documents } else { self.layout };
         }
         // A buffer that grew for one large record is given back.
         chunk.buffer.resize(CHUNK_BYTES.max(self.rest.len()), 0);
@@ -84,6 +115,7 @@ impl Splitter {
         chunk.buffer[..self.rest.len()].copy_from_slice(&self.rest);
         (chunk.filled, chunk.first) = (self.rest.len(), self.next_number);
         chunk.is_csv = self.layout == Layout::CsvRows;
+        chunk.keys.clear();
         self.rest.clear();
         self.skip_oversized(chunk)?;
         chunk.contents = match self.layout {
@@ -168,17 +200,27 @@ impl Splitter {
 
     fn documents(&mut self, chunk: &mut Chunk) -> io::Result<Contents> {
         let (mut ranges, mut start, mut at) = (Vec::new(), 0, 0);
-        let mut balance: Option<Balance> = None;
+        let (mut balance, vectors) = (None::<Balance>, Vectors::best());
         loop {
             if balance.is_none() {
-                at += self.separators(&chunk.bytes()[at..]);
+                match self.separators(&chunk.bytes()[at..]) {
+                    Ok(len) => at += len,
+                    Err(problem) => {
+                        self.problem = Some(problem);
+                        return Ok(Contents::Documents { ranges, torn: false });
+                    }
+                }
                 (start, balance) = (at, (at < chunk.filled).then(Balance::default));
             }
             if let Some(len) =
-                balance.as_mut().and_then(|open| open.feed(&chunk.bytes()[at..], Vectors::best()))
+                balance.as_mut().and_then(|open| open.feed(&chunk.bytes()[at..], vectors))
             {
                 // A stray closer is a record too, if a bad one.
                 at = (at + len).max(start + 1);
+                if let Some(key) = self.wrapper.as_mut().and_then(Walker::pass_record) {
+                    let number = chunk.first + ranges.len() as u64;
+                    chunk.keys.push((number, String::from_utf8_lossy(key).into_owned()));
+                }
                 ranges.push(start..at);
                 balance = None;
                 continue;
@@ -191,11 +233,13 @@ impl Splitter {
                 (start, chunk.filled) = (0, 0);
             } else if chunk.filled - start > self.limit {
                 self.skipping = balance;
+                self.wrapper.as_mut().and_then(Walker::pass_record);
                 return Ok(Contents::Oversized);
             }
             at = chunk.filled;
             if !self.fill(chunk)? {
-                let torn = balance.is_some() || self.in_array;
+                let is_open = self.wrapper.as_mut().map_or(Ok(self.in_array), Walker::finish)?;
+                let torn = balance.is_some() || is_open;
                 ranges.extend(torn.then_some(start..chunk.filled));
                 return Ok(Contents::Documents { ranges, torn });
             }
@@ -203,13 +247,16 @@ impl Splitter {
     }
 
     /// The number of bytes before the next record.
-    fn separators(&mut self, bytes: &[u8]) -> usize {
+    fn separators(&mut self, bytes: &[u8]) -> Result<usize, WrapperError> {
+        if let Some(wrapper) = &mut self.wrapper {
+            return wrapper.advance(bytes);
+        }
         let is_separator = |&&byte: &&u8| {
             let is_bracket =
                 self.layout == Layout::Array && byte == if self.in_array { b']' } else { b'[' };
             self.in_array ^= is_bracket;
             is_bracket || is_space(byte) || byte == b',' || BOM.contains(&byte)
         };
-        bytes.iter().take_while(is_separator).count()
+        Ok(bytes.iter().take_while(is_separator).count())
     }
 }

@@ -8,8 +8,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use jsift::archive::Output;
 use jsift::archive::compare::Comparison;
+use jsift::archive::{Format, Output};
 use jsift::tree::Pointer;
 
 use crate::archive_args::{ArchiveArgs, with_progress};
@@ -79,6 +79,13 @@ pub fn run(args: &Args) -> Result<u8> {
     let both = args.html.as_deref().zip(args.disagreements.as_deref());
     let is_one_file = both.is_some_and(|(page, lines)| outputs::is_same(page, lines));
     ensure!(!is_one_file, "--html and --disagreements name the same file");
+    for (flag, path, kind) in
+        [("--html", &args.html, "a page"), ("--disagreements", &args.disagreements, "JSON Lines")]
+    {
+        let Some(path) = path else { continue };
+        let is_plain = Format::of(path).is_ok_and(|format| format == Format::JsonLines);
+        ensure!(is_plain, "{flag} writes {kind}, but {} names another format", path.display());
+    }
     let create = |path: &PathBuf| outputs::create(path, &archive, &other_inputs);
     let page = args.html.as_ref().map(create).transpose()?;
     let mut lines = args.disagreements.as_ref().map(create).transpose()?;

@@ -63,6 +63,8 @@ def read_archive(
     field: str | None = None,
     id: str | None = None,
     references: str | None = None,
+    records: str | None = None,
+    csv_escape: str | None = None,
 ) -> Records:
     """Each reply in files or folders as a dict: its place, `reply`, and with a policy its verdict."""
 

@@ -1,0 +1,61 @@
+//! The fields of a record that are copied into its verdict.
+
+use jsift_tree::{Node, Pointer, quote};
+
+use crate::{Entry, Error};
+
+/// The members that a verdict may have.
+const MEMBERS: [&str; 18] = [
+    "line", "file", "choice", "call", "status", "span", "value", "repairs", "fallback", "reason",
+    "offset", "key", "path", "rule", "by", "cause", "id", "model",
+];
+
+/// Those that a quarantine adds to a reply.
+const QUARANTINE_MEMBERS: [&str; 5] = ["format", "kept", "verdict", "redacted", "reply"];
+
+pub(crate) struct KeptField<'a> {
+    pointer: &'a Pointer,
+    /// Where a quarantine's record has it.
+    in_quarantine: Pointer,
+    /// True if `pointer` would find one of that record's own members.
+    is_shadowed: bool,
+    /// The whole pointer as text, which is its name in a quarantine.
+    pub path: String,
+    /// Its name in a verdict.
+    pub name: String,
+    /// The text before its value in JSON.
+    pub member: String,
+}
+
+impl<'a> KeptField<'a> {
+    /// Each is named for its last step, or for its whole path if a verdict's member, another
+    /// field or one of `columns` has that name.
+    pub fn all(pointers: &'a [Pointer], columns: &[&str]) -> Result<Vec<Self>, Error> {
+        let mut fields: Vec<Self> = Vec::new();
+        for pointer in pointers {
+            let last = match pointer.steps() {
+                [] => return Err(Error::Settings("a field to keep needs a name".to_owned())),
+                // A verdict has these already.
+                [name] if name == "id" || name == "model" => continue,
+                _ if fields.iter().any(|field| field.pointer == pointer) => continue,
+                [.., last] => last.as_str(),
+            };
+            let is_taken = MEMBERS.contains(&last)
+                || columns.contains(&last)
+                || fields.iter().any(|field| field.name == last);
+            let path = pointer.to_string();
+            let name = if is_taken { path.clone() } else { last.to_owned() };
+            fields.push(Self { pointer, in_quarantine: Pointer::from_iter(["kept", &path]), is_shadowed: QUARANTINE_MEMBERS.contains(&&*pointer.steps()[0]), path, member: format!(",{}:", quote(&name)), name });
+        }
+        Ok(fields)
+    }
+
+    /// Its value in the entry's record or, for a quarantined reply, in the record that it came from.
+    #[inline]
+    pub fn of<'e>(&self, entry: &Entry<'e>) -> Option<Node<'e>> {
+        match entry.field(self.pointer) {
+            Some(own) if !self.is_shadowed => Some(own),
+            own => entry.field(&self.in_quarantine).or(own),
+        }
+    }
+}
