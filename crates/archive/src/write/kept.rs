@@ -45,7 +45,14 @@ impl<'a> KeptField<'a> {
                 || fields.iter().any(|field| field.name == last);
             let path = pointer.to_string();
             let name = if is_taken { path.clone() } else { last.to_owned() };
-            fields.push(Self { pointer, in_quarantine: Pointer::from_iter(["kept", &path]), is_shadowed: QUARANTINE_MEMBERS.contains(&&*pointer.steps()[0]), path, member: format!(",{}:", quote(&name)), name });
+            fields.push(Self {
+                pointer,
+                in_quarantine: Pointer::from_iter(["kept", &path]),
+                is_shadowed: QUARANTINE_MEMBERS.contains(&&*pointer.steps()[0]),
+                path,
+                member: format!(",{}:", quote(&name)),
+                name,
+            });
         }
         Ok(fields)
     }

@@ -6,8 +6,11 @@ mod compare;
 mod explain;
 mod extract;
 mod manual;
+mod quarantine;
 mod run;
 #[cfg(unix)]
 mod signals;
 #[cfg(unix)]
 mod terminal;
+mod verdict_tables;
+mod wrappers;
