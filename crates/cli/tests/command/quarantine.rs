@@ -12,7 +12,8 @@ fn kept_fields_come_back_redacted() {
         "model": "m", "meta": {"tags": ["a", 1], "password": "hunter22"},
         "verdict": "theirs", "text": "a prompt", "reply": "[1, 2,]",
     });
-    let flags = "batch --keep /meta/tags --keep /meta/password --keep verdict --keep text --keep model";
+    let flags =
+        "batch --keep /meta/tags --keep /meta/password --keep verdict --keep text --keep model";
     let run = |more: &[&str], input: String| {
         jsift(&[&Vec::from_iter(flags.split(' ')), more].concat(), input).rows().remove(0)
     };

@@ -35,7 +35,8 @@ c",,,,reject,,,,,,truncated,,,,,provider,,
 "#
     );
     assert_eq!(text("v.CSV", &["--keep", "span_end"], archive), expected);
-    let (zipped, mut unzipped) = (written("v.csv.gz", &["--keep", "span_end"], archive), String::new());
+    let (zipped, mut unzipped) =
+        (written("v.csv.gz", &["--keep", "span_end"], archive), String::new());
     flate2::read::GzDecoder::new(&*zipped).read_to_string(&mut unzipped).unwrap();
     assert_eq!(unzipped, expected);
     assert_eq!(text("v.csv", &["--values"], archive), "value\n\"{\"\"a\"\": 1}\"\n\"\"\n\"\"\n");
@@ -54,7 +55,8 @@ fn no_cell_is_a_formula_and_a_negative_number_stays_one() {
         (json!("-2e3"), "-2e3"),
         (json!(-1.5), "-1.5"),
     ] {
-        let table = text("v.csv", &["--keep", "=x"], &json!({"=x": field, "reply": ""}).to_string());
+        let table =
+            text("v.csv", &["--keep", "=x"], &json!({"=x": field, "reply": ""}).to_string());
         let last_cells = table.lines().map(|line| line.rsplit(',').next().unwrap());
         assert_eq!(Vec::from_iter(last_cells), ["'=x", cell]);
     }

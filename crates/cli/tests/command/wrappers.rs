@@ -64,7 +64,8 @@ fn a_doubt_lists_the_candidates() {
 
 #[test]
 fn a_pointer_names_the_records() {
-    let runs = json!({"runs": {"x": [{"said": "[1, 1]"}], "y": [{"said": "[2, 2]"}, {"said": "[3, 3]"}]}});
+    let runs =
+        json!({"runs": {"x": [{"said": "[1, 1]"}], "y": [{"said": "[2, 2]"}, {"said": "[3, 3]"}]}});
     for (pointer, values) in [
         ("/runs/*/*", json!([[1, 1], [2, 2], [3, 3]])),
         ("/runs/y", json!([[2, 2], [3, 3]])),
@@ -92,7 +93,7 @@ fn nothing_after_a_large_array_is_dropped_silently() {
     for (after, message) in [
         (r#", "more": {"b": [{}, {"output": "x"}]}}"#, "/a/* or /more/b/*"),
         (r#", "reply": "x"}"#, "may be at /a/*"),
-        (r#"} {"reply": "x"}"#, "no records at /a/*"),
+        (r#"} {"b": []}"#, "no records at /a/*"),
     ] {
         batch(&[], format!(r#"{{"a": {array}{after}"#)).assert_fails_with(message);
     }

@@ -61,6 +61,9 @@ impl Search {
             path.pop();
         }
         for (key, member) in value.members() {
+            if !matches!(member.kind(), Type::Object | Type::Array) {
+                continue;
+            }
             path.push(key.text().into_owned());
             self.inside(member, path);
             path.pop();

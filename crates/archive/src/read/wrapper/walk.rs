@@ -10,6 +10,8 @@ use crate::error::WrapperError;
 
 /// A longer key has lost its closing quote.
 const MOST_KEY_BYTES: usize = 1 << 20;
+/// A longer key is left out of a message, so that it is not decoded for each value under it.
+const MOST_SHOWN_KEY_BYTES: usize = 200;
 
 /// Reads all of a wrapper but its records, which the caller passes over itself.
 pub(crate) struct Walker {
@@ -197,6 +199,10 @@ impl Walker {
             return Err(self.damage());
         }
         let Some(rivals) = &mut self.rivals else { return Ok(()) };
+        let is_in_array = self.levels.last().is_some_and(|level| !level.is_object);
+        if is_in_array && !matches!(self.aside[1], b'{' | b'[') {
+            return Ok(());
+        }
         let value = self.index.parse_python(&json).ok().and_then(|list| list.at(0));
         let mut path = Vec::from_iter(self.levels.iter().map(Level::step));
         let (Some(value), Some(level)) = (value, self.levels.last_mut()) else { return Ok(()) };
@@ -225,14 +231,25 @@ impl Walker {
 impl Level {
     fn is_at(&self, step: &str) -> bool {
         step == EVERY
-            || if self.is_object { self.step() == step } else { step.parse() == Ok(self.position) }
+            || if self.is_object {
+                self.key_text() == step
+            } else {
+                step.parse() == Ok(self.position)
+            }
     }
 
     /// The step to its current value, in a pointer to records.
     fn step(&self) -> String {
         if !self.is_object {
-            return EVERY.to_owned();
+            EVERY.to_owned()
+        } else if self.key.len() > MOST_SHOWN_KEY_BYTES {
+            "...".to_owned()
+        } else {
+            self.key_text()
         }
+    }
+
+    fn key_text(&self) -> String {
         let key = String::from_utf8_lossy(&self.key);
         Index::default().parse(&key).map(|key| key.text().into_owned()).unwrap_or_default()
     }
