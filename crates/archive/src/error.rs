@@ -150,7 +150,7 @@ impl From<WrapperError> for io::Error {
 pub struct Fields {
     pub(crate) names: String,
     /// The place for a reply, and the type of the value that is there.
-    pub(crate) not_text: Option<(Pointer, Type)>,
+    pub(crate) not_text: Option<Box<(Pointer, Type)>>,
     /// The places inside it that may hold records.
     pub(crate) inner_records: Vec<Pointer>,
 }
@@ -158,7 +158,7 @@ pub struct Fields {
 impl fmt::Display for Fields {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.names)?;
-        if let Some((place, kind)) = &self.not_text {
+        if let Some((place, kind)) = self.not_text.as_deref() {
             write!(f, ", and {place} holds no text: it is of the type {}", kind.name())?;
         }
         if !self.inner_records.is_empty() {

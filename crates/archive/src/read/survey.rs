@@ -25,7 +25,7 @@ impl Survey {
             search.inside(record, &mut Vec::new());
             let fields = Fields {
                 names: field_names(record),
-                not_text: not_text(record, field),
+                not_text: not_text(record, field).map(Box::new),
                 inner_records: search.candidates(),
             };
             (name.to_owned(), fields)
