@@ -1,7 +1,7 @@
 //! Tells a usable response from a failure, and a passing failure from a lasting one.
 
 use jsift_policy::Reason;
-use jsift_provider::{Failure as Stop, Reader};
+use jsift_provider::{Failure as Stop, Reader, Response};
 use jsift_tree::{Index, Node, Type};
 
 use crate::{Failure, FailureKind};
@@ -55,7 +55,7 @@ pub(crate) fn read(status: u16, body: &[u8]) -> Result<Reply, Failure> {
     let root = root?;
     match error_in(root) {
         Some(error) => Err(by_own_code(error)),
-        None => Ok(first_choice(root)?),
+        None => Ok(reply_in(root)?),
     }
 }
 
@@ -73,12 +73,16 @@ fn parse<'a>(body: &'a [u8], index: &'a mut Index) -> Result<Node<'a>, FailureKi
     }
 }
 
-fn first_choice(root: Node) -> Result<Reply, FailureKind> {
+fn reply_in(root: Node) -> Result<Reply, FailureKind> {
     let mut reader = Reader::default();
     let response = reader.read(root).map_err(|_| match root.get("choices") {
         Some(choices) if matches!(choices.json(), "null" | "[]") => FailureKind::EmptyResponse,
         _ => FailureKind::BadResponse,
     })?;
+    first_choice(response)
+}
+
+pub(crate) fn first_choice(response: Response) -> Result<Reply, FailureKind> {
     let mut parts = response.replies().filter(|part| part.choice.unwrap_or(0) == 0);
     let text = parts.clone().map(|part| part.text).collect::<Vec<_>>().join("\n");
     let flaw = match parts.find_map(|part| part.failure) {

@@ -3,37 +3,19 @@
 use std::fmt;
 use std::ops::Range;
 
-use jsift_tree::{Index, Node, TextBuffer, Type};
+use jsift_tree::{Index, Node, TextBuffer};
 
+use crate::failure::Failure;
 use crate::fields::Field;
-use crate::record::Labels;
-use crate::{Failure, Response};
-
-/// A reply, with its text as a range of the buffer.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Span {
-    pub range: Range<usize>,
-    pub choice: Option<usize>,
-    pub call: Option<usize>,
-    pub is_call: bool,
-    pub failure: Option<Failure>,
-}
-
-/// How a format gives a call's arguments.
-#[derive(Clone, Copy)]
-pub(crate) enum Arguments<'a> {
-    /// A string that should spell JSON, though some servers send the value itself.
-    Encoded(Option<Node<'a>>),
-    /// The value itself, even if it is a string.
-    Plain(Option<Node<'a>>),
-}
+use crate::response::{Labels, Response, Span};
+use crate::sink::{Arguments, Sink};
 
 /// The choice that is being read.
 #[derive(Default)]
 struct Open {
     start: usize,
     calls: usize,
-    refused: bool,
+    failure: Option<Failure>,
 }
 
 /// The replies so far. Text that turns out to be no reply stays in the buffer, with no span.
@@ -54,67 +36,49 @@ impl Draft {
         self.open = Open::default();
     }
 
-    /// Adds a string to the open choice. Text beside native calls is no reply.
+    /// The open choice's text.
     #[inline]
-    pub fn push_text(&mut self, string: Option<Node>) {
-        if self.open.calls == 0 {
-            self.text.push_escaped(string.word());
-        }
+    pub fn open_text(&self) -> &[u8] {
+        &self.text.as_bytes()[self.open.start..]
     }
 
-    /// Marks the open choice as refused. The refusal's words stand in for a text it lacks.
-    pub fn push_refusal(&mut self, words: Option<Node>) {
-        self.open.refused = true;
-        if self.text.len() == self.open.start {
-            self.push_text(words);
-        }
-    }
-
-    /// Adds a native call to the open choice.
-    pub fn push_call(&mut self, name: Option<Node>, arguments: Arguments) {
-        let start = self.text.len();
-        let name = name.of_type(Type::String);
-        self.text.push_str("{\"name\":");
-        self.text.push_str(name.map_or("null", Node::json));
-        self.text.push_str(",\"arguments\":");
-        let failure = match arguments {
-            Arguments::Encoded(Some(string)) if string.kind() == Type::String => {
-                self.push_decoded(string).err()
-            }
-            Arguments::Encoded(value) | Arguments::Plain(value) => {
-                self.text.push_str(value.map_or("{}", Node::json));
-                None
-            }
-        };
-        self.text.push_str("}");
-        let failure = failure.or(name.is_none().then_some(Failure::MalformedCall));
-        let range = start..self.text.len();
-        self.spans.push(Span { range, is_call: true, failure, ..Span::default() });
-        self.open.calls += 1;
+    /// Adds a reply that is already JSON.
+    pub fn push_answer(&mut self, answer: Node) {
+        self.text.push_str(answer.json());
+        self.end_choice(None);
     }
 
     /// Anything but one value stays a string: spliced in, `{},"name":"x"` would rename the call.
-    fn push_decoded(&mut self, string: Node) -> Result<(), Failure> {
+    fn push_decoded(&mut self, escaped: &str) -> Option<Failure> {
         self.arguments.clear();
-        self.arguments.push_escaped(string.escaped().unwrap_or_default());
+        self.arguments.push_escaped(escaped);
         let decoded = self.arguments.as_str();
-        let (json, outcome) = match self.index.parse(decoded) {
-            Ok(value) => (value.json(), Ok(())),
-            Err(_) if decoded.trim_ascii().is_empty() => ("{}", Ok(())),
-            Err(fault) if fault.at == decoded.len() => (string.json(), Err(Failure::Truncated)),
-            Err(_) => (string.json(), Err(Failure::MalformedCall)),
-        };
-        self.text.push_str(json);
-        outcome
+        let decoded = if decoded.trim_ascii().is_empty() { "{}" } else { decoded };
+        match self.index.parse(decoded) {
+            Ok(value) => {
+                self.text.push_str(value.json());
+                None
+            }
+            Err(fault) => {
+                self.text.push_str("\"");
+                self.text.push_str(escaped);
+                self.text.push_str("\"");
+                Some(if fault.at == decoded.len() {
+                    Failure::Truncated
+                } else {
+                    Failure::MalformedCall
+                })
+            }
+        }
     }
 
     /// Ends the open choice, which gives at least one reply. Its failure is that of each call.
     #[inline]
     pub fn end_choice(&mut self, failure: Option<Failure>) {
         let end = self.text.len();
-        let Open { start, calls, refused } =
+        let Open { start, calls, failure: own } =
             std::mem::replace(&mut self.open, Open { start: end, ..Open::default() });
-        let failure = if refused { Some(Failure::Refused) } else { failure };
+        let failure = if own == Some(Failure::Refused) { own } else { failure.or(own) };
         if calls == 0 {
             self.spans.push(Span { range: start..end, failure, ..Span::default() });
         }
@@ -132,18 +96,33 @@ impl Draft {
         list: Option<Node<'a>>,
         mut read: impl FnMut(Node<'a>, &mut Self) -> Option<Failure>,
     ) {
-        let count = list.elements().count();
-        if count == 0 {
-            self.end_choice(None);
-        }
-        for (position, choice) in list.elements().enumerate() {
-            let first = self.mark();
+        let mark = self.mark();
+        for choice in list.items() {
             let failure = read(choice, self);
             self.end_choice(failure);
-            for span in &mut self.spans[first..] {
-                span.choice = (count > 1).then_some(position);
-            }
         }
+        if self.mark() == mark {
+            self.end_choice(None);
+        }
+        self.number_choices(mark);
+    }
+
+    /// Numbers the choices since `mark`, if there are several.
+    #[inline]
+    pub fn number_choices(&mut self, mark: usize) {
+        let mut count = 0;
+        for span in &mut self.spans[mark..] {
+            count += usize::from(span.call.unwrap_or(0) == 0);
+            span.choice = Some(count - 1);
+        }
+        if count == 1 {
+            self.spans[mark..].iter_mut().for_each(|span| span.choice = None);
+        }
+    }
+
+    /// Forgets the replies since `mark`.
+    pub fn rewind(&mut self, mark: usize) {
+        self.spans.truncate(mark);
     }
 
     /// Where the next reply will go.
@@ -196,6 +175,51 @@ impl Draft {
     pub fn finish<'a>(&'a self, Labels { id, model }: Labels<'a>) -> Response<'a> {
         debug_assert!(!self.spans.is_empty());
         Response { id, model, text: self.text.as_str(), spans: &self.spans }
+    }
+}
+
+impl Sink for Draft {
+    #[inline]
+    fn push_text(&mut self, escaped: &str) {
+        if self.open.calls == 0 {
+            self.text.push_escaped(escaped);
+        }
+    }
+
+    fn drop_text(&mut self) {
+        self.open.start = self.text.len();
+    }
+
+    fn push_refusal(&mut self, escaped: &str) {
+        self.fail(Some(Failure::Refused));
+        if self.text.len() == self.open.start {
+            self.push_text(escaped);
+        }
+    }
+
+    fn push_call(&mut self, name: &str, arguments: Arguments) {
+        let start = self.text.len();
+        let spelled = if name.is_empty() { ["", "null", ""] } else { ["\"", name, "\""] };
+        self.text.push_str("{\"name\":");
+        spelled.into_iter().for_each(|piece| self.text.push_str(piece));
+        self.text.push_str(",\"arguments\":");
+        let failure = match arguments {
+            Arguments::Encoded(escaped) => self.push_decoded(escaped),
+            Arguments::Value(json) => {
+                self.text.push_str(json);
+                None
+            }
+        };
+        self.text.push_str("}");
+        let failure = failure.or(name.is_empty().then_some(Failure::MalformedCall));
+        let range = start..self.text.len();
+        self.spans.push(Span { range, is_call: true, failure, ..Span::default() });
+        self.open.calls += 1;
+    }
+
+    #[inline]
+    fn fail(&mut self, failure: Option<Failure>) {
+        self.open.failure = Failure::clearer(self.open.failure, failure);
     }
 }
 

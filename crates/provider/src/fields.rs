@@ -2,24 +2,31 @@
 
 use jsift_tree::{Node, Type};
 
-/// Declares a struct of optional members, each with its keys, and `of`, which fills it.
+use crate::names::{Mark, Name};
+
+/// Declares a struct of optional members, each with its names, and `of`, which fills it. Fields
+/// after a `;` are shown every member through their `note`.
 ///
 /// A null counts as absent, as SDK dumps keep every unset field. Of repeats the first counts.
 macro_rules! fields {
-    ($(#[$doc:meta])* $vis:vis struct $name:ident { $($field:ident: $keys:pat,)* }) => {
+    ($(#[$doc:meta])* $vis:vis struct $name:ident {
+        $($field:ident: $($key:ident)|+,)* $(; $notes:ident: $kind:ty)*
+    }) => {
         $(#[$doc])*
         #[derive(Default)]
         $vis struct $name<'a> {
             $($vis $field: Option<jsift_tree::Node<'a>>,)*
+            $($vis $notes: $kind,)*
         }
 
         impl<'a> $name<'a> {
             #[inline(always)]
             $vis fn of(object: jsift_tree::Node<'a>) -> Self {
                 let mut fields = Self::default();
-                for (key, value) in object.members() {
-                    let field = match key.escaped() {
-                        $(Some($keys) => &mut fields.$field,)*
+                for (name, value) in $crate::fields::named(object) {
+                    $(fields.$notes.note(name, value);)*
+                    let field = match name {
+                        $($($crate::names::Name::$key)|+ => &mut fields.$field,)*
                         _ => continue,
                     };
                     if field.is_none() && value.kind() != jsift_tree::Type::Null {
@@ -33,51 +40,80 @@ macro_rules! fields {
 }
 pub(crate) use fields;
 
-/// Questions about a member that may be absent.
-pub(crate) trait Field<'a>: Copy {
-    /// The member, if it has this type.
-    fn of_type(self, kind: Type) -> Self;
-
-    /// A string as written, for matching against known words; empty for anything else.
-    fn word(self) -> &'a str;
-
-    /// True if it is written exactly so.
-    fn is_literal(self, json: &str) -> bool;
-
-    /// False for the ways of saying "none": absent, `""`, `{}`, `[]`, `false`, `0` and `NaN`.
-    fn is_set(self) -> bool;
-
-    /// The elements of an array; none for anything else.
-    fn elements(self) -> impl Iterator<Item = Node<'a>> + Clone;
+/// The members of an object that have a known name.
+#[inline(always)]
+pub(crate) fn named(object: Node<'_>) -> impl Iterator<Item = (Name, Node<'_>)> {
+    object.members().filter_map(|(key, value)| Some((Name::of(key.escaped()?)?, value)))
 }
 
-impl<'a> Field<'a> for Option<Node<'a>> {
+/// True if an object has such a member, whatever its value.
+pub(crate) fn has(object: Node, mark: Mark) -> bool {
+    object.members().any(|(key, _)| key.escaped().and_then(Mark::of) == Some(mark))
+}
+
+/// Questions about a value that may be absent. A table's cell is a string, so `"False"` is false.
+pub(crate) trait Field<'a>: Copy + Into<Option<Node<'a>>> {
+    /// The value, if it has this type.
     #[inline]
-    fn of_type(self, kind: Type) -> Self {
-        self.filter(|node| node.kind() == kind)
+    fn of_type(self, kind: Type) -> Option<Node<'a>> {
+        self.into().filter(|node| node.kind() == kind)
     }
 
+    /// An object's member, unless it is null.
+    #[inline]
+    fn member(self, name: Name) -> Option<Node<'a>> {
+        let (_, value) = named(self.into()?).find(|&(found, _)| found == name)?;
+        (value.kind() != Type::Null).then_some(value)
+    }
+
+    /// A string as written, for matching against known words; empty for anything else.
     #[inline]
     fn word(self) -> &'a str {
-        self.and_then(Node::escaped).unwrap_or_default()
+        self.into().and_then(Node::escaped).unwrap_or_default()
     }
 
+    /// A string as written, or another value's JSON.
     #[inline]
-    fn is_literal(self, json: &str) -> bool {
-        self.is_some_and(|node| node.json() == json)
+    fn spelling(self) -> &'a str {
+        self.into().map_or("", |node| node.escaped().unwrap_or_else(|| node.json()))
     }
 
+    /// The value as a boolean.
+    #[inline]
+    fn flag(self) -> Option<bool> {
+        match self.spelling() {
+            "true" | "True" | "TRUE" | "1" | "1.0" => Some(true),
+            "false" | "False" | "FALSE" | "0" | "0.0" => Some(false),
+            _ => None,
+        }
+    }
+
+    /// True for the ways of leaving a value out.
+    #[inline]
+    fn is_absent(self) -> bool {
+        matches!(self.spelling(), "" | "null" | "NULL" | "None" | "NaN" | "nan")
+    }
+
+    /// False for the ways of saying "none": absent, empty or false.
     #[inline]
     fn is_set(self) -> bool {
-        self.is_some_and(|node| match node.kind() {
+        self.into().is_some_and(|node| match node.kind() {
             Type::Object => node.members().next().is_some(),
             Type::Array => node.elements().next().is_some(),
-            _ => !matches!(node.json(), "\"\"" | "null" | "false" | "0" | "0.0" | "NaN"),
+            _ => {
+                !self.is_absent()
+                    && self.flag() != Some(false)
+                    && !matches!(self.word(), "[]" | "{}")
+            }
         })
     }
 
+    /// The elements of an array; none for anything else.
     #[inline]
-    fn elements(self) -> impl Iterator<Item = Node<'a>> + Clone {
-        self.into_iter().flat_map(Node::elements)
+    fn items(self) -> impl Iterator<Item = Node<'a>> + Clone {
+        self.into().into_iter().flat_map(Node::elements)
     }
 }
+
+impl<'a> Field<'a> for Node<'a> {}
+impl<'a> Field<'a> for Option<Node<'a>> {}

@@ -12,37 +12,80 @@
 //! # Ok::<(), jsift_provider::NoReply>(())
 //! ```
 
-mod batch;
-mod bedrock;
 mod draft;
+mod ending;
+mod events;
+mod failure;
 mod fields;
-mod flat;
-mod gemini;
+mod formats;
+mod joined;
 mod message;
-mod ollama;
-mod openai;
+mod names;
 mod parts;
+mod plain;
+mod python;
 mod record;
 mod response;
-mod stop;
-mod uses;
+mod sink;
+mod stored;
+mod stream;
+mod walk;
 
-use jsift_tree::{Node, Type};
+use std::fmt;
+
+use jsift_tree::{Node, Pointer};
 
 use draft::Draft;
-use record::Labels;
-pub use response::{Failure, NoReply, Reply, Response};
-pub use stop::{STOP_FIELDS, stop_in};
-pub use uses::{Use, is_plain_text};
+pub use ending::failure_in;
+pub use events::Events;
+pub use failure::Failure;
+pub use names::Use;
+pub use plain::is_plain_text;
+pub use response::{NoReply, Reply, Response};
+use stored::{KeptLabels, Room};
+use stream::Saved;
+pub use stream::Stream;
+use walk::Walk;
 
-/// The fields in which a flat record may hold its reply.
-pub const REPLY_FIELDS: [&str; 6] =
-    ["reply", "response", "completion", "output", "text", "content"];
+/// The members at the top of a record that can hold its reply.
+pub const REPLY_FIELDS: [&str; 24] = [
+    "reply",
+    "response",
+    "completion",
+    "output",
+    "generated_text",
+    "text",
+    "content",
+    "message",
+    "messages",
+    "conversations",
+    "choices",
+    "candidates",
+    "parts",
+    "tool_calls",
+    "steps",
+    "generation",
+    "generations",
+    "outputs",
+    "completions",
+    "resps",
+    "modelOutput",
+    "kwargs",
+    "attributes",
+    "gen_ai.output.messages",
+];
+
+/// The usual names of a stop reason.
+pub const STOP_FIELDS: [&str; 5] =
+    ["finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason"];
 
 /// Room for the replies of one record at a time. Reused, it stops allocating.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Reader {
     draft: Draft,
+    saved: Saved,
+    kept: KeptLabels,
+    rooms: [Room; 4],
 }
 
 impl Reader {
@@ -51,33 +94,37 @@ impl Reader {
     /// # Errors
     /// If no field holds a reply, or if several hold different ones.
     pub fn read<'a>(&'a mut self, record: Node<'a>) -> Result<Response<'a>, NoReply> {
-        self.draft.clear();
-        let labels = if record.kind() == Type::Array {
-            // Any other bare array is a row of columns or a parsed answer, not a list of choices.
-            message::read_last_turn(record, &mut self.draft).map(|()| Labels::default())
-        } else {
-            record::read(record, 0, &mut self.draft)
-        }?;
-        Ok(self.draft.finish(labels))
+        let labels = self.walk().value(record, 0)?;
+        Ok(self.draft.finish(labels.or(self.kept.labels())))
     }
 
-    /// Reads the value of a field that the user named: a string, a list of strings (choices), a
-    /// list of content parts or of turns, or any format that [`Self::read`] knows.
+    /// Reads the field that the user named: a string, a list of strings (choices), a list of content
+    /// parts or of turns, a parsed answer, or any format that [`Self::read`] knows. The stop reason
+    /// of each object on the way to it counts.
     ///
     /// # Errors
-    /// If the value holds no reply, or if several of its fields hold different ones.
-    pub fn read_field<'a>(&'a mut self, value: Node<'a>) -> Result<Response<'a>, NoReply> {
-        self.draft.clear();
-        let labels = record::read(value, 1, &mut self.draft)?;
-        Ok(self.draft.finish(labels))
+    /// If the field holds no reply, or if several of its own fields hold different ones.
+    pub fn read_field<'a>(
+        &'a mut self,
+        record: Node<'a>,
+        field: &Pointer,
+    ) -> Result<Response<'a>, NoReply> {
+        let labels = self.walk().field(record, field.steps(), true)?;
+        Ok(self.draft.finish(labels.or(self.kept.labels())))
+    }
+
+    #[inline]
+    fn walk(&mut self) -> Walk<'_> {
+        let Self { draft, saved, kept, rooms } = self;
+        draft.clear();
+        kept.clear();
+        Walk { draft, saved, kept, rooms }
     }
 }
 
-/// True for a provider's whole response, which logs often keep as a string where the reply would be.
-pub fn is_envelope(value: Node) -> bool {
-    let is = |key, word| value.get(key).is_some_and(|value| value.is(word));
-    (is("object", "chat.completion") && value.get("choices").is_some())
-        || (is("object", "response") && value.get("output").is_some())
-        || (is("type", "message") && value.get("stop_reason").is_some())
-        || (value.get("candidates").is_some() && value.get("usageMetadata").is_some())
+/// Shows where the replies are, and never their text.
+impl fmt::Debug for Reader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Reader").field(&self.draft).finish()
+    }
 }

@@ -1,132 +1,147 @@
-//! Chat messages: alone, as Anthropic's response is, inside another body, or in a transcript.
+//! Chat messages, which most formats hold: who speaks in one, and what they say.
 
 use jsift_tree::{Node, Type};
 
-use crate::draft::{Arguments, Draft};
+use crate::ending::Ending;
+use crate::failure::Failure;
 use crate::fields::{Field, fields};
-use crate::record::Record;
-use crate::{NoReply, parts};
+use crate::names::Name;
+use crate::parts;
+use crate::sink::{Arguments, Sink};
 
 fields! {
-    struct Message {
-        content: "content" | "parts" | "value",
-        text: "text",
-        refusal: "refusal",
-        tool_calls: "tool_calls",
-        function_call: "function_call",
+    pub(crate) struct Message {
+        id: Id,
+        role: Role,
+        kind: Type,
+        phase: Phase,
+        content: Content | Parts | Value,
+        text: Text,
+        refusal: Refusal,
+        tool_calls: ToolCalls,
+        invalid_calls: InvalidToolCalls,
+        function_call: FunctionCall,
+        extras: AdditionalKwargs,
+        position: ChunkPosition,
+        inner: Data | Kwargs,
+        ; ending: Ending
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Speaker {
+    Assistant,
+    /// The user, the system or a tool.
+    Other,
+    /// A role that is not known, which may be a label of the record.
+    Unknown,
+}
+
+impl Speaker {
+    /// The speaker with this role, or with this type or class of LangChain's.
+    pub fn named(name: &str) -> Self {
+        let name = name.strip_suffix("Chunk").unwrap_or(name);
+        let name = name.strip_suffix("Message").unwrap_or(name);
+        let is = |names: &[&str]| names.iter().any(|known| name.eq_ignore_ascii_case(known));
+        if is(&["assistant", "ai", "gpt", "model", "chatbot"]) {
+            Self::Assistant
+        } else if is(&["user", "human", "system", "developer", "tool", "function", "observation"]) {
+            Self::Other
+        } else {
+            Self::Unknown
+        }
     }
 }
 
 impl<'a> Message<'a> {
-    /// The call in the older field, where some servers put a nameless one in every message.
-    fn legacy_call(&self) -> Option<Node<'a>> {
-        self.function_call.filter(|call| call.get("name").is_set() && !self.tool_calls.is_set())
-    }
-}
-
-fields! {
-    struct Turn {
-        role: "role" | "from",
-        kind: "type",
-    }
-}
-
-fields! {
-    struct ToolCall {
-        function: "function",
-        custom: "custom",
-    }
-}
-
-/// True for the names that formats give the model's side.
-pub(crate) fn is_assistant(role: Option<Node>) -> bool {
-    let role = role.word();
-    ["assistant", "gpt", "model"].iter().any(|name| role.eq_ignore_ascii_case(name))
-}
-
-/// Adds a message's text, refusal and calls to the open choice.
-pub(crate) fn push(message: Node, draft: &mut Draft) {
-    let message = Message::of(message);
-    parts::push_content(message.content.or(message.text), draft);
-    if message.refusal.is_set() {
-        draft.push_refusal(message.refusal);
-    }
-    for call in message.tool_calls.elements() {
-        match ToolCall::of(call) {
-            ToolCall { function: None, custom: Some(custom) } => {
-                parts::push_call(custom, Arguments::Plain, draft);
+    /// The message itself, or the one that LangChain saved under `data` or `kwargs`.
+    #[inline]
+    pub fn unwrapped(object: Node<'a>) -> Self {
+        let outer = Self::of(object);
+        match outer.inner.of_type(Type::Object).filter(|_| outer.content.is_none()) {
+            Some(inner) => {
+                let mut inner = Self::of(inner);
+                let class = outer.id.items().last().filter(|_| outer.kind.word() == "constructor");
+                inner.kind = inner.kind.or(class).or(outer.kind);
+                inner.role = inner.role.or(outer.role);
+                inner
             }
-            ToolCall { function, .. } => {
-                parts::push_call(function.unwrap_or(call), Arguments::Encoded, draft);
-            }
+            None => outer,
         }
     }
-    if let Some(function) = message.legacy_call() {
-        parts::push_call(function, Arguments::Encoded, draft);
+
+    /// Who speaks. A `type` tells only beside content, and only if it is a speaker's name.
+    pub fn speaker(&self) -> Option<Speaker> {
+        if self.role.is_set() {
+            return Some(Speaker::named(self.role.word()));
+        }
+        let has_content = self.content.is_some() || self.has_more_than_text();
+        Some(Speaker::named(self.kind.word())).filter(|&it| has_content && it != Speaker::Unknown)
+    }
+
+    pub fn is_assistants(&self) -> bool {
+        self.speaker() == Some(Speaker::Assistant)
+    }
+
+    /// True if it holds calls or a refusal.
+    pub fn has_more_than_text(&self) -> bool {
+        self.has_calls() || self.refusal.is_set()
+    }
+
+    fn has_calls(&self) -> bool {
+        self.tool_calls.is_set() || self.invalid_calls.is_set() || self.legacy_call().is_some()
+    }
+
+    /// The call in the older field, where some servers put a nameless one in every message.
+    fn legacy_call(&self) -> Option<Node<'a>> {
+        self.function_call.filter(|call| call.member(Name::Name).is_set())
+    }
+
+    /// True for one of LangChain's chunks, unless it is their sum, which has the stream's end.
+    pub fn is_chunk(&self) -> bool {
+        self.kind.word().ends_with("MessageChunk")
+            && !self.ending.is_stated
+            && self.position.word() != "last"
+    }
+
+    /// Adds its text, refusal and calls, and how it ended.
+    #[inline]
+    pub fn push(&self, sink: &mut impl Sink) {
+        self.push_words(sink);
+        sink.fail(self.ending.failure());
+        sink.fail(self.is_chunk().then_some(Failure::ProviderError));
+    }
+
+    /// Adds its text, refusal and calls.
+    pub fn push_words(&self, sink: &mut impl Sink) {
+        // LangChain has a call in up to three places: parsed, raw and as a part of the content.
+        if self.has_calls() {
+            self.push_calls(sink);
+        } else if let Some(extras) = self.extras.map(Self::of).filter(Self::has_calls) {
+            extras.push_calls(sink);
+        } else if parts::is_final(self.phase) {
+            parts::push_content(self.content.or(self.text), sink);
+        }
+        if self.refusal.is_set() {
+            sink.push_refusal(self.refusal.word());
+        }
+    }
+
+    fn push_calls(&self, sink: &mut impl Sink) {
+        let legacy = self.legacy_call().filter(|_| !self.tool_calls.is_set());
+        for call in self.tool_calls.items().chain(self.invalid_calls.items()).chain(legacy) {
+            parts::push_call(call, Arguments::encoded, sink);
+        }
+        let is_unreadable = self.tool_calls.is_set() && self.tool_calls.items().next().is_none();
+        sink.fail((is_unreadable || self.invalid_calls.is_set()).then_some(Failure::MalformedCall));
     }
 }
 
-/// True for Anthropic's response, and for an assistant's message with more to it than `content`.
-pub(crate) fn is_body(object: Node, record: &Record) -> bool {
-    if !is_assistant(record.role) {
-        return record.role.is_none() && is_anthropic(record);
-    }
-    is_anthropic(record) || {
-        let message = Message::of(object);
-        message.tool_calls.is_set() || message.legacy_call().is_some() || message.refusal.is_set()
-    }
-}
-
-fn is_anthropic(record: &Record) -> bool {
-    record.kind.word() == "message"
-        && record.content.of_type(Type::Array).is_some()
-        && record.content.elements().all(|block| block.kind() == Type::Object)
-}
-
-/// The assistant's message that a record is, or holds under `message`.
-pub(crate) fn lone<'a>(object: Node<'a>, record: &Record<'a>) -> Option<Node<'a>> {
-    let has_content = || ["content", "parts", "value"].iter().any(|key| object.get(key).is_some());
-    let itself = (is_assistant(record.role) && has_content()).then_some(object);
-    itself.or(record.message.filter(is_answer))
-}
-
-fn is_answer(turn: &Node) -> bool {
-    is_assistant(Turn::of(*turn).role)
-}
-
-/// True for a list of turns. Output items have a role too, but only the assistant's, and a type.
-pub(crate) fn is_transcript(list: Node) -> bool {
-    let mut turns = list.elements().map(Turn::of);
-    turns.any(|turn| turn.role.is_some() && (turn.kind.is_none() || !is_assistant(turn.role)))
-}
-
-/// The very last turn, if it is the assistant's.
+/// Adds the message that stands where a format has the assistant's, unless it is someone else's.
 #[inline]
-pub(crate) fn closing_answer(turns: Option<Node>) -> Option<Node> {
-    turns?.elements().last().filter(is_answer)
-}
-
-/// The assistant's last turn, whatever follows it.
-pub(crate) fn last_answer(turns: Node) -> Option<Node> {
-    turns.elements().filter(is_answer).last()
-}
-
-/// Reads the assistant's last turn as one choice.
-pub(crate) fn read_last_turn(turns: Node, draft: &mut Draft) -> Result<(), NoReply> {
-    push(last_answer(turns).ok_or(NoReply::Missing)?, draft);
-    draft.end_choice(None);
-    Ok(())
-}
-
-/// Reads `messages` or `conversations`, unless they are only the prompt.
-pub(crate) fn read_transcript(
-    object: Node,
-    record: &Record,
-    draft: &mut Draft,
-) -> Result<(), NoReply> {
-    let turns = record.turns.ok_or(NoReply::Missing)?;
-    // Where the request failed, or the replies are a preference pair, earlier answers are history.
-    let is_prompt = (record.error.is_set() || object.get("chosen").is_set())
-        && closing_answer(record.turns).is_none();
-    if is_prompt { Err(NoReply::Missing) } else { read_last_turn(turns, draft) }
+pub(crate) fn push(message: Node, sink: &mut impl Sink) {
+    let message = Message::unwrapped(message);
+    if message.role.word() == "assistant" || message.speaker() != Some(Speaker::Other) {
+        message.push(sink);
+    }
 }

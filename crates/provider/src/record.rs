@@ -1,175 +1,147 @@
-//! Tells the formats apart.
-//!
-//! Providers name their fields with plain words, which flat records use too. So formats are tried
-//! in order of evidence: shapes that only a provider writes, then the flat fields, then the rest.
+//! An object's members, as the formats ask about them.
 
 use jsift_tree::{Node, Type};
 
-use crate::draft::Draft;
+use crate::ending::Ending;
 use crate::fields::{Field, fields};
-use crate::{Failure, NoReply, batch, bedrock, flat, gemini, message, ollama, openai, stop};
-
-/// How many objects may wrap a body. A batch line takes two; the limit bounds the recursion.
-const MAX_WRAPPERS: usize = 4;
+use crate::names::Name;
+use crate::response::Labels;
 
 fields! {
-    /// Every top-level member that some format gives a meaning.
+    /// The members by which the formats are told apart.
     pub(crate) struct Record {
-        id: "id" | "responseId" | "response_id",
-        model: "model" | "modelVersion" | "model_version",
-        object: "object",
-        kind: "type",
-        stop: "stop_reason" | "stopReason" | "done_reason",
-        finish: "finish_reason" | "finishReason",
-        status: "status",
-        error: "error",
+        id: Id,
+        model: Model,
+        object: Object,
+        kind: Type,
+        status: Status,
+        error: Error,
+        done: Done,
+        stop: Stop,
 
-        reply: "reply",
-        response: "response",
-        completion: "completion",
-        output: "output",
-        text: "text",
-        content: "content",
+        reply: Reply,
+        response: Response,
+        completion: Completion,
+        output: Output,
+        generated_text: GeneratedText,
+        text: Text,
+        content: Content,
 
-        choices: "choices",
-        candidates: "candidates",
-        feedback: "promptFeedback" | "prompt_feedback",
-        steps: "steps",
-        done: "done",
-        thought: "thought",
-        generation: "generation",
-        generations: "results" | "outputs" | "generations" | "completions",
+        choices: Choices,
+        candidates: Candidates,
+        feedback: Feedback,
+        steps: Steps,
+        generation: Generation,
+        generations: Generations,
+        meta_info: MetaInfo,
+        resps: Resps,
+        attributes: Attributes,
+        output_messages: OutputMessages,
+        delta: Delta,
 
-        role: "role" | "from",
-        message: "message",
-        turns: "messages" | "conversations",
+        role: Role,
+        message: Message,
+        turns: Turns,
+        message_member: Parts | Value | Data | Kwargs | ToolCalls | InvalidToolCalls | FunctionCall
+            | AdditionalKwargs | Refusal | Phase | Thought,
 
-        custom_id: "custom_id" | "recordId",
-        result: "result",
-        body: "body" | "modelOutput",
-        status_code: "status_code",
+        custom_id: CustomId,
+        result: Result,
+        body: Body,
+        status_code: StatusCode,
+        ; ending: Ending
+        ; shape: Shape
     }
 }
 
-impl Record<'_> {
-    /// What the record's own stop reason says. vLLM has both kinds, and means `finish_reason`.
+impl<'a> Record<'a> {
+    /// The values of [`RESPONSES`].
     #[inline]
-    pub fn stop_failure(&self) -> Option<Failure> {
-        stop::reason(self.finish.or(self.stop))
+    pub fn responses(&self) -> [&Option<Node<'a>>; RESPONSES.len()] {
+        [&self.reply, &self.response, &self.completion, &self.output, &self.generated_text]
     }
 
-    /// What the record's own `error` says.
+    /// True if it has one of [`RESPONSES`], be it null.
     #[inline]
-    pub fn error_failure(&self) -> Option<Failure> {
-        self.error.is_set().then_some(Failure::ProviderError)
+    pub fn has_response(&self) -> bool {
+        self.responses().iter().any(|value| value.is_some()) || self.shape.is_null.contains(&true)
     }
-}
 
-/// What a record says about its replies.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Labels<'a> {
-    pub id: Option<Node<'a>>,
-    pub model: Option<Node<'a>>,
-}
-
-impl Labels<'_> {
     #[inline]
-    pub fn or(self, other: Self) -> Self {
-        Self { id: self.id.or(other.id), model: self.model.or(other.model) }
+    pub fn labels(&self) -> Labels<'a> {
+        Labels { id: self.id.or(self.custom_id), model: self.model }
     }
 }
 
-/// Adds the replies of a value that lies inside `depth` objects. If they are missing, adds nothing.
-pub(crate) fn read<'a>(
-    value: Node<'a>,
-    depth: usize,
-    draft: &mut Draft,
-) -> Result<Labels<'a>, NoReply> {
-    match value.kind() {
-        Type::Object if depth <= MAX_WRAPPERS => return read_object(value, depth, draft),
-        Type::Array => flat::read_list(value, draft)?,
-        Type::String => {
-            draft.push_text(Some(value));
-            draft.end_choice(None);
+/// The members that name a model's reply and nothing else, by rank.
+pub(crate) const RESPONSES: [Name; 5] =
+    [Name::Reply, Name::Response, Name::Completion, Name::Output, Name::GeneratedText];
+
+/// What the members' types show.
+#[derive(Default)]
+pub(crate) struct Shape {
+    /// Which of [`RESPONSES`] are null.
+    pub is_null: [bool; RESPONSES.len()],
+    /// True if a member is a [packed cell](is_packed).
+    pub has_packed_cell: bool,
+}
+
+impl Shape {
+    #[inline]
+    fn note(&mut self, name: Name, value: Node) {
+        if value.kind() != Type::Null {
+            self.has_packed_cell |= is_packed(name, value);
+        } else if let Some(rank) = RESPONSES.iter().position(|&response| response == name) {
+            self.is_null[rank] = true;
         }
-        _ => return Err(NoReply::Missing),
     }
-    Ok(Labels::default())
 }
 
-fn read_object<'a>(
-    object: Node<'a>,
-    depth: usize,
-    draft: &mut Draft,
-) -> Result<Labels<'a>, NoReply> {
-    let record = &Record::of(object);
-    let own = Labels { id: record.id.or(record.custom_id), model: record.model };
-    if flat::read_reply(record, draft) || read_body(object, record, draft) {
-        return Ok(own);
-    }
-
-    let mark = draft.mark();
-    let inner = match flat::read(record, depth, draft) {
-        Err(NoReply::Missing) => read_rest(object, record, depth, draft),
-        inner => inner,
-    };
-    if let Err(NoReply::Unclear) = inner {
-        return inner;
-    }
-    draft.fail_since(mark, record.stop_failure());
-    draft.fail_since(mark, batch::failure(record));
-    if draft.is_blank(mark..draft.mark()) {
-        draft.fail_since(mark, record.error_failure().or(batch::vertex_failure(object, record)));
-    }
-    if draft.mark() == mark {
-        return Err(NoReply::Missing);
-    }
-    let id = batch::caller_id(object, record).or(own.id);
-    Ok(Labels { id, ..own }.or(inner.unwrap_or_default()))
+/// True for a string that spells the list or object that its member should be, as CSV has it.
+#[inline]
+pub(crate) fn is_packed(name: Name, value: Node) -> bool {
+    let is_container = matches!(
+        name,
+        Name::Choices
+            | Name::Candidates
+            | Name::Steps
+            | Name::Generations
+            | Name::Resps
+            | Name::Attributes
+            | Name::OutputMessages
+            | Name::Message
+            | Name::Turns
+            | Name::Parts
+            | Name::Kwargs
+            | Name::Data
+            | Name::ToolCalls
+            | Name::InvalidToolCalls
+            | Name::FunctionCall
+            | Name::Result
+            | Name::Body
+            | Name::FinishReason
+            | Name::OtherReason
+            | Name::IncompleteDetails
+            | Name::Feedback
+            | Name::ResponseMetadata
+            | Name::AdditionalKwargs
+            | Name::MetaInfo
+            | Name::Metadata
+            | Name::Details
+    );
+    is_container && value.word().starts_with(['{', '['])
 }
 
-/// Reads a shape that only a provider writes. False if the record has none.
-fn read_body(object: Node, record: &Record, draft: &mut Draft) -> bool {
-    if openai::is_completion(record) {
-        openai::read_completion(record, draft);
-    } else if openai::is_response(record) {
-        openai::read_response(object, record, draft);
-    } else if gemini::is_generated(record) {
-        gemini::read_generated(record, draft);
-    } else if ollama::is_body(record) {
-        ollama::read(record, draft);
-    } else if let Some(message) = bedrock::converse_message(record) {
-        message::push(message, draft);
-        draft.end_choice(record.stop_failure());
-    } else if message::is_body(object, record) {
-        message::push(object, draft);
-        draft.end_choice(record.stop_failure());
-    } else {
-        return false;
-    }
-    true
-}
-
-/// Reads a shape that counts only where no flat field holds a reply.
-fn read_rest<'a>(
-    object: Node<'a>,
-    record: &Record<'a>,
-    depth: usize,
-    draft: &mut Draft,
-) -> Result<Labels<'a>, NoReply> {
-    if let Some(body) = batch::body(record, depth) {
-        return read(body, depth + 1, draft);
-    } else if batch::has_failed(record) || bedrock::is_error(object, record) {
-        draft.end_choice(Some(Failure::ProviderError));
-    } else if gemini::is_interaction(record) {
-        gemini::read_interaction(record, draft);
-    } else if bedrock::is_native(record) {
-        bedrock::read_native(record, draft);
-    } else if let Some(message) = message::lone(object, record) {
-        message::push(message, draft);
-        draft.end_choice(None);
-    } else {
-        message::read_transcript(object, record, draft)?;
-    }
-    Ok(Labels::default())
+/// What a format makes of a record that it knows.
+pub(crate) enum Found<'a> {
+    /// It has added the replies.
+    Replies,
+    /// The replies are in this value.
+    Inside(Node<'a>, Labels<'a>),
+    /// Each value in this list, or in a list in it, is a choice.
+    Choices(Node<'a>, Labels<'a>),
+    /// The replies are in this list of a stream's chunks.
+    Chunks(Node<'a>, Labels<'a>),
+    /// It holds no reply.
+    Nothing,
 }

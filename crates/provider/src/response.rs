@@ -1,11 +1,35 @@
 //! What a record holds.
 
 use std::fmt;
+use std::ops::Range;
 
-use jsift_policy::Reason;
 use jsift_tree::Node;
 
-use crate::draft::Span;
+use crate::failure::Failure;
+
+/// A reply, with its text as a range of the buffer.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Span {
+    pub range: Range<usize>,
+    pub choice: Option<usize>,
+    pub call: Option<usize>,
+    pub is_call: bool,
+    pub failure: Option<Failure>,
+}
+
+/// What a record says about its replies.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Labels<'a> {
+    pub id: Option<Node<'a>>,
+    pub model: Option<Node<'a>>,
+}
+
+impl Labels<'_> {
+    #[inline]
+    pub fn or(self, other: Self) -> Self {
+        Self { id: self.id.or(other.id), model: self.model.or(other.model) }
+    }
+}
 
 /// The replies of one record, and its labels.
 #[derive(Clone, Copy)]
@@ -68,30 +92,6 @@ impl fmt::Debug for Reply<'_> {
             .field("is_call", &self.is_call)
             .field("failure", &self.failure)
             .finish()
-    }
-}
-
-/// Why a reply is not a finished answer, whatever its text looks like.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Failure {
-    /// A length limit stopped it, or a native call's arguments are cut off.
-    Truncated,
-    /// The model refused, or a filter stepped in.
-    Refused,
-    /// The request failed or has not finished.
-    ProviderError,
-    /// A native call has no name, or its arguments are not exactly one JSON value.
-    MalformedCall,
-}
-
-impl From<Failure> for Reason {
-    fn from(failure: Failure) -> Self {
-        match failure {
-            Failure::Truncated => Self::Truncated,
-            Failure::Refused => Self::Refused,
-            Failure::ProviderError => Self::ProviderError,
-            Failure::MalformedCall => Self::Malformed,
-        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! Reads recorded responses from the corpus beside the workspace.
 
+#![allow(clippy::disallowed_methods, reason = "the test has its own idea of reasoning")]
+
 use std::fs;
 use std::path::Path;
 

@@ -37,9 +37,10 @@ pub fn classify(status: u16, body: Body) -> Option<Failure> {
     Some(Failure { code, is_retryable: failure.is_retryable(), message })
 }
 
-/// True if a response's metadata, given as JSON, says that the model hit its length limit.
+/// The code and meaning of the failure that a response's metadata, given as JSON, reports.
 #[pyfunction]
-pub fn is_length_stop(metadata: &str) -> bool {
-    let stop = Index::default().parse(metadata).ok().and_then(jsift_provider::stop_in);
-    stop == Some(jsift_provider::Failure::Truncated)
+pub fn stop_failure(metadata: &str) -> Option<(&'static str, &'static str)> {
+    let failure = jsift_provider::failure_in(Index::default().parse_python(metadata).ok()?)?;
+    let reason = jsift::Reason::from(failure);
+    Some((reason.code(), reason.meaning()))
 }

@@ -23,7 +23,7 @@ mod _jsift {
     #[pymodule_export]
     use super::{
         archive::{Records, read_archive},
-        classify::{Failure, classify, is_length_stop},
+        classify::{Failure, classify, stop_failure},
         columns::Verdicts,
         policy::{Policy, extract, shared_policy},
         quarantine::Quarantine,

@@ -127,3 +127,17 @@ def test_jsift_alone_imports_no_extra():
     code = "import jsift, sys; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"langchain_core", "pyarrow", "pydantic", "pyspark"} & set(modules)
+
+
+@pytest.mark.parametrize(
+    ("metadata", "reason"),
+    [
+        ({"finish_reason": "content_filter"}, "refused"),
+        ({"finish_reason": 2}, "provider_error"),
+        ({"status": "failed"}, "provider_error"),
+        ({"done": False}, "provider_error"),
+    ],
+)
+def test_only_a_finished_reply_is_parsed(metadata, reason):
+    with pytest.raises(OutputParserException, match=f"^{reason}"):
+        PARSER.invoke(AIMessage('{"ideas": []}', response_metadata=metadata))

@@ -95,6 +95,12 @@ impl TextBuffer {
         self.len == 0
     }
 
+    /// Its text, as bytes.
+    #[inline]
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.bytes[..self.len]
+    }
+
     /// Its text.
     #[inline]
     #[expect(

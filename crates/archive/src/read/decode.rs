@@ -5,10 +5,8 @@ use std::cell::Cell;
 use jsift_lexer::FaultKind;
 use jsift_lexer::line::{BOM, is_break};
 use jsift_policy::Reason;
-use jsift_provider::{
-    Failure, NoReply, Reader, Reply, Response, Use, is_envelope, is_plain_text, stop_in,
-};
-use jsift_tree::{Index, Node, Pointer};
+use jsift_provider::{NoReply, Reader, Reply, Use, is_plain_text};
+use jsift_tree::{Index, Node};
 use memchr::memchr;
 
 use crate::read::quick::{self, Layout, Matched, Parts, Quick, Unindexed};
@@ -25,7 +23,6 @@ const OVERSIZED: &str = "over the record limit";
 pub(crate) struct Decoder {
     index: Index,
     reader: Reader,
-    envelopes: Envelopes,
     quick: Quick,
     spare_index: Cell<Index>,
 }
@@ -214,10 +211,7 @@ impl Decoder {
             || options.id.as_ref().map_or_else(|| record.get("id"), |pointer| pointer.find(record));
         let response = match &options.field {
             None => self.reader.read(record),
-            Some(pointer) => pointer
-                .find(record)
-                .ok_or(NoReply::Missing)
-                .and_then(|value| self.reader.read_field(value)),
+            Some(pointer) => self.reader.read_field(record, pointer),
         };
         let response = match response {
             Ok(response) => response,
@@ -243,9 +237,8 @@ impl Decoder {
             ),
             (Some(_), _) => (own_id(), response.model.or_else(|| record.get("model"))),
         };
-        let around = options.field.as_ref().and_then(|pointer| stop_around(record, pointer));
-        let outer_failure = around.map(Reason::from).or(quarantined_failure(record));
-        let mut visit_reply = |reply: Reply| {
+        let outer_failure = quarantined_failure(record);
+        let visit_reply = |reply: Reply| {
             let missing = reply.failure.map(Reason::from).or(outer_failure).map(Missing::Provider);
             let (text, choice, call) = (reply.text, reply.choice, reply.call);
             visit(&Entry {
@@ -259,39 +252,9 @@ impl Decoder {
                 ..place.entry(line)
             });
         };
-        for reply in response.replies() {
-            match self.envelopes.open(&reply) {
-                Some(inner) => inner.replies().for_each(&mut visit_reply),
-                None => visit_reply(reply),
-            }
-        }
+        response.replies().for_each(visit_reply);
         Ok(None)
     }
-}
-
-/// Room to read a provider's response that was stored as the text of a reply.
-#[derive(Default)]
-struct Envelopes(Index, Reader);
-
-impl Envelopes {
-    #[inline]
-    fn open<'a>(&'a mut self, reply: &Reply<'a>) -> Option<Response<'a>> {
-        let first_key = reply.text.strip_prefix('{')?.trim_ascii_start();
-        let may_be_one = [r#""id""#, r#""choices""#, r#""candidates""#, r#""object""#]
-            .iter()
-            .any(|key| first_key.starts_with(key));
-        let is_plain = may_be_one && reply.choice.is_none() && reply.failure.is_none();
-        let envelope =
-            is_plain.then(|| self.0.parse(reply.text).ok())?.filter(|&value| is_envelope(value))?;
-        self.1.read(envelope).ok()
-    }
-}
-
-/// A stop reason in any object on the way to the field that the user named.
-fn stop_around(record: Node, field: &Pointer) -> Option<Failure> {
-    let mut steps = field.steps().iter();
-    let on_the_way = std::iter::successors(Some(record), |node| node.child(steps.next()?));
-    on_the_way.take(field.steps().len()).find_map(stop_in)
 }
 
 impl<'a> Place<'a> {

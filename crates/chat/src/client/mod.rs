@@ -1,13 +1,11 @@
 //! The client and its settings.
 
 mod call;
-mod deltas;
 mod endpoint;
 mod http;
 mod message;
 mod outcome;
 mod receive;
-mod sse;
 mod tls;
 mod transport;
 mod wait;

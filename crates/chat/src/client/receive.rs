@@ -4,10 +4,10 @@ use std::io::{ErrorKind, Read};
 use std::time::Instant;
 
 use jsift_policy::{Event, Policy};
+use jsift_provider::{Events, Stream};
+use jsift_tree::Index;
 
-use super::deltas::Deltas;
-use super::sse::Events;
-use crate::classify::{Reply, read};
+use crate::classify::{Reply, by_own_code, error_in, first_choice, read};
 use crate::{Failure, FailureKind};
 
 pub(super) struct Received {
@@ -72,21 +72,27 @@ pub(super) fn receive(
 }
 
 fn follow(mut body: Limited, watcher: Option<&Policy>) -> Result<Received, Failure> {
-    let (mut events, mut deltas) = (Events::default(), Deltas::default());
+    let (mut events, mut chunks, mut index) =
+        (Events::default(), Stream::default(), Index::default());
     let mut stream = watcher.map(Policy::stream);
     // The body up to its first event. If none comes, it was not a stream.
     let mut head = Some(Vec::new());
-    let mut is_done = false;
-    while !is_done && let Some(chunk) = body.next_chunk()? {
-        head.iter_mut().for_each(|head| head.extend_from_slice(chunk));
-        for data in events.push(chunk) {
+    let (mut has_begun, mut is_done) = (false, false);
+    while !is_done && let Some(mut bytes) = body.next_chunk()? {
+        head.iter_mut().for_each(|head| head.extend_from_slice(bytes));
+        while let Some(data) = events.next(&mut bytes) {
             head = None;
             is_done = data.starts_with(b"[DONE]");
             if is_done {
                 break;
             }
-            deltas.push(&data)?;
-            let Some((watching, text)) = stream.as_mut().zip(deltas.added()) else {
+            let chunk = str::from_utf8(data).ok().and_then(|data| index.parse(data).ok());
+            let chunk = chunk.ok_or(FailureKind::BadResponse)?;
+            if let Some(error) = error_in(chunk) {
+                return Err(by_own_code(error));
+            }
+            has_begun = true;
+            let Some((watching, text)) = stream.as_mut().zip(chunks.push(chunk)) else {
                 stream = None;
                 continue;
             };
@@ -103,8 +109,11 @@ fn follow(mut body: Limited, watcher: Option<&Policy>) -> Result<Received, Failu
     }
     let reply = match head.as_deref().map(<[u8]>::trim_ascii_start) {
         Some(whole @ [b'{' | b'<', ..]) => read(200, whole)?,
-        _ if events.has_error => return Err(FailureKind::ProviderError.into()),
-        _ => deltas.finish()?,
+        _ if events.has_error() => return Err(FailureKind::ProviderError.into()),
+        _ if chunks.has_stopped() => first_choice(chunks.response())?,
+        // Without a stop reason the stream broke off, however cleanly it closed.
+        _ if has_begun => return Err(FailureKind::BrokenOff.into()),
+        _ => return Err(FailureKind::EmptyResponse.into()),
     };
     Ok(Received { reply, is_whole: true })
 }

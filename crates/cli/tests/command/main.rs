@@ -7,6 +7,7 @@ mod explain;
 mod extract;
 mod manual;
 mod quarantine;
+mod records;
 mod run;
 #[cfg(unix)]
 mod signals;

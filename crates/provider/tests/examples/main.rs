@@ -5,9 +5,10 @@ mod calls;
 mod flat;
 mod providers;
 mod transcripts;
+mod uses;
 
 use jsift_provider::{NoReply, Reader, Reply, Response};
-use jsift_tree::{Index, Node};
+use jsift_tree::{Index, Node, Pointer};
 
 /// One reply as `choice 1 call 0 Truncated: text`, without the labels that do not apply.
 fn show_reply(reply: Reply) -> String {
@@ -38,7 +39,10 @@ fn check(record: &str, expected: &[&str]) {
 #[track_caller]
 fn check_field(value: &str, expected: &[&str]) {
     let mut index = Index::default();
-    assert_eq!(show(Reader::default().read_field(index.parse(value).unwrap())), expected);
+    assert_eq!(
+        show(Reader::default().read_field(index.parse(value).unwrap(), &Pointer::default())),
+        expected
+    );
 }
 
 /// Checks the id and the model, as written but without quotes; empty means none.

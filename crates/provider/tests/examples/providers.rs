@@ -75,7 +75,7 @@ fn anthropic() {
         r#"{"type": "message", "role": "assistant", "stop_reason": "max_tokens", "content": [
             {"type": "thinking", "thinking": "hm"}, {"type": "text", "text": "a"},
             {"type": "server_tool_use", "name": "search", "input": {}}, {"type": "text", "text": "b"}]}"#,
-        &["Truncated: ab"],
+        &["Truncated: b"],
     );
     check(r#"{"type": "message", "content": [], "stop_reason": "refusal"}"#, &["Refused: "]);
 }

@@ -1,25 +1,28 @@
 use crate::{check, check_field};
 
 const TURNS: &str = r#"[{"role": "assistant", "content": "first"}, {"role": "user", "content": "q"},
-    {"role": "assistant", "content": [{"type": "text", "text": "last"}]}, {"role": "user", "content": "Thanks"}]"#;
+    {"role": "assistant", "content": [{"type": "text", "text": "last"}]}]"#;
+
+const PROMPT: &str =
+    r#"[{"role": "assistant", "content": "shot"}, {"role": "user", "content": "q"}]"#;
 
 #[test]
-fn the_last_assistant_turn_is_the_reply() {
+fn a_closing_assistant_turn_is_the_reply() {
     check(TURNS, &["last"]);
     check_field(TURNS, &["last"]);
     check(&format!(r#"{{"messages": {TURNS}}}"#), &["last"]);
     check(
         r#"{"conversations": [{"from": "gpt", "value": "a"}, {"from": "human", "value": "q"}]}"#,
-        &["a"],
+        &["Missing"],
     );
     check(r#"{"messages": [{"role": "user", "content": "q"}]}"#, &["Missing"]);
 }
 
 #[test]
 fn answers_in_a_prompt_are_history() {
-    check(&format!(r#"{{"messages": {TURNS}, "response": "a"}}"#), &["a"]);
-    check(&format!(r#"{{"messages": {TURNS}, "error": "timeout"}}"#), &["ProviderError: "]);
-    check(&format!(r#"{{"messages": {TURNS}, "chosen": "a", "rejected": "b"}}"#), &["Missing"]);
+    check(&format!(r#"{{"messages": {PROMPT}, "response": "a"}}"#), &["a"]);
+    check(&format!(r#"{{"messages": {PROMPT}, "error": "timeout"}}"#), &["ProviderError: "]);
+    check(&format!(r#"{{"messages": {PROMPT}, "chosen": "a", "rejected": "b"}}"#), &["Missing"]);
 }
 
 #[test]

@@ -19,7 +19,7 @@ __all__ = [
     "Verdicts",
     "classify",
     "extract",
-    "is_length_stop",
+    "stop_failure",
     "read_archive",
     "run_command",
     "shared_policy",
@@ -70,7 +70,7 @@ def read_archive(
 
 def shared_policy(policy: Policy | _Path | None = None, **settings: Any) -> Policy: ...
 def run_command(args: Sequence[str]) -> int: ...
-def is_length_stop(metadata: str) -> bool: ...
+def stop_failure(metadata: str) -> tuple[str, str] | None: ...
 def classify(status: int, body: str | bytes) -> Failure | None:
     """Why a chat server's whole response holds no finished reply, or `None` if it holds one."""
 

@@ -1,7 +1,8 @@
 """A LangChain output parser that never guesses."""
 
 import json
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
+from enum import Enum
 from functools import reduce
 from operator import add
 from pathlib import Path
@@ -13,12 +14,12 @@ from langchain_core.messages import BaseMessage, BaseMessageChunk
 from langchain_core.output_parsers import JsonOutputParser
 from langchain_core.outputs import ChatGeneration, Generation
 
-from ._jsift import Policy, is_length_stop
+from ._jsift import Policy, stop_failure
 from ._rejected import Grounds, Rejected
 
 __all__ = ["JsiftOutputParser"]
 
-_DETAILS = "incomplete_details"
+_NOT_ARRIVED = "Your reply did not arrive. Reply with exactly one JSON value."
 _TRUNCATED = Grounds(
     "truncated",
     "truncated: the model stopped at its length limit",
@@ -63,8 +64,8 @@ class JsiftOutputParser(JsonOutputParser):
         if isinstance(generation, ChatGeneration):
             metadata.append(generation.message.response_metadata)
         try:
-            if any(map(_is_length_stop, metadata)):
-                raise Rejected(_TRUNCATED)
+            if grounds := _failure(metadata):
+                raise Rejected(grounds)
             return self._policy.extract(generation.text)
         except Rejected as rejected:
             raise OutputParserException(
@@ -79,9 +80,9 @@ class JsiftOutputParser(JsonOutputParser):
 
     def _finish(self, chunks: list[str | BaseMessage]) -> Any:
         messages = [chunk for chunk in chunks if isinstance(chunk, BaseMessage)]
-        # Each chunk is asked, because merging turns a repeated stop into "lengthlength".
-        is_cut = any(_is_length_stop(message.response_metadata) for message in messages)
-        info = {"finish_reason": "length"} if is_cut else None
+        # Each chunk is asked, because merging runs their stop reasons together.
+        metadata = (message.response_metadata for message in messages)
+        info = next((each for each in metadata if _failure([each])), None)
         generation: Generation
         if len(messages) == len(chunks) == 1:
             generation = ChatGeneration(message=messages[0], generation_info=info)
@@ -98,9 +99,23 @@ class JsiftOutputParser(JsonOutputParser):
         return "jsift_output_parser"
 
 
-def _is_length_stop(metadata: Mapping[str, Any]) -> bool:
-    # Some integrations store the member of an enum.
-    words = {key: getattr(value, "name", value) for key, value in metadata.items()}
-    # Numbers are left out, because JSON cannot hold a log probability of minus infinity.
-    stops = {key: it for key, it in words.items() if isinstance(it, str) or key == _DETAILS}
-    return is_length_stop(json.dumps(stops, default=str))
+def _failure(metadata: Iterable[Mapping[str, Any]]) -> Grounds | None:
+    """The grounds to reject a reply that, by any of its metadata, did not finish."""
+    for each in metadata:
+        if failure := stop_failure(json.dumps(_plain(each))):
+            reason, meaning = failure
+            grounds = Grounds(reason, f"{reason}: {meaning}", _NOT_ARRIVED)
+            return _TRUNCATED if reason == "truncated" else grounds
+    return None
+
+
+def _plain(value: Any, depth: int = 3) -> Any:
+    """As much of the metadata as can hold a stop reason, in JSON's types."""
+    # Some integrations store the member of an enum, which may be an integer too.
+    if isinstance(value, Enum):
+        return value.name
+    if isinstance(value, Mapping):
+        return {str(key): _plain(it, depth - 1) for key, it in value.items()} if depth else None
+    if isinstance(value, (list, tuple)):
+        return [it for it in value if isinstance(it, str)]
+    return value if value is None or isinstance(value, (str, int, float)) else str(value)

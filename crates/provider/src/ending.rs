@@ -1,0 +1,255 @@
+//! How a reply ended. Only the words listed here mean "finished"; any other is a failure.
+
+use jsift_tree::{Node, Type};
+
+use crate::failure::Failure;
+use crate::fields::{Field, named};
+use crate::names::Name;
+
+const FINISHED: &[&str] = &[
+    "stop",
+    "end_turn",
+    "tool_calls",
+    "tool_call",
+    "tool_use",
+    "function_call",
+    "stop_sequence",
+    "stop_criteria_met",
+    "eos",
+    "eos_token",
+    "end_of_text",
+    "word",
+    "complete",
+    "completed",
+    "finish",
+    "finished",
+];
+
+const TRUNCATED: &[&str] = &[
+    "length",
+    "limit",
+    "max_len",
+    "max_length",
+    "max_tokens",
+    "max_output_tokens",
+    "max_context",
+    "token_limit",
+    "error_limit",
+    "model_length",
+    "model_context_window_exceeded",
+    "repetition",
+    "continuation",
+];
+
+const REFUSED: &[&str] = &[
+    "content_filter",
+    "content_filtered",
+    "refusal",
+    "sensitive",
+    "content_filtering",
+    "guardrail_intervened",
+    "error_toxic",
+    "safety",
+    "recitation",
+    "language",
+    "blocklist",
+    "prohibited_content",
+    "spii",
+    "model_armor",
+    "escalation",
+    "pup_limited_disabled",
+    "image_safety",
+    "image_prohibited_content",
+    "image_recitation",
+];
+
+const FINISHED_STATUSES: &[&str] = &[
+    "completed",
+    "complete",
+    "requires_action",
+    "succeeded",
+    "success",
+    "finished_successfully",
+    "ok",
+];
+
+/// The statuses that speak of the request even where people choose their own words.
+const UNFINISHED_STATUSES: &[&str] = &[
+    "in_progress",
+    "queued",
+    "cancelled",
+    "canceled",
+    "aborted",
+    "expired",
+    "timeout",
+    "timed_out",
+    "error",
+    "errored",
+];
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Status {
+    #[default]
+    Finished,
+    Incomplete,
+    Unfinished,
+    /// Of the request if there is an error beside it; else it may be a grade.
+    Failed,
+    Unknown,
+}
+
+/// What an object and its metadata say of how the reply ended.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Ending {
+    failure: Option<Failure>,
+    /// From `stop_reason`. Beside `finish_reason`, that is vLLM's matched string or token.
+    stop: Option<Failure>,
+    status: Status,
+    has_finish: bool,
+    /// True if it gives a stop reason, good or bad.
+    pub is_stated: bool,
+    pub has_error: bool,
+}
+
+impl Ending {
+    pub fn of(object: Node) -> Self {
+        let mut ending = Self::default();
+        named(object).for_each(|(name, value)| ending.note(name, value));
+        ending
+    }
+
+    /// Takes one member into account.
+    #[inline]
+    pub fn note(&mut self, name: Name, value: Node) {
+        if name.is_about_ending() && !value.is_absent() {
+            self.read(name, value);
+        }
+    }
+
+    fn read(&mut self, name: Name, value: Node) {
+        let mut failure = None;
+        match name {
+            Name::FinishReason | Name::OtherReason | Name::StopType => {
+                self.has_finish |= name == Name::FinishReason;
+                self.is_stated = true;
+                failure = reason(value);
+            }
+            Name::StopReason => (self.is_stated, self.stop) = (true, self.stop.or(reason(value))),
+            Name::StoppedLimit => {
+                self.is_stated = true;
+                failure = value.is_set().then_some(Failure::Truncated);
+            }
+            Name::Done if value.flag() == Some(false) => failure = Some(Failure::ProviderError),
+            Name::Status => self.status = status(value.spelling()),
+            Name::StatusCode => {
+                let code = value.spelling().parse::<f32>();
+                failure = code.is_ok_and(|code| code >= 300.0).then_some(Failure::ProviderError);
+            }
+            Name::IncompleteDetails if value.member(Name::Reason).is_set() => {
+                let refused = reason(value).filter(|&failure| failure == Failure::Refused);
+                failure = refused.or(Some(Failure::Truncated));
+            }
+            Name::Error | Name::ErrorCode => self.has_error |= value.is_set(),
+            Name::Feedback if value.member(Name::BlockReason).is_set() => {
+                failure = Some(Failure::Refused);
+            }
+            Name::AdditionalKwargs if value.member(Name::Refusal).is_set() => {
+                failure = Some(Failure::Refused);
+            }
+            // A cell that could not be unpacked may hide anything.
+            Name::ResponseMetadata | Name::MetaInfo if value.kind() == Type::String => {
+                failure = value.is_set().then_some(Failure::ProviderError);
+            }
+            Name::ResponseMetadata | Name::MetaInfo | Name::AdditionalKwargs => {
+                let inner = Self::of(value);
+                self.is_stated |= inner.is_stated;
+                failure = inner.failure();
+            }
+            // People keep their own notes here, so only a stop reason counts.
+            Name::Metadata | Name::Details => {
+                let inner = Self::of(value);
+                self.is_stated |= inner.is_stated;
+                failure = inner.flat_failure().filter(|_| inner.is_stated);
+            }
+            _ => {}
+        }
+        self.failure = Failure::clearer(self.failure, failure);
+    }
+
+    /// The failure of an object that a provider wrote.
+    #[inline]
+    pub fn failure(self) -> Option<Failure> {
+        let has_failed = self.has_error || self.status != Status::Finished;
+        self.flat_failure().or(has_failed.then_some(Failure::ProviderError))
+    }
+
+    /// The failure of a record that people laid out, whose `status` and `error` may be a grade.
+    #[inline]
+    pub fn flat_failure(self) -> Option<Failure> {
+        let status = match self.status {
+            Status::Incomplete => Some(Failure::Truncated),
+            Status::Unfinished => Some(Failure::ProviderError),
+            Status::Failed if self.has_error => Some(Failure::ProviderError),
+            _ => None,
+        };
+        Failure::clearer(self.failure, self.stop.filter(|_| !self.has_finish)).or(status)
+    }
+}
+
+/// The failure that an object's stop reason, status or error stands for, such as that of a
+/// LangChain message's `response_metadata`.
+pub fn failure_in(metadata: Node) -> Option<Failure> {
+    Ending::of(metadata).failure()
+}
+
+/// The failure that a stop reason stands for. No two providers use a word differently, and a flat
+/// record may have copied any of them.
+fn reason(reason: Node) -> Option<Failure> {
+    let spelling = match reason.kind() {
+        Type::Array => return reason.elements().find_map(self::reason),
+        Type::Object => reason.member(Name::Reason).or(reason.member(Name::Type)).spelling(),
+        _ => reason.spelling(),
+    };
+    if matches!(spelling, "stop" | "end_turn" | "STOP" | "tool_calls" | "tool_use") {
+        return None;
+    }
+    match bare(spelling) {
+        word if is_among(word, FINISHED) => None,
+        word if is_among(word, TRUNCATED) => Some(Failure::Truncated),
+        word if is_among(word, REFUSED) => Some(Failure::Refused),
+        _ => Some(Failure::ProviderError),
+    }
+}
+
+fn status(spelling: &str) -> Status {
+    match bare(spelling) {
+        word if is_among(word, FINISHED_STATUSES) || word == "200" => Status::Finished,
+        word if is_among(word, &["incomplete", "truncated"]) => Status::Incomplete,
+        word if is_among(word, UNFINISHED_STATUSES) => Status::Unfinished,
+        word if is_among(word, &["failed"]) => Status::Failed,
+        _ => Status::Unknown,
+    }
+}
+
+/// The word in an enum's member: `FinishReason.STOP`, `<FinishReason.STOP: 1>` or `REASON_STOP`.
+fn bare(spelling: &str) -> &str {
+    let member = spelling.strip_prefix('<').and_then(|rest| rest.split_once(':'));
+    let member = member.map_or(spelling, |(member, _)| member);
+    let word = member.rsplit_once('.').map_or(member, |(_, word)| word);
+    word.rsplit_once("REASON_").map_or(word, |(_, word)| word).trim_ascii()
+}
+
+/// Ignores case and separators. A word may be repeated, as LangChain adds up its chunks' strings.
+fn is_among(word: &str, words: &[&str]) -> bool {
+    fn letters(word: &str) -> impl Iterator<Item = u8> + Clone {
+        word.bytes()
+            .filter(|byte| !matches!(byte, b'_' | b'-'))
+            .map(|byte| byte.to_ascii_lowercase())
+    }
+    let count = letters(word).count();
+    count > 0
+        && words.iter().any(|known| {
+            letters(word).zip(letters(known).cycle()).all(|(found, wanted)| found == wanted)
+                && count.is_multiple_of(letters(known).count())
+        })
+}

@@ -1,0 +1,21 @@
+//! Bedrock's model invocation logs. A streamed call is logged as the list of its chunks.
+
+use jsift_tree::{Node, Type};
+
+use crate::fields::Field;
+use crate::names::Name;
+use crate::record::{Found, Record};
+use crate::response::Labels;
+
+#[inline]
+pub(super) fn read<'a>(object: Node<'a>, record: &Record<'a>) -> Option<Found<'a>> {
+    let output = record.output.of_type(Type::Object)?;
+    let labels =
+        || Labels { id: object.member(Name::RequestId), model: object.member(Name::ModelId) };
+    match output.member(Name::OutputBody) {
+        Some(body) if body.kind() == Type::Array => Some(Found::Chunks(body, labels())),
+        Some(body) => Some(Found::Inside(body, labels())),
+        // The call failed, or its body was too large and is in S3.
+        None => labels().id.and(labels().model).map(|_| Found::Nothing),
+    }
+}

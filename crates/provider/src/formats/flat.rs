@@ -1,0 +1,65 @@
+//! Records that people lay out themselves, with the reply in a field such as `response`.
+
+use jsift_tree::{Node, Type};
+
+use crate::fields::{Field, has};
+use crate::message::{Message, Speaker};
+use crate::names::{Mark, Name, Use};
+use crate::parts;
+use crate::record::Record;
+
+pub(crate) fn has_reply_field(record: &Record) -> bool {
+    record.has_response() || record.text.or(record.content).or(record.message).is_some()
+}
+
+/// True if `text` and `content` are another speaker's words, commentary or reasoning. At the top of
+/// a record `"type": "reasoning"` is more likely a task's category, and a `phase` an experiment's.
+#[inline]
+pub(crate) fn is_aside(object: Node, record: &Record, is_top: bool) -> bool {
+    if record.role.or(record.kind).or(record.message_member).is_none() {
+        return false;
+    }
+    let (message, kind) = (Message::unwrapped(object), record.kind.word());
+    let is_commentary = match message.speaker() {
+        Some(Speaker::Assistant) => !parts::is_final(message.phase),
+        Some(_) => return true,
+        None => matches!(message.phase.word(), "commentary" | "analysis"),
+    };
+    is_commentary
+        || matches!(kind, "user" | "human" | "input_text" | "tool_result")
+        || object.member(Name::Thought).flag() == Some(true)
+        || !is_top && (parts::is_reasoning(kind) || parts::is_tool_work(kind))
+}
+
+/// True for an error as APIs word it, with nothing beside it that could be an answer.
+pub(super) fn is_error_body(object: Node, record: &Record) -> bool {
+    record.error.member(Name::Message).is_some() && has_only_known_members(object)
+        || record.object.word() == "error" && record.message.is_some()
+}
+
+/// True if an object in a reply's field is about a reply, and false if it may be the parsed answer.
+pub(crate) fn is_wrapper(object: Node, record: &Record) -> bool {
+    let is_accounted = || has(object, Mark::Accounting);
+    let holds_reply = has_reply_field(record)
+        || record.turns.or(record.body).or(record.output_messages).is_some();
+    let is_spoken = Speaker::named(record.role.word()) != Speaker::Unknown;
+    record.ending.is_stated
+        || record.output_messages.is_some()
+        || record.model.is_some() && is_accounted()
+        || holds_reply && (is_spoken || record.model.is_some() || is_accounted())
+        || (holds_reply || record.ending.has_error || !object.is_set())
+            && has_only_known_members(object)
+}
+
+fn has_only_known_members(object: Node) -> bool {
+    object
+        .members()
+        .all(|(key, _)| Use::at_top(key.word()) != Use::Ignored || Mark::of(key.word()).is_some())
+}
+
+/// True for a list of strings, each of which is a choice.
+pub(crate) fn is_texts(list: Node) -> bool {
+    let is_text = |node: Node| node.kind() == Type::String;
+    let mut values = list.elements().filter(|node| node.kind() != Type::Null).peekable();
+    values.peek().is_some() && values.all(is_text)
+}

@@ -1,0 +1,66 @@
+//! Tells an ordinary reply from a string that may hold a provider's response, without parsing it.
+
+use memchr::memchr_iter;
+
+/// True if a string that stands where a reply would is that reply, whatever else it holds: it is
+/// not blank, no stored response and no saved stream.
+#[inline]
+pub fn is_plain_text(text: &str) -> bool {
+    !text.trim_ascii_start().is_empty() && !may_be_stored(text.as_bytes())
+}
+
+/// False for a text that is certainly no stored response or stream.
+#[inline]
+pub(crate) fn may_be_stored(text: &[u8]) -> bool {
+    match text.trim_ascii_start() {
+        [b'{', members @ ..] if opens_an_answer(members.trim_ascii_start()) => false,
+        [b'{' | b'[', rest @ ..] => has_providers_key(rest),
+        other => may_be_events(other),
+    }
+}
+
+/// True if a text starts as server-sent events do.
+#[inline]
+pub(crate) fn may_be_events(text: &[u8]) -> bool {
+    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).trim_ascii_start();
+    ["data:", "event:", ":", "id:", "retry:"].iter().any(|start| text.starts_with(start.as_bytes()))
+}
+
+/// No provider has these members at the top, so the commonest answers are spared the search.
+#[inline]
+fn opens_an_answer(members: &[u8]) -> bool {
+    let starts = [r#""reasoning": ""#, r#""reasoning":""#, r#""answer""#];
+    starts.iter().any(|start| members.starts_with(start.as_bytes()))
+}
+
+/// Every response that is opened has one of these keys, at some depth.
+fn has_providers_key(text: &[u8]) -> bool {
+    const KEY_ENDINGS: [&str; 20] = [
+        "choices",
+        "candidates",
+        "role",
+        "object",
+        "error",
+        "done",
+        "_reason",
+        "Reason",
+        "eedback",
+        "stop_type",
+        "stopped_limit",
+        "tokens_predicted",
+        "id_slot",
+        "generated_text",
+        "kwargs",
+        "response_metadata",
+        "status_code",
+        "custom_id",
+        "outputBodyJson",
+        "delta",
+    ];
+    memchr_iter(b':', text).any(|colon| match text[..colon].trim_ascii_end() {
+        [key @ .., b'"' | b'\''] => {
+            KEY_ENDINGS.iter().any(|ending| key.ends_with(ending.as_bytes()))
+        }
+        _ => false,
+    })
+}

@@ -1,0 +1,379 @@
+//! Goes from a record to its replies, and heeds the ending of every object on the way.
+
+use jsift_tree::{Node, Type};
+
+use crate::draft::Draft;
+use crate::failure::Failure;
+use crate::fields::Field;
+use crate::formats::{self, batch, flat, transcript};
+use crate::message::{Message, Speaker};
+use crate::names::Name;
+use crate::plain::{may_be_events, may_be_stored};
+use crate::record::{Found, Record};
+use crate::response::{Labels, NoReply};
+use crate::sink::Sink;
+use crate::stored::{KeptLabels, Room};
+use crate::stream::Saved;
+
+/// How many values may wrap a body. A batch line takes two; the limit bounds the recursion.
+const MAX_WRAPPERS: usize = 4;
+
+/// Why a value gave no replies. It then adds none.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Miss {
+    Missing,
+    Unclear,
+    /// It is no format, so it may be an answer that was parsed before it was saved.
+    Parsed,
+}
+
+impl From<Miss> for NoReply {
+    fn from(miss: Miss) -> Self {
+        if miss == Miss::Unclear { Self::Unclear } else { Self::Missing }
+    }
+}
+
+type Outcome<'a> = Result<Labels<'a>, Miss>;
+
+pub(crate) struct Walk<'w> {
+    pub draft: &'w mut Draft,
+    pub saved: &'w mut Saved,
+    pub kept: &'w mut KeptLabels,
+    /// One for each string that may yet be opened inside another.
+    pub rooms: &'w mut [Room],
+}
+
+impl Walk<'_> {
+    /// Adds the replies of a value that lies inside `depth` others.
+    #[inline]
+    pub fn value<'a>(&mut self, value: Node<'a>, depth: usize) -> Outcome<'a> {
+        match value.kind() {
+            Type::String => self.string(value, depth),
+            _ if depth > MAX_WRAPPERS => Err(Miss::Missing),
+            Type::Object => self.object(value, depth),
+            Type::Array => self.list(value, depth),
+            _ => Err(Miss::Missing),
+        }
+    }
+
+    /// Adds the replies at the end of a path that the user named.
+    pub fn field<'a>(&mut self, value: Node<'a>, path: &[String], is_top: bool) -> Outcome<'a> {
+        let Some((step, rest)) = path.split_first() else {
+            return match self.value(value, 1) {
+                Err(Miss::Parsed) => Ok(self.answer(value)),
+                outcome => outcome,
+            };
+        };
+        if value.kind() == Type::String {
+            let opened =
+                self.apart(|walk, room| Some(walk.field(room.open(value).ok()?, path, false)));
+            return opened.unwrap_or(Err(Miss::Missing));
+        }
+        let (record, name) = (&Record::of(value), Name::of(step));
+        // The named cell is the model's text, unless it is a transcript.
+        let reply = name.filter(|&name| rest.is_empty() && name != Name::Turns);
+        if record.shape.has_packed_cell
+            && let Some(outcome) =
+                self.apart(|walk, room| Some(walk.field(room.unpack(value, reply)?, path, is_top)))
+        {
+            return outcome;
+        }
+        let is_words = matches!(
+            name,
+            Some(
+                Name::Text | Name::Content | Name::Parts | Name::Value | Name::Data | Name::Kwargs
+            )
+        );
+        // The user has named the field, so a role that is not known is a label.
+        let is_label =
+            record.role.is_some() && Message::of(value).speaker() == Some(Speaker::Unknown);
+        if is_words && !is_label && flat::is_aside(value, record, is_top) {
+            return Err(Miss::Missing);
+        }
+        let mark = self.draft.mark();
+        let inner =
+            value.child(step).map_or(Err(Miss::Missing), |child| self.field(child, rest, false));
+        let is_refused =
+            record.message_member.is_some() && is_words && value.member(Name::Refusal).is_set();
+        self.draft.fail_since(mark, is_refused.then_some(Failure::Refused));
+        // A record that lacks the field is not made a reply by a status that may be a label.
+        if inner.is_ok() || record.ending.is_stated || record.ending.has_error || !is_top {
+            self.draft.fail_since(mark, formats::failure_around(value, record));
+        }
+        self.close(value, record, mark, inner)
+    }
+
+    /// Reads a value that lives in a room. None if no room is left, or if `read` gives none.
+    fn apart<'a>(
+        &mut self,
+        read: impl for<'r> FnOnce(&mut Walk, &'r mut Room) -> Option<Outcome<'r>>,
+    ) -> Option<Outcome<'a>> {
+        let (room, rooms) = self.rooms.split_first_mut()?;
+        let outcome =
+            read(&mut Walk { draft: self.draft, saved: self.saved, kept: self.kept, rooms }, room)?;
+        Some(outcome.map(|labels| {
+            self.kept.keep(labels);
+            Labels::default()
+        }))
+    }
+
+    #[inline]
+    fn string<'a>(&mut self, string: Node<'a>, depth: usize) -> Outcome<'a> {
+        self.draft.push_text(string.word());
+        if may_be_stored(self.draft.open_text()) {
+            self.draft.drop_text();
+            if self.rooms.is_empty() {
+                return Err(Miss::Missing);
+            }
+            if let Some(outcome) = self.apart(|walk, room| walk.stored(room.open(string), depth)) {
+                return outcome;
+            }
+            self.draft.push_text(string.word());
+        }
+        self.draft.end_choice(None);
+        Ok(Labels::default())
+    }
+
+    /// Reads a response or a stream that was stored as a string. None if a model may have written it.
+    fn stored<'a>(&mut self, opened: Result<Node<'a>, &str>, depth: usize) -> Option<Outcome<'a>> {
+        let is_stream = match opened {
+            Ok(value) => return is_stored(value).then(|| self.value(value, depth.min(1))),
+            Err(text) if may_be_events(text.as_bytes()) => self.saved.read_events(text, self.draft),
+            Err(text) => self.saved.read_lines(text, self.draft),
+        };
+        is_stream.then(|| Ok(Labels::default()))
+    }
+
+    fn answer<'a>(&mut self, answer: Node) -> Labels<'a> {
+        self.draft.push_answer(answer);
+        Labels::default()
+    }
+
+    fn list<'a>(&mut self, list: Node<'a>, depth: usize) -> Outcome<'a> {
+        let first = list.at(0).ok_or(Miss::Missing)?;
+        if formats::opens_stream(first) {
+            return self.follow(Found::Chunks(list, Labels::default()), depth);
+        }
+        // At the top, any other list is a row of columns or a parsed answer.
+        if depth == 0 && transcript::is_turns(list) {
+            let found = formats::read_list(list, self.draft).unwrap_or(Found::Nothing);
+            return self.follow(found, depth);
+        }
+        if depth > 0
+            && let Some(found) = formats::read_list(list, self.draft)
+        {
+            return self.follow(found, depth);
+        }
+        if depth > 0 && flat::is_texts(list) || is_stored(first) {
+            return self.choices(list, depth);
+        }
+        Err(Miss::Parsed)
+    }
+
+    /// Reads each element as a choice, and so each element of a list in it.
+    fn choices<'a>(&mut self, list: Node<'a>, depth: usize) -> Outcome<'a> {
+        let (mark, mut labels) = (self.draft.mark(), Labels::default());
+        for element in list.elements() {
+            let alone = Some(element).filter(|element| element.kind() != Type::Array);
+            for choice in element.elements().chain(alone) {
+                match self.value(choice, depth + 1) {
+                    Ok(inner) => labels = labels.or(inner),
+                    Err(_) => self.draft.end_choice(None),
+                }
+            }
+        }
+        self.draft.number_choices(mark);
+        if self.draft.mark() == mark { Err(Miss::Missing) } else { Ok(labels) }
+    }
+
+    #[inline]
+    fn follow<'a>(&mut self, found: Found<'a>, depth: usize) -> Outcome<'a> {
+        match found {
+            Found::Replies => Ok(Labels::default()),
+            Found::Nothing => Err(Miss::Missing),
+            Found::Choices(list, labels) => Ok(labels.or(self.choices(list, depth)?)),
+            Found::Inside(value, labels) => match self.value(value, depth + 1) {
+                Err(Miss::Parsed) => Err(Miss::Missing),
+                inner => Ok(labels.or(inner?)),
+            },
+            Found::Chunks(chunks, labels) => {
+                self.saved.read_list(chunks, self.draft);
+                Ok(labels)
+            }
+        }
+    }
+
+    fn object<'a>(&mut self, object: Node<'a>, depth: usize) -> Outcome<'a> {
+        let (record, mark) = (&Record::of(object), self.draft.mark());
+        if record.shape.has_packed_cell
+            && let Some(outcome) =
+                self.apart(|walk, room| Some(walk.object(room.unpack(object, None)?, depth)))
+        {
+            return outcome;
+        }
+        let is_reply = record.reply.of_type(Type::String).is_some();
+        let body = if is_reply {
+            None
+        } else {
+            formats::read_body(object, record, self.draft)
+                .or_else(|| transcript::read_message(object, record, self.draft))
+        };
+        let is_chunk = formats::is_chunk(object, record);
+        let inner = match body {
+            Some(found) => {
+                let inner = self.follow(found, depth);
+                let has_error = record.ending.has_error.then_some(Failure::ProviderError);
+                self.draft.fail_since(mark, has_error);
+                inner
+            }
+            None if is_chunk => Err(Miss::Missing),
+            None if depth > 0
+                && !flat::is_wrapper(object, record)
+                && !formats::is_envelope(object, record) =>
+            {
+                return Err(Miss::Parsed);
+            }
+            None => self.flat(object, record, depth),
+        };
+        if inner.is_ok() || record.ending.is_stated || record.status_code.is_some() {
+            self.draft.fail_since(mark, record.ending.flat_failure());
+        }
+        let has_failed = is_chunk || record.object.word() == "error";
+        self.draft.fail_since(
+            mark,
+            batch::failure(record).or(has_failed.then_some(Failure::ProviderError)),
+        );
+        let inner = self.close(object, record, mark, inner)?;
+        let own = record.labels();
+        Ok(Labels { id: batch::caller_id(object, record).or(own.id), ..own }.or(inner))
+    }
+
+    /// Lets an error explain a reply that is blank or missing.
+    #[inline]
+    fn close<'a>(
+        &mut self,
+        object: Node,
+        record: &Record,
+        mark: usize,
+        inner: Outcome<'a>,
+    ) -> Outcome<'a> {
+        if matches!(inner, Err(Miss::Unclear)) {
+            return inner;
+        }
+        if self.draft.is_blank(mark..self.draft.mark())
+            && (record.ending.has_error || batch::has_vertex_failed(object, record))
+        {
+            self.draft.fail_since(mark, Some(Failure::ProviderError));
+        }
+        if self.draft.mark() == mark { Err(Miss::Missing) } else { Ok(inner.unwrap_or_default()) }
+    }
+
+    /// Reads the flat fields, which must agree unless one is `reply`. A response that is null or
+    /// blank hides the fields of lower rank, which may hold the prompt or the expected answer.
+    #[inline]
+    fn flat<'a>(&mut self, object: Node<'a>, record: &Record<'a>, depth: usize) -> Outcome<'a> {
+        if let Some(reply) = record.reply.of_type(Type::String) {
+            return self.string(reply, depth + 1);
+        }
+        let mut fields = Agreement { first: self.draft.mark(), labels: None, parsed: None };
+        for (&value, is_null) in record.responses().into_iter().zip(record.shape.is_null) {
+            if let Some(value) = value {
+                self.agree(&mut fields, value, depth)?;
+            }
+            let is_void = is_null || value.is_some() && fields.parsed.is_none();
+            if is_void && self.draft.is_blank(fields.first..self.draft.mark()) {
+                break;
+            }
+        }
+        let has_text = !self.draft.is_blank(fields.first..self.draft.mark());
+        if has_text || !record.has_response() {
+            if record.text.or(record.content).is_some()
+                && !flat::is_aside(object, record, depth == 0)
+            {
+                for value in [record.text, record.content].into_iter().flatten() {
+                    self.agree(&mut fields, value, depth)?;
+                }
+            }
+            // Beside an error and no response, the words may be the request's.
+            if !has_text && fields.labels.is_some() && record.ending.has_error {
+                self.draft.fail_since(fields.first, Some(Failure::ProviderError));
+            }
+        }
+        if let Some(answer) =
+            fields.parsed.filter(|_| self.draft.is_blank(fields.first..self.draft.mark()))
+        {
+            self.draft.rewind(fields.first);
+            return Ok(self.answer(answer));
+        }
+        let Some(labels) = fields.labels else {
+            if record.has_response() {
+                return Err(Miss::Missing);
+            }
+            let found = formats::read_rest(object, record, depth == 0, self.draft);
+            let inner = self.follow(found.unwrap_or(Found::Nothing), depth);
+            self.draft.fail_since(
+                fields.first,
+                record.ending.has_error.then_some(Failure::ProviderError),
+            );
+            return inner;
+        };
+        // A transcript that ends in an answer has as good a claim as a flat field.
+        if let Some(turns) = record.turns.filter(|_| has_text || !record.has_response()) {
+            let next = self.draft.mark();
+            transcript::read_turns(turns, self.draft);
+            if !self.draft.merge(fields.first, next) {
+                return Err(Miss::Unclear);
+            }
+        }
+        Ok(labels)
+    }
+
+    /// Reads one more flat field.
+    #[inline]
+    fn agree<'a>(
+        &mut self,
+        fields: &mut Agreement<'a>,
+        value: Node<'a>,
+        depth: usize,
+    ) -> Result<(), Miss> {
+        let next = self.draft.mark();
+        match self.value(value, depth + 1) {
+            Err(Miss::Missing) => {}
+            Err(Miss::Parsed)
+                if fields.parsed.is_some_and(|other| other != value) && next == fields.first =>
+            {
+                return Err(Miss::Unclear);
+            }
+            Err(Miss::Parsed) => fields.parsed = Some(value),
+            Ok(labels) if fields.labels.is_none() || self.draft.merge(fields.first, next) => {
+                fields.labels = Some(fields.labels.unwrap_or_default().or(labels));
+            }
+            _ => return Err(Miss::Unclear),
+        }
+        Ok(())
+    }
+}
+
+/// What the flat fields so far have given.
+struct Agreement<'a> {
+    /// Where their replies start.
+    first: usize,
+    /// None until one has given replies.
+    labels: Option<Labels<'a>>,
+    /// An answer that is already JSON. It counts if no field has the text that it came from.
+    parsed: Option<Node<'a>>,
+}
+
+/// True for what a provider wrote: a response, or a list of its chunks, items or choices. A
+/// conversation in a reply's place may well be the model's work.
+fn is_stored(value: Node) -> bool {
+    let is_envelope = |value| formats::is_envelope(value, &Record::of(value));
+    match value.at(0) {
+        Some(first) => {
+            let is_prompt = |turn| Message::unwrapped(turn).speaker() == Some(Speaker::Other);
+            formats::opens_stream(first)
+                || value.elements().any(is_envelope) && !value.elements().any(is_prompt)
+        }
+        None => is_envelope(value),
+    }
+}
