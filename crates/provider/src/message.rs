@@ -94,7 +94,7 @@ impl<'a> Message<'a> {
 
     /// The call in the older field, where some servers put a nameless one in every message.
     fn legacy_call(&self) -> Option<Node<'a>> {
-        self.function_call.filter(|call| call.member(Name::Name).is_set())
+        self.function_call.filter(|call| call.member(Name::Tool).is_set())
     }
 
     /// True for one of LangChain's chunks, unless it is their sum, which has the stream's end.

@@ -118,7 +118,7 @@ spellings! {
         Delta = b"delta",
 
         Index = b"index" | b"contentBlockIndex",
-        Name = b"name",
+        Tool = b"name",
         Arguments = b"arguments" | b"args" | b"input" | b"parameters",
         Function = b"function",
         Custom = b"custom",

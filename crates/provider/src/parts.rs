@@ -28,7 +28,7 @@ fields! {
 
 fields! {
     struct Call {
-        name: Name,
+        name: Tool,
         function: Function,
         custom: Custom,
         arguments: Arguments,

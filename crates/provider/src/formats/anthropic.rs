@@ -45,7 +45,7 @@ pub(super) fn join(event: Node, record: &Record, joined: &mut Joined) -> Option<
             let input = block.member(Name::Arguments).filter(|input| input.is_set());
             let input =
                 input.map_or(Arguments::Encoded(""), |input| Arguments::Value(input.json()));
-            let [id, name] = [Name::Id, Name::Name].map(|name| block.member(name).word());
+            let [id, name] = [Name::Id, Name::Tool].map(|name| block.member(name).word());
             so_far.push_piece(index, id, name, input);
         } else {
             parts::push_content(Some(block), so_far);

@@ -88,7 +88,7 @@ pub(super) fn join(chunk: Node, record: &Record, joined: &mut Joined) -> Option<
             (joined.choice(None), event.member(Name::Delta).or(event.member(Name::Block)));
         so_far.push_text(piece.member(Name::Text).word());
         if let Some(call) = piece.member(Name::FunctionCall) {
-            let [name, input] = [Name::Name, Name::Arguments].map(|name| call.member(name).word());
+            let [name, input] = [Name::Tool, Name::Arguments].map(|name| call.member(name).word());
             so_far.push_piece(joined::index(event), "", name, Arguments::Encoded(input));
         }
         so_far.end(Ending::of(event));

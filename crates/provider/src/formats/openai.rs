@@ -99,7 +99,7 @@ pub(super) fn join(record: &Record, joined: &mut Joined) -> Option<()> {
             so_far.push_refusal(delta.refusal.word());
             for call in delta.tool_calls.items().chain(delta.function_call) {
                 let function = call.member(Name::Function).unwrap_or(call);
-                let name = function.member(Name::Name).word();
+                let name = function.member(Name::Tool).word();
                 let arguments = function.member(Name::Arguments);
                 let arguments =
                     arguments.map_or(Arguments::Encoded(""), |it| Arguments::encoded(Some(it)));
