@@ -6,7 +6,7 @@ use jsift_tree::{Node, Type};
 
 use crate::ending::Ending;
 use crate::failure::Failure;
-use crate::fields::{Field, fields};
+use crate::fields::{Field, fields, has, named};
 use crate::names::{Mark, Name};
 use crate::sink::{Arguments, Sink};
 
@@ -78,11 +78,9 @@ pub(crate) fn is_list(list: Node) -> bool {
 
 /// An answer may be a list of objects with a `text` too, but they have more to them.
 fn is_bare_text(part: Node) -> bool {
-    part.members().all(|(key, value)| {
-        matches!(Name::of(key.word()), Some(Name::Text | Name::Thought))
-            || Mark::of(key.word()).is_some()
-            || value.kind() == Type::Null
-    })
+    part.members().count() == 1
+        || named(part).any(|(name, _)| name == Name::Thought)
+        || has(part, Mark::Trace)
 }
 
 /// Adds output items: parts, and messages that hold parts. A stored list has earlier rounds too.

@@ -1,6 +1,6 @@
 //! The `/generate` body of Text Generation Inference, which has its stop reason in `details`.
 
-use jsift_tree::{Node, Type};
+use jsift_tree::Node;
 
 use crate::draft::Draft;
 use crate::fields::Field;
@@ -9,11 +9,12 @@ use crate::names::Name;
 use crate::record::{Found, Record};
 use crate::sink::Sink;
 
-/// Without `details` the body has only the text.
+/// The `details` are there only on request.
 pub(super) fn is_body(object: Node, record: &Record) -> bool {
+    let is_own =
+        |key: Node| matches!(Name::of(key.word()), Some(Name::GeneratedText | Name::Details));
     record.generated_text.is_some()
-        && (record.ending.is_stated
-            || object.members().filter(|(_, it)| it.kind() != Type::Null).count() == 1)
+        && (record.ending.is_stated || object.members().all(|(key, _)| is_own(key)))
 }
 
 #[inline]
