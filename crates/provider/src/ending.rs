@@ -121,7 +121,7 @@ impl Ending {
     /// Takes one member into account.
     #[inline]
     pub fn note(&mut self, name: Name, value: Node) {
-        if name.is_about_ending() && !value.is_absent() {
+        if name.is_about_ending() && value.kind() != Type::Null && !value.is_absent() {
             self.read(name, value);
         }
     }
@@ -141,7 +141,7 @@ impl Ending {
             }
             Name::Done if value.flag() == Some(false) => failure = Some(Failure::ProviderError),
             Name::Status => self.status = status(value.spelling()),
-            Name::StatusCode => {
+            Name::StatusCode if value.spelling() != "200" => {
                 let code = value.spelling().parse::<f32>();
                 failure = code.is_ok_and(|code| code >= 300.0).then_some(Failure::ProviderError);
             }
@@ -222,8 +222,11 @@ fn reason(reason: Node) -> Option<Failure> {
 }
 
 fn status(spelling: &str) -> Status {
+    if matches!(spelling, "completed" | "200") {
+        return Status::Finished;
+    }
     match bare(spelling) {
-        word if is_among(word, FINISHED_STATUSES) || word == "200" => Status::Finished,
+        word if is_among(word, FINISHED_STATUSES) => Status::Finished,
         word if is_among(word, &["incomplete", "truncated"]) => Status::Incomplete,
         word if is_among(word, UNFINISHED_STATUSES) => Status::Unfinished,
         word if is_among(word, &["failed"]) => Status::Failed,

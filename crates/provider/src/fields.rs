@@ -23,7 +23,8 @@ macro_rules! fields {
             #[inline(always)]
             $vis fn of(object: jsift_tree::Node<'a>) -> Self {
                 let mut fields = Self::default();
-                for (name, value) in $crate::fields::named(object) {
+                for (key, value) in object.members() {
+                    let Some(name) = key.escaped().and_then($crate::names::Name::of) else { continue };
                     $(fields.$notes.note(name, value);)*
                     let field = match name {
                         $($($crate::names::Name::$key)|+ => &mut fields.$field,)*
@@ -46,6 +47,11 @@ pub(crate) fn named(object: Node<'_>) -> impl Iterator<Item = (Name, Node<'_>)> 
     object.members().filter_map(|(key, value)| Some((Name::of(key.escaped()?)?, value)))
 }
 
+fn member(object: Node<'_>, name: Name) -> Option<Node<'_>> {
+    let (_, value) = named(object).find(|&(found, _)| found == name)?;
+    (value.kind() != Type::Null).then_some(value)
+}
+
 /// True if an object has such a member, whatever its value.
 pub(crate) fn has(object: Node, mark: Mark) -> bool {
     object.members().any(|(key, _)| key.escaped().and_then(Mark::of) == Some(mark))
@@ -62,8 +68,7 @@ pub(crate) trait Field<'a>: Copy + Into<Option<Node<'a>>> {
     /// An object's member, unless it is null.
     #[inline]
     fn member(self, name: Name) -> Option<Node<'a>> {
-        let (_, value) = named(self.into()?).find(|&(found, _)| found == name)?;
-        (value.kind() != Type::Null).then_some(value)
+        member(self.into()?, name)
     }
 
     /// A string as written, for matching against known words; empty for anything else.

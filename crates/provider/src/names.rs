@@ -37,6 +37,7 @@ macro_rules! spellings {
         }
 
         impl $kind {
+            #[inline(always)]
             pub fn of(key: &str) -> Option<Self> {
                 match key.as_bytes() {
                     $($key => Some(Self::$name),)*
@@ -153,7 +154,8 @@ spellings! {
 }
 
 impl Name {
-    fn usage(self) -> Use {
+    #[inline]
+    pub fn usage(self) -> Use {
         use Name::{CustomId, DocId, Id, Model, ModelId, RequestId};
         match self {
             Id | CustomId | RequestId | DocId | Model | ModelId => Use::Label,
@@ -168,7 +170,8 @@ impl Name {
     }
 
     /// The table ends with the names that mean nothing at the top of a record.
-    fn is_inner(self) -> bool {
+    #[inline]
+    pub fn is_inner(self) -> bool {
         self as u8 >= Self::Index as u8
     }
 }

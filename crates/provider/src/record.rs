@@ -4,7 +4,7 @@ use jsift_tree::{Node, Type};
 
 use crate::ending::Ending;
 use crate::fields::{Field, fields};
-use crate::names::Name;
+use crate::names::{Name, Use};
 use crate::response::Labels;
 
 fields! {
@@ -67,6 +67,23 @@ impl<'a> Record<'a> {
         self.responses().iter().any(|value| value.is_some()) || self.shape.is_null.contains(&true)
     }
 
+    /// The string of a record that has nothing else but labels, as most flat records do.
+    #[inline]
+    pub fn sole_field(&self) -> Option<Node<'a>> {
+        if self.shape.read != 1 {
+            return None;
+        }
+        let fields = [
+            &self.reply,
+            &self.response,
+            &self.completion,
+            &self.output,
+            &self.text,
+            &self.content,
+        ];
+        fields.into_iter().find_map(|field| *field).of_type(Type::String)
+    }
+
     #[inline]
     pub fn labels(&self) -> Labels<'a> {
         Labels { id: self.id.or(self.custom_id), model: self.model }
@@ -84,11 +101,14 @@ pub(crate) struct Shape {
     pub is_null: [bool; RESPONSES.len()],
     /// True if a member is a [packed cell](is_packed).
     pub has_packed_cell: bool,
+    /// How many members have a say in the replies.
+    read: usize,
 }
 
 impl Shape {
-    #[inline]
+    #[inline(always)]
     fn note(&mut self, name: Name, value: Node) {
+        self.read += usize::from(name.usage() == Use::Read && !name.is_inner());
         if value.kind() != Type::Null {
             self.has_packed_cell |= is_packed(name, value);
         } else if let Some(rank) = RESPONSES.iter().position(|&response| response == name) {

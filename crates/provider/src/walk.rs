@@ -211,6 +211,11 @@ impl Walk<'_> {
         {
             return outcome;
         }
+        if depth == 0
+            && let Some(reply) = record.sole_field()
+        {
+            return Ok(record.labels().or(self.string(reply, 1)?));
+        }
         let is_reply = record.reply.of_type(Type::String).is_some();
         let body = if is_reply {
             None

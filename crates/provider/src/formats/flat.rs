@@ -44,6 +44,7 @@ pub(crate) fn is_wrapper(object: Node, record: &Record) -> bool {
         || record.turns.or(record.body).or(record.output_messages).is_some();
     let is_spoken = Speaker::named(record.role.word()) != Speaker::Unknown;
     record.ending.is_stated
+        || record.status_code.and(record.body).is_some()
         || record.output_messages.is_some()
         || record.model.is_some() && is_accounted()
         || holds_reply && (is_spoken || record.model.is_some() || is_accounted())
