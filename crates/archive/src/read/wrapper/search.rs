@@ -89,7 +89,7 @@ impl Search {
         let is_null = |name| value.get(name).is_some_and(|field| field.kind() == Type::Null);
         let response = match self.field.as_ref().map(|field| field.find(value)) {
             None => self.reader.read(value),
-            Some(Some(field)) => self.reader.read_field(field),
+            Some(Some(field)) => self.reader.read_field(field, &jsift_tree::Pointer::default()),
             Some(None) => return AsRecord::Other,
         };
         match response.map(|response| {
