@@ -138,7 +138,8 @@ fn add_values<'a>(
         values.push(Value { node, used_as });
         return (values.len() <= MOST_PIECES).then_some(());
     }
-    let members = node.members().map(|(key, value)| (key.text(), Use::of(&key.text()), value));
+    let use_of = if level == 0 { Use::at_top } else { Use::of };
+    let members = node.members().map(|(key, value)| (key.text(), use_of(&key.text()), value));
     let elements =
         node.elements().enumerate().map(|(index, it)| (index.to_string().into(), Use::Read, it));
     members.chain(elements).try_for_each(|(step, used_as, child)| {
