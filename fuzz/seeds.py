@@ -35,6 +35,9 @@ def main(target: str, folder: Path) -> None:
     if target == "records":
         seeds = [archive.encode() for reply in replies[::20] for archive in archives(reply)]
         seeds += [gzip.compress(seeds[0]), seeds[0].decode().encode("utf-16")]
+    if target == "csv":
+        cells = [reply.replace('"', quote) for reply in replies[::20] for quote in ('""', '\\"')]
+        seeds = [f'1,"{cell}"\n2,b\r\n'.encode() for cell in cells]
     folder.mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(seeds):
         # Every target takes its settings from the first two bytes.

@@ -7,8 +7,11 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
+use jsift_table::{Piece, Table};
+
 use crate::read::decode::Decoder;
-use crate::read::open::open;
+use crate::read::open::{Opened, open};
+use crate::read::rows::RowDecoder;
 use crate::read::split::{Chunk, Splitter};
 use crate::read::survey::Survey;
 use crate::{Archive, Entry, Error};
@@ -71,8 +74,22 @@ struct Engine<'a, Part, Deliver> {
 #[derive(Default)]
 struct Source {
     input: usize,
-    splitter: Option<Splitter>,
+    cutter: Option<Cutter>,
     next_ticket: u64,
+}
+
+enum Cutter {
+    Text(Splitter),
+    Table(Table),
+}
+
+/// What a thread takes from the source: a chunk of text, or a piece of a table.
+#[derive(Default)]
+struct Taken {
+    chunk: Chunk,
+    piece: Piece,
+    /// The input's index, if it is a table.
+    table: Option<usize>,
 }
 
 /// A chunk's results. Those before an error still count.
@@ -111,14 +128,18 @@ impl<F: Fn()> Drop for OnPanic<F> {
 impl<Part: Default, Deliver: FnMut(&mut Part) -> Result<(), Error>> Engine<'_, Part, Deliver> {
     fn work(&self, work: &impl Fn(&Entry, &mut Part)) {
         let _guard = OnPanic(|| self.stop());
-        let (mut chunk, mut decoder, mut part) =
-            (Chunk::default(), Decoder::default(), Part::default());
+        let (mut taken, mut part) = (Taken::default(), Part::default());
+        let (mut decoder, mut rows) = (Decoder::default(), RowDecoder::default());
         while !self.has_stopped.load(Ordering::Relaxed) {
-            let Some((ticket, read)) = lock(&self.source).next(self.archive, &mut chunk) else {
+            let Some((ticket, read)) = lock(&self.source).next(self.archive, &mut taken) else {
                 return;
             };
-            let survey = read.and_then(|()| {
-                decoder.decode(self.archive, &chunk, &mut |entry| work(entry, &mut part))
+            let visit = &mut |entry: &Entry| work(entry, &mut part);
+            let survey = read.and_then(|()| match taken.table {
+                Some(input) => {
+                    rows.decode(&mut decoder, self.archive, input, &mut taken.piece, visit)
+                }
+                None => decoder.decode(self.archive, &taken.chunk, visit),
             });
             part = self.hand_in(ticket, Done(part, survey));
         }
@@ -163,13 +184,13 @@ impl<Part: Default, Deliver: FnMut(&mut Part) -> Result<(), Error>> Engine<'_, P
 }
 
 impl Source {
-    /// Fills `chunk`, and returns its ticket. An error takes a ticket too, and is the last.
-    fn next(&mut self, archive: &Archive, chunk: &mut Chunk) -> Option<(u64, Result<(), Error>)> {
+    /// Fills `taken`, and returns its ticket. An error takes a ticket too, and is the last.
+    fn next(&mut self, archive: &Archive, taken: &mut Taken) -> Option<(u64, Result<(), Error>)> {
         let read = loop {
             let input = archive.inputs.files.get(self.input)?;
-            match self.read(archive, chunk) {
+            match self.read(archive, taken) {
                 Ok(true) => break Ok(()),
-                Ok(false) => (self.input, self.splitter) = (self.input + 1, None),
+                Ok(false) => (self.input, self.cutter) = (self.input + 1, None),
                 Err(error) => {
                     self.input = usize::MAX;
                     break Err(input.error(error));
@@ -180,17 +201,30 @@ impl Source {
         Some((self.next_ticket - 1, read))
     }
 
-    fn read(&mut self, archive: &Archive, chunk: &mut Chunk) -> std::io::Result<bool> {
-        let splitter = match &mut self.splitter {
-            Some(splitter) => splitter,
+    fn read(&mut self, archive: &Archive, taken: &mut Taken) -> std::io::Result<bool> {
+        let cutter = match &mut self.cutter {
+            Some(cutter) => cutter,
             vacant => {
-                let (text, layout) =
+                let opened =
                     open(&archive.inputs.files[self.input], &archive.options, &archive.bytes_read)?;
-                vacant.insert(Splitter::new(text, layout, &archive.options))
+                vacant.insert(match opened {
+                    Opened::Text(text, layout) => {
+                        Cutter::Text(Splitter::new(text, layout, &archive.options))
+                    }
+                    Opened::Table(table) => Cutter::Table(table),
+                })
             }
         };
-        chunk.input = self.input;
-        splitter.next(chunk)
+        match cutter {
+            Cutter::Text(splitter) => {
+                (taken.chunk.input, taken.table) = (self.input, None);
+                splitter.next(&mut taken.chunk)
+            }
+            Cutter::Table(table) => {
+                taken.table = Some(self.input);
+                Ok(table.cut(&mut taken.piece)?)
+            }
+        }
     }
 }
 

@@ -13,6 +13,8 @@ pub struct Entry<'a> {
     pub file: Option<&'a str>,
     /// Its line in JSON Lines; in any other format the record's number. Both start at 1.
     pub line: u64,
+    /// For a bad row of CSV, which may have swallowed others, its first and last line in the file.
+    pub lines: Option<[u64; 2]>,
     /// The record's id.
     pub id: Option<Node<'a>>,
     /// The model that the record names.
@@ -71,6 +73,7 @@ impl<'a> Entry<'a> {
         Self {
             file,
             line,
+            lines: None,
             id: None,
             model: None,
             choice: None,
@@ -127,7 +130,10 @@ impl<'a> Entry<'a> {
         write_verdict(verdict, out);
         match self.missing {
             Some(Missing::Provider(_)) => out.push_str(r#","by":"provider""#),
-            Some(Missing::BadRecord(cause)) => out.extend([r#","cause":""#, cause, "\""]),
+            Some(Missing::BadRecord(cause)) => {
+                out.extend([r#","cause":""#, cause, "\""]);
+                out.extend(self.lines.map(|[first, last]| format!(r#","lines":[{first},{last}]"#)));
+            }
             None => {}
         }
     }

@@ -17,5 +17,8 @@ pub use archive::{Archive, Options};
 pub use batch::{Batch, Only, Summary};
 pub use entry::{Entry, Missing};
 pub use error::{Error, Fields, Remedy, WrapperError};
+pub use jsift_table::Error as TableError;
+#[cfg(feature = "parquet")]
+pub use jsift_table::is_catching_panics;
 pub use tally::Tally;
 pub use write::{Format, Output};

@@ -19,6 +19,7 @@
 mod balance;
 mod block;
 mod broken;
+pub mod csv;
 mod cursor;
 mod decoration;
 mod fence;

@@ -1,20 +1,23 @@
 //! Matches a table's column names with the caller's.
 
-use std::io;
-
-use crate::invalid;
-
-const LISTED_NAMES: usize = 30;
-const LISTED_CHARS: usize = 40;
+use crate::error::Error;
 
 /// The columns that the caller will ask for. A table's name that equals one of these but for
-/// letter case and surrounding blanks is written as it is spelled here.
-#[derive(Clone, Debug, Default)]
+/// letter case and surrounding blanks is given as it is spelled here.
+#[derive(Clone, Debug)]
 pub struct Columns {
     /// Columns that may hold the reply. A table must have at least one.
     pub reply: Vec<String>,
     /// Columns that a table may lack.
     pub others: Vec<String>,
+    /// Says which further columns are asked for, by their name as it is or in small letters.
+    pub is_wanted: fn(&str) -> bool,
+}
+
+impl Default for Columns {
+    fn default() -> Self {
+        Self { reply: Vec::new(), others: Vec::new(), is_wanted: |_| false }
+    }
 }
 
 impl Columns {
@@ -23,51 +26,34 @@ impl Columns {
     }
 
     /// The caller's spelling of each of `names`, if the caller asked for it. None comes twice.
-    pub(crate) fn spell(&self, names: &[String]) -> io::Result<Vec<Option<&str>>> {
+    pub(crate) fn spell(&self, names: &[String]) -> Result<Vec<Option<String>>, Error> {
+        let further = names.iter().filter_map(|name| {
+            let spellings = [name.trim().to_owned(), name.trim().to_lowercase()];
+            spellings.into_iter().find(|name| (self.is_wanted)(name))
+        });
         let mut spelled = vec![None; names.len()];
-        for wanted in self.reply.iter().chain(&self.others) {
-            let found: Vec<_> = (0..names.len()).filter(|&at| alike(wanted, &names[at])).collect();
-            if found.len() > 1 && self.is_reply(wanted) {
-                let name = quoted(wanted);
-                return Err(invalid(format!("two columns are named {name}; rename one of them")));
+        for wanted in self.reply.iter().chain(&self.others).cloned().chain(further) {
+            if spelled.iter().flatten().any(|name| *name == wanted) {
+                continue;
             }
-            if let Some(&at) = found.iter().find(|&&at| names[at] == *wanted).or(found.first()) {
-                spelled[at].get_or_insert(wanted.as_str());
+            let found: Vec<_> = (0..names.len()).filter(|&at| alike(&wanted, &names[at])).collect();
+            if found.len() > 1 && self.is_reply(&wanted) {
+                return Err(Error::TwoReplyColumns(wanted));
+            }
+            if let Some(&at) = found.iter().find(|&&at| names[at] == wanted).or(found.first()) {
+                spelled[at].get_or_insert(wanted);
             }
         }
         Ok(spelled)
     }
 
     /// The error for a table that has the columns `names`, and no reply among them.
-    pub(crate) fn no_reply(&self, names: &[String]) -> io::Error {
-        let found = match names {
-            [] => "no header was found".to_owned(),
-            _ => format!("the columns are {}", list(names)),
-        };
-        let wanted = list(&self.reply);
-        invalid(format!(
-            "no column for the reply (looked for {wanted}): {found}; \
-             name the reply's column with --field"
-        ))
+    pub(crate) fn no_reply(&self, names: &[String]) -> Error {
+        Error::NoReplyColumn { wanted: self.reply.clone(), found: names.to_vec() }
     }
 }
 
 fn alike(a: &str, b: &str) -> bool {
     let [a, b] = [a, b].map(|name| name.trim().chars().flat_map(char::to_lowercase));
     a.eq(b)
-}
-
-fn list(names: &[String]) -> String {
-    let listed: Vec<_> = names.iter().take(LISTED_NAMES).map(|name| quoted(name)).collect();
-    match names.len() - listed.len() {
-        0 => listed.join(", "),
-        more => format!("{} and {more} more", listed.join(", ")),
-    }
-}
-
-fn quoted(name: &str) -> String {
-    match name.char_indices().nth(LISTED_CHARS) {
-        Some((cut, _)) => format!("{:?}...", &name[..cut]),
-        None => format!("{name:?}"),
-    }
 }

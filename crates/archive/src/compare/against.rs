@@ -9,7 +9,7 @@ use jsift_tree::{Index, Pointer};
 use super::row::Outcome;
 use crate::error::unsupported;
 use crate::read::inputs::{Input, Inputs};
-use crate::read::open::{Text, open};
+use crate::read::open::{Opened, Text, open};
 use crate::{Error, Options};
 
 pub(super) struct Against {
@@ -31,8 +31,13 @@ impl Against {
                 path.display()
             )));
         };
-        let (text, _) =
+        let opened =
             open(&input, &options, &Default::default()).map_err(|error| input.error(error))?;
+        let Opened::Text(text, _) = opened else {
+            return Err(
+                input.error(unsupported("this is a table; give the verdicts as JSON Lines"))
+            );
+        };
         Ok(Self {
             input,
             lines: BufReader::new(text),

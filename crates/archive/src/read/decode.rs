@@ -16,7 +16,10 @@ use crate::{Archive, Entry, Error, Missing};
 
 type Label = Option<std::ops::Range<usize>>;
 
-const OVERSIZED: &str = "over the record limit";
+pub(super) const OVERSIZED: &str = "over the record limit";
+
+/// A plain reply that stands in for a record's own.
+pub(super) const PROBE: &str = " {probe} ";
 
 /// One thread's room for records.
 #[derive(Default)]
@@ -27,11 +30,11 @@ pub(crate) struct Decoder {
     spare_index: Cell<Index>,
 }
 
-struct Place<'a> {
-    archive: &'a Archive,
-    name: &'a str,
-    is_csv: bool,
-    survey: Survey,
+pub(super) struct Place<'a> {
+    pub archive: &'a Archive,
+    pub name: &'a str,
+    pub is_csv: bool,
+    pub survey: Survey,
 }
 
 impl Decoder {
@@ -43,15 +46,12 @@ impl Decoder {
     ) -> Result<Survey, Error> {
         let input = &archive.inputs.files[chunk.input];
         let mut place =
-            Place { archive, name: &input.name, is_csv: chunk.is_csv, survey: Survey::default() };
+            Place { archive, name: &input.name, is_csv: false, survey: Survey::default() };
         let bytes = chunk.bytes();
         // One check of the whole chunk nearly always spares each record its own.
         let all_text = simdutf8::basic::from_utf8(bytes).ok();
         let text = |start: usize, end: usize| match all_text {
             _ if end - start > archive.options.max_record_bytes => Err(OVERSIZED),
-            _ if chunk.is_csv && bytes[start..end] == *jsift_table::OVERSIZED_ROW.as_bytes() => {
-                Err(OVERSIZED)
-            }
             Some(text) => text.get(start..end).ok_or("not UTF-8"),
             None => simdutf8::basic::from_utf8(&bytes[start..end]).map_err(|_| "not UTF-8"),
         };
@@ -151,7 +151,6 @@ impl Decoder {
     /// The layout of a record whose one reply is one of its strings, whatever that holds.
     #[cold]
     fn layout_of(&mut self, place: &Place, text: &str) -> Option<Layout> {
-        const PROBE: &str = " {probe} ";
         let mut index = Index::default();
         let record = index
             .parse_python(text)
@@ -169,7 +168,11 @@ impl Decoder {
 
     /// What the general reader finds in a record with one plain reply: that, and where its id and
     /// model are.
-    fn sole_reply(&mut self, place: &Place, text: &str) -> Option<(String, Label, Label)> {
+    pub(super) fn sole_reply(
+        &mut self,
+        place: &Place,
+        text: &str,
+    ) -> Option<(String, Label, Label)> {
         let mut found = Vec::new();
         let mut visit = |entry: &Entry| {
             let is_plain =
@@ -186,7 +189,7 @@ impl Decoder {
 
     /// Visits a record's entries. Returns the offset of its fault if it is malformed JSON.
     #[inline]
-    fn record(
+    pub(super) fn record(
         &mut self,
         place: &mut Place,
         line: u64,
@@ -258,13 +261,13 @@ impl Decoder {
 }
 
 impl<'a> Place<'a> {
-    fn entry(&self, line: u64) -> Entry<'a> {
+    pub fn entry(&self, line: u64) -> Entry<'a> {
         let inputs = &self.archive.inputs;
         let file = (inputs.has_folder || inputs.files.len() > 1).then_some(self.name);
         Entry { is_from_csv: self.is_csv, ..Entry::new(file, line) }
     }
 
-    fn bad(&self, line: u64, cause: &'static str) -> Entry<'a> {
+    pub fn bad(&self, line: u64, cause: &'static str) -> Entry<'a> {
         Entry { missing: Some(Missing::BadRecord(cause)), ..self.entry(line) }
     }
 }

@@ -13,8 +13,6 @@ const MOST_HEAD: usize = 256 << 10;
 pub(crate) enum Layout {
     /// A record on each line.
     Lines,
-    /// The same, made from the rows of CSV.
-    CsvRows,
     /// Records one after another, each on any number of lines.
     Documents,
     /// The same, as the elements of an array.

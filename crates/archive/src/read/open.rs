@@ -1,27 +1,36 @@
-//! Turns an input into UTF-8 text, and finds out how its records are laid out.
+//! Opens an input as a table, or as UTF-8 text whose records are laid out in a known way.
 
 use std::fs::File;
-use std::io::{self, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use jsift_provider::{REPLY_FIELDS, STOP_FIELDS};
-use jsift_table::Columns;
+use flate2::bufread::GzDecoder;
+use jsift_table::{CsvOptions, Table};
 
 use crate::Options;
 use crate::error::unsupported;
+use crate::read::cells;
 use crate::read::inputs::Input;
 use crate::read::layout::{self, Layout};
 
 pub(crate) type Text = Box<dyn Read + Send>;
+
+/// The widest window that `zstd --long` writes. Memory is taken only as a file asks for it.
+const ZSTD_WINDOW_LOG: u32 = if usize::BITS > 32 { 31 } else { 30 };
+
+pub(crate) enum Opened {
+    Text(Text, Layout),
+    Table(Table),
+}
 
 /// `bytes_read` counts what is taken from the input itself, before it is decompressed.
 pub(crate) fn open(
     input: &Input,
     options: &Options,
     bytes_read: &Arc<AtomicU64>,
-) -> io::Result<(Text, Layout)> {
+) -> io::Result<Opened> {
     let source: Text = match &input.path {
         Some(path) => Box::new(File::open(path)?),
         None => Box::new(io::stdin()),
@@ -29,73 +38,46 @@ pub(crate) fn open(
     let (magic, source) =
         peek(Box::new(Counted(source, Arc::clone(bytes_read))), |head| head.len() >= 4)?;
     let bytes: Text = match magic[..] {
-        [0x1f, 0x8b, ..] => Box::new(Named("gzip", flate2::read::MultiGzDecoder::new(source))),
+        [0x1f, 0x8b, ..] => Box::new(Named("gzip", Gzip::new(source))),
         // The second is a skippable frame, with which parallel compressors start.
         [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
-            Box::new(Named("zstd", zstd::Decoder::new(source)?))
+            let mut decoder = zstd::Decoder::new(source)?;
+            decoder.window_log_max(ZSTD_WINDOW_LOG)?;
+            Box::new(Named("zstd", decoder))
         }
         [b'P', b'A', b'R', b'1', ..] if input.size.is_some() => {
             bytes_read.fetch_add(
                 input.size.unwrap_or(0).saturating_sub(magic.len() as u64),
                 Ordering::Relaxed,
             );
-            return Ok((parquet(input, options)?, Layout::Lines));
+            return parquet(input, options).map(Opened::Table);
         }
         _ => source,
     };
     let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
     let (head, text) = peek(Box::new(text), layout::is_enough)?;
     Ok(match Layout::of(&head, &input.ending(), options.field.is_some())? {
-        Some(layout) => (text, layout),
-        None => (
-            Box::new(jsift_table::csv(text, &columns(options), options.max_record_bytes)?),
-            Layout::CsvRows,
-        ),
+        Some(layout) => Opened::Text(text, layout),
+        None => {
+            let csv = CsvOptions {
+                escape: options.csv_escape,
+                max_row_bytes: options.max_record_bytes,
+                vectors: Some(options.vectors),
+            };
+            Opened::Table(Table::csv(text, &cells::wanted(options), csv)?)
+        }
     })
 }
 
 #[cfg(feature = "parquet")]
-fn parquet(input: &Input, options: &Options) -> io::Result<Text> {
+fn parquet(input: &Input, options: &Options) -> io::Result<Table> {
     let path = input.path.as_ref().ok_or_else(|| unsupported("Parquet must be a file"))?;
-    Ok(Box::new(jsift_table::parquet(File::open(path)?, &columns(options))?))
+    Ok(Table::parquet(File::open(path)?, &cells::wanted(options))?)
 }
 
 #[cfg(not(feature = "parquet"))]
-fn parquet(_: &Input, _: &Options) -> io::Result<Text> {
+fn parquet(_: &Input, _: &Options) -> io::Result<Table> {
     Err(unsupported("this is Parquet, and jsift was built without its `parquet` feature"))
-}
-
-fn columns(options: &Options) -> Columns {
-    let column = |pointer: &jsift_tree::Pointer| pointer.steps().first().cloned();
-    let usual =
-        REPLY_FIELDS.into_iter().chain(["messages", "conversations", "choices", "candidates"]);
-    let reply = options
-        .field
-        .as_ref()
-        .and_then(column)
-        .map_or_else(|| usual.map(str::to_owned).collect(), |named| vec![named]);
-    let about_reply = [
-        "id",
-        "custom_id",
-        "model",
-        "done",
-        "object",
-        "type",
-        "status",
-        "incomplete_details",
-        "error",
-    ]
-    .into_iter()
-    .chain(STOP_FIELDS)
-    .map(str::to_owned);
-    let others = options
-        .id
-        .iter()
-        .chain(&options.other_fields)
-        .filter_map(column)
-        .chain(about_reply)
-        .collect();
-    Columns { reply, others }
 }
 
 /// The start of a stream, up to where it `is_enough`, and the whole stream again.
@@ -126,6 +108,33 @@ struct Counted(Text, Arc<AtomicU64>);
 impl Read for Counted {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.0.read(buffer).inspect(|&len| _ = self.1.fetch_add(len as u64, Ordering::Relaxed))
+    }
+}
+
+/// Reads gzip members one after another. Tapes and `dd` pad them with zeros, which are skipped.
+struct Gzip(Option<GzDecoder<BufReader<Text>>>);
+
+impl Gzip {
+    fn new(source: Text) -> Self {
+        Self(Some(GzDecoder::new(BufReader::with_capacity(32 << 10, source))))
+    }
+}
+
+impl Read for Gzip {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = &mut self.0 {
+            let len = member.read(buffer)?;
+            if len > 0 || buffer.is_empty() {
+                return Ok(len);
+            }
+            let rest = member.get_mut().fill_buf()?;
+            match rest.iter().take_while(|&&byte| byte == 0).count() {
+                _ if rest.is_empty() => self.0 = None,
+                0 => self.0 = self.0.take().map(|ended| GzDecoder::new(ended.into_inner())),
+                zeros => member.get_mut().consume(zeros),
+            }
+        }
+        Ok(0)
     }
 }
 

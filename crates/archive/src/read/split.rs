@@ -27,7 +27,6 @@ pub(crate) struct Chunk {
     /// The number of the first line or record.
     pub first: u64,
     pub contents: Contents,
-    pub is_csv: bool,
     /// The records that are members of an object: each one's number, and its key as JSON.
     keys: Vec<(u64, String)>,
 }
@@ -79,7 +78,7 @@ pub(crate) struct Splitter {
 
 impl Splitter {
     pub fn new(text: Text, layout: Layout, options: &Options) -> Self {
-        let records = options.records.clone().filter(|_| layout != Layout::CsvRows);
+        let records = options.records.clone();
         let layout = if records.is_some() { Layout::Documents } else { layout };
         Self {
             text,
@@ -114,12 +113,11 @@ impl Splitter {
         chunk.buffer.shrink_to(4 * CHUNK_BYTES);
         chunk.buffer[..self.rest.len()].copy_from_slice(&self.rest);
         (chunk.filled, chunk.first) = (self.rest.len(), self.next_number);
-        chunk.is_csv = self.layout == Layout::CsvRows;
         chunk.keys.clear();
         self.rest.clear();
         self.skip_oversized(chunk)?;
         chunk.contents = match self.layout {
-            Layout::Lines | Layout::CsvRows => self.lines(chunk)?,
+            Layout::Lines => self.lines(chunk)?,
             Layout::Documents | Layout::Array => self.documents(chunk)?,
             Layout::Reply => self.reply(chunk)?,
         };
@@ -161,7 +159,7 @@ impl Splitter {
         let Some(mut balance) = self.skipping.take() else { return Ok(()) };
         while self.fill(chunk)? {
             let end = match self.layout {
-                Layout::Lines | Layout::CsvRows => memchr(b'\n', chunk.bytes()).map(|at| at + 1),
+                Layout::Lines => memchr(b'\n', chunk.bytes()).map(|at| at + 1),
                 _ => balance.feed(chunk.bytes(), Vectors::best()),
             };
             let dropped = end.unwrap_or(chunk.filled);

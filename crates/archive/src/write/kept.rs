@@ -5,9 +5,9 @@ use jsift_tree::{Node, Pointer, quote};
 use crate::{Entry, Error};
 
 /// The members that a verdict may have.
-const MEMBERS: [&str; 18] = [
+const MEMBERS: [&str; 19] = [
     "line", "file", "choice", "call", "status", "span", "value", "repairs", "fallback", "reason",
-    "offset", "key", "path", "rule", "by", "cause", "id", "model",
+    "offset", "key", "path", "rule", "by", "cause", "id", "model", "lines",
 ];
 
 /// Those that a quarantine adds to a reply.

@@ -3,8 +3,11 @@
 use std::cmp::Reverse;
 use std::io;
 
-use super::rows::{MAX_CELLS, Rows};
-use crate::{Columns, invalid};
+use jsift_lexer::csv::Dialect;
+
+use super::general::{MAX_CELLS, Reader, cell};
+use crate::columns::Columns;
+use crate::error::Error;
 
 const DELIMITERS: &[u8] = b",;\t|";
 const SAMPLE_ROWS: usize = 50;
@@ -12,20 +15,30 @@ const SAMPLE_ROWS: usize = 50;
 /// A row that may be the header.
 #[derive(Clone)]
 pub(super) struct Header {
-    pub delimiter: u8,
+    pub dialect: Dialect,
+    /// A line feed, unless the row ends with a lone carriage return.
+    pub line_break: u8,
     pub names: Vec<String>,
     /// The offset of the first byte after the row.
     pub end: usize,
 }
 
 /// `cut` says that the text goes on after `sample`.
-pub(super) fn find(sample: &[u8], cut: bool, columns: &Columns) -> io::Result<Header> {
+pub(super) fn find(
+    sample: &[u8],
+    cut: bool,
+    escape: Option<u8>,
+    columns: &Columns,
+) -> Result<Header, Error> {
     let (delimiters, start) = match sample {
+        [_, _, _, b'=', b'"' | b'\r' | b'\n', ..]
+        | [b'"', _, _, _, b'=', b'"' | b'\r' | b'\n', ..] => (DELIMITERS, 0),
         [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', _, b'\r' | b'\n', ..] => (&sample[4..5], 5),
         [b'"', b's', b'e', b'p', b'=', _, b'"', b'\r' | b'\n', ..] => (&sample[5..6], 7),
         _ => (DELIMITERS, 0),
     };
-    let readings = delimiters.iter().map(|&delimiter| read(sample, start, cut, delimiter));
+    let readings =
+        delimiters.iter().map(|&delimiter| read(sample, start, cut, Dialect { delimiter, escape }));
     let readings = readings.collect::<io::Result<Vec<_>>>()?;
     // The first row that heads several columns, whatever their names.
     let table = readings
@@ -46,7 +59,7 @@ pub(super) fn find(sample: &[u8], cut: bool, columns: &Columns) -> io::Result<He
         .min_by_key(|rows| (rows[0].end, Reverse(width(&rows[0].names)), Reverse(fitting(rows))));
     match best {
         Some([row, ..]) if row.names.len() < MAX_CELLS => Ok(row.clone()),
-        Some(_) => Err(invalid(format!("the header has {MAX_CELLS} columns or more"))),
+        Some(_) => Err(Error::TooManyColumns(MAX_CELLS)),
         None => {
             let row = table.unwrap_or(&readings[0]).first().filter(|row| has_only_names(row));
             Err(columns.no_reply(row.map_or(&[], |row| &row.names[..width(&row.names)])))
@@ -60,16 +73,20 @@ pub(super) fn width(cells: &[String]) -> usize {
 }
 
 /// The first rows that are not empty.
-fn read(sample: &[u8], start: usize, cut: bool, delimiter: u8) -> io::Result<Vec<Header>> {
-    let mut rows = Rows::new(&sample[start..], delimiter, sample.len());
+fn read(sample: &[u8], start: usize, cut: bool, dialect: Dialect) -> io::Result<Vec<Header>> {
+    let (mut reader, mut rest) = (Reader::new(dialect, b'\n', sample.len()), &sample[start..]);
     let mut found = Vec::new();
     while found.len() < SAMPLE_ROWS
-        && let Some(row) = rows.next()?
+        && let Some(row) = reader.next(&mut rest, &mut 1)?
     {
-        let cells = (0..row.ends.len()).map(|at| String::from_utf8_lossy(&row.text[row.cell(at)]));
+        let cells =
+            (0..row.ends.len()).map(|at| String::from_utf8_lossy(&row.text[cell(row.ends, at)]));
         let names: Vec<_> = cells.map(String::from).collect();
-        if width(&names) > 0 && !(cut && rows.input.is_empty()) {
-            found.push(Header { delimiter, names, end: sample.len() - rows.input.len() });
+        if width(&names) > 0 && !(cut && rest.is_empty()) {
+            let end = sample.len() - rest.len();
+            let is_lone_return = sample[end - 1] == b'\r' && !rest.starts_with(b"\n");
+            let line_break = if is_lone_return { b'\r' } else { b'\n' };
+            found.push(Header { dialect, line_break, names, end });
         }
     }
     Ok(found)

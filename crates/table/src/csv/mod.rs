@@ -1,101 +1,78 @@
 //! CSV and its relatives with other delimiters.
+//!
+//! Regular rows are found and unquoted with vectors. Any other row goes to the general reader,
+//! which alone decides what such a row means.
 
+mod cutter;
+mod general;
 mod header;
-mod rows;
+mod layout;
+mod piece;
 
-use std::collections::HashSet;
-use std::io::{self, BufReader, Cursor, Read};
+use std::io::{Cursor, Read};
 
-use jsift_tree::{quote, write_string};
+use jsift_lexer::Vectors;
 
-use self::rows::{Flaw, Row, Rows};
-use crate::Columns;
-use crate::lines::{BAD_ROW, Lines, OVERSIZED_ROW};
+pub(crate) use self::cutter::Cutter;
+use self::general::Reader;
+use self::layout::Layout;
+pub(crate) use self::piece::Piece;
+use crate::columns::Columns;
+use crate::error::Error;
+use crate::row::Flaw;
 
 /// How far into the text the header may end.
 const SAMPLE_BYTES: usize = 256 << 10;
 
-/// Reads UTF-8 CSV as JSON Lines. Every named column is written, as a string.
-///
-/// The delimiter is a comma, semicolon, tab or bar: the one that Excel's `sep=` line names, or
-/// else the one that makes a header with a reply column. Titles above the header and empty rows
-/// are skipped. A row becomes `!` if it is not UTF-8, has more or fewer cells than the header
-/// (apart from trailing empty ones) or lacks a closing quote, and `!!` if it is longer than
-/// `max_row_bytes`.
-///
-/// # Errors
-///
-/// If reading fails, no header has a reply column, or two columns have the same reply name.
-pub fn csv<R: Read + Send + 'static>(
-    mut text: R,
+/// How to read CSV.
+#[derive(Debug, Clone, Copy)]
+pub struct CsvOptions {
+    /// The byte that escapes a quote inside quotes. A doubled quote is always read.
+    pub escape: Option<u8>,
+    /// The longest row, in bytes.
+    pub max_row_bytes: usize,
+    /// The instructions for regular rows; with none, the general reader reads all. The rows are
+    /// the same either way.
+    pub vectors: Option<Vectors>,
+}
+
+impl Default for CsvOptions {
+    fn default() -> Self {
+        Self { escape: None, max_row_bytes: usize::MAX, vectors: Some(Vectors::best()) }
+    }
+}
+
+/// Reads up to the first row. Returns the names of the columns too.
+pub(crate) fn open(
+    mut text: Box<dyn Read + Send>,
     columns: &Columns,
-    max_row_bytes: usize,
-) -> io::Result<impl Read + Send + 'static + use<R>> {
+    options: CsvOptions,
+) -> Result<(Cutter, Vec<String>), Error> {
     let mut sample = Vec::new();
     text.by_ref().take(SAMPLE_BYTES as u64).read_to_end(&mut sample)?;
-    let header = header::find(&sample, sample.len() == SAMPLE_BYTES, columns)?;
-    let layout = Layout::new(&header.names, columns)?;
+    let escape = options.escape.filter(|&escape| escape != b'"');
+    let header = header::find(&sample, sample.len() == SAMPLE_BYTES, escape, columns)?;
+    let (layout, names) = Layout::new(&header, columns, options.max_row_bytes, options.vectors)?;
+    let (head, rows) = sample.split_at(header.end);
+    let line = 1 + layout.count_lines(head);
+    refuse_backslash_escapes(rows, &layout, line)?;
 
     let mut sample = Cursor::new(sample);
     sample.set_position(header.end as u64);
-    let text = BufReader::with_capacity(64 << 10, sample.chain(text));
-    let mut rows = Rows::new(text, header.delimiter, max_row_bytes);
-    Ok(Lines::new(move |out: &mut String| {
-        let Some(row) = rows.next()? else { return Ok(false) };
-        let start = out.len();
-        if row.flaw == Some(Flaw::TooLong) {
-            out.extend([OVERSIZED_ROW, "\n"]);
-        } else if layout.write(&row, out).is_none() {
-            out.truncate(start);
-            out.push_str(BAD_ROW);
-        }
-        Ok(true)
-    }))
+    Ok((Cutter::new(Box::new(sample.chain(text)), layout, line), names))
 }
 
-struct Layout {
-    /// The index of each column to write, and the JSON that goes before its value.
-    members: Vec<(usize, String)>,
-    /// The header's cells, without and with its trailing empty ones.
-    min_cells: usize,
-    max_cells: usize,
-}
-
-impl Layout {
-    fn new(names: &[String], columns: &Columns) -> io::Result<Self> {
-        let min_cells = header::width(names);
-        let mut members = Vec::new();
-        let mut seen = HashSet::new();
-        for (at, spelled) in columns.spell(&names[..min_cells])?.into_iter().enumerate() {
-            let name = spelled.unwrap_or(&names[at]);
-            // pandas leaves its index unnamed.
-            if (spelled.is_some() || !name.trim().is_empty()) && seen.insert(name) {
-                let lead = if members.is_empty() { '{' } else { ',' };
-                members.push((at, format!("{lead}{}:", quote(name))));
-            }
+/// Read without its escape, Spark's CSV falls apart into rows that may look sound. The first row
+/// with a quote in a cell shows how the file was written.
+fn refuse_backslash_escapes(mut rows: &[u8], layout: &Layout, mut line: u64) -> Result<(), Error> {
+    let mut reader = Reader::new(layout.dialect, layout.line_break, usize::MAX);
+    while let Some(row) = reader.next(&mut rows, &mut line)? {
+        if row.flaw == Some(Flaw::BackslashEscapes) {
+            return Err(Error::BackslashEscapes { line: row.lines[0] });
         }
-        Ok(Self { members, min_cells, max_cells: names.len() })
+        if row.text.contains(&b'"') {
+            break;
+        }
     }
-
-    /// Returns `None`, perhaps after writing a part, if the row cannot be trusted.
-    fn write(&self, row: &Row, out: &mut String) -> Option<()> {
-        if row.flaw.is_some() {
-            return None;
-        }
-        // In a single column, `""` is how an empty reply is told from an empty line.
-        if row.text.trim_ascii().is_empty() && !(row.is_quoted && self.min_cells == 1) {
-            return Some(());
-        }
-        let surplus = row.ends.get(self.max_cells - 1).map_or(&[][..], |&end| &row.text[end..]);
-        if row.ends.len() < self.min_cells || !surplus.trim_ascii().is_empty() {
-            return None;
-        }
-        let text = simdutf8::basic::from_utf8(row.text).ok()?;
-        for (at, key) in &self.members {
-            out.push_str(key);
-            write_string(text.get(row.cell(*at))?, out);
-        }
-        out.push_str("}\n");
-        Some(())
-    }
+    Ok(())
 }

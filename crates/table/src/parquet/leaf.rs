@@ -1,24 +1,26 @@
-//! Reads one leaf column in batches, and writes its values as JSON.
+//! Reads a batch of one leaf column, and writes its values as JSON.
 
 use std::fmt::{Debug, Display, Write};
 
 use chrono::DateTime;
 use jsift_tree::write_string;
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit};
-use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
-use parquet::data_type::{ByteArray, DataType, Decimal, Int96};
-use parquet::errors::{ParquetError, Result};
+use parquet::column::reader::ColumnReader;
+use parquet::data_type::{ByteArray, Decimal, FixedLenByteArray, Int96};
+use parquet::errors::Result;
 use parquet::record::Field;
 use parquet::schema::types::ColumnDescriptor;
 
-use super::corrupt;
+use super::guard::uneven;
 
 const NANOS_PER_SECOND: i128 = 1_000_000_000;
 const NANOS_PER_DAY: i128 = 86_400 * NANOS_PER_SECOND;
 const JULIAN_DAY_OF_1970: i128 = 2_440_588;
 
+/// Some rows of one leaf column.
 pub(super) struct Leaf {
-    values: Box<dyn Values>,
+    values: Values,
+    kind: Kind,
     definitions: Vec<i16>,
     repetitions: Vec<i16>,
     max_definition: i16,
@@ -27,58 +29,56 @@ pub(super) struct Leaf {
     next_value: usize,
 }
 
+enum Values {
+    Bool(Vec<bool>),
+    Int32(Vec<i32>),
+    Int64(Vec<i64>),
+    Int96(Vec<Int96>),
+    Float(Vec<f32>),
+    Double(Vec<f64>),
+    Bytes(Vec<ByteArray>),
+    FixedBytes(Vec<FixedLenByteArray>),
+}
+
 impl Leaf {
-    pub fn new(reader: ColumnReader, column: &ColumnDescriptor) -> Self {
-        let kind = Kind::of(column);
-        let values = match reader {
-            ColumnReader::BoolColumnReader(r) => typed(r, |value, out| debug(value, out)),
-            ColumnReader::Int32ColumnReader(r) => typed(r, move |&value, out| match kind {
-                Kind::Unsigned => debug(value.cast_unsigned(), out),
-                _ => kind.write_integer(value.into(), out),
-            }),
-            ColumnReader::Int64ColumnReader(r) => {
-                typed(r, move |&value, out| kind.write_integer(value, out))
-            }
-            ColumnReader::Int96ColumnReader(r) => typed(r, write_int96),
-            ColumnReader::FloatColumnReader(r) => typed(r, |&value, out| write_float(value, out)),
-            ColumnReader::DoubleColumnReader(r) => typed(r, |&value, out| write_float(value, out)),
-            ColumnReader::ByteArrayColumnReader(r) => {
-                typed(r, move |value, out| kind.write_bytes(value, out))
-            }
-            ColumnReader::FixedLenByteArrayColumnReader(r) => {
-                typed(r, move |value, out| kind.write_bytes(value, out))
-            }
-        };
-        Self {
-            values,
-            definitions: Vec::new(),
-            repetitions: Vec::new(),
-            max_definition: column.max_def_level(),
-            entries: 0,
-            next_entry: 0,
-            next_value: 0,
+    /// Reads exactly so many `rows`.
+    pub fn read(reader: &mut ColumnReader, column: &ColumnDescriptor, rows: usize) -> Result<Self> {
+        let (mut definitions, mut repetitions) = (Vec::new(), Vec::new());
+        macro_rules! read {
+            ($reader:ident, $variant:ident) => {{
+                let mut values = Vec::with_capacity(rows);
+                let (definitions, repetitions) = (Some(&mut definitions), Some(&mut repetitions));
+                let counts = $reader.read_records(rows, definitions, repetitions, &mut values)?;
+                (Values::$variant(values), counts)
+            }};
         }
-    }
-
-    /// Replaces the batch with the next `rows` rows.
-    pub fn fill(&mut self, rows: usize) -> Result<()> {
-        if self.read(rows)? == rows { Ok(()) } else { Err(uneven()) }
-    }
-
-    pub fn expect_end(&mut self) -> Result<()> {
-        if self.read(1)? == 0 { Ok(()) } else { Err(uneven()) }
-    }
-
-    fn read(&mut self, rows: usize) -> Result<usize> {
-        if self.next_entry != self.entries {
+        let (values, (rows_read, _, entries)) = match reader {
+            ColumnReader::BoolColumnReader(reader) => read!(reader, Bool),
+            ColumnReader::Int32ColumnReader(reader) => read!(reader, Int32),
+            ColumnReader::Int64ColumnReader(reader) => read!(reader, Int64),
+            ColumnReader::Int96ColumnReader(reader) => read!(reader, Int96),
+            ColumnReader::FloatColumnReader(reader) => read!(reader, Float),
+            ColumnReader::DoubleColumnReader(reader) => read!(reader, Double),
+            ColumnReader::ByteArrayColumnReader(reader) => read!(reader, Bytes),
+            ColumnReader::FixedLenByteArrayColumnReader(reader) => read!(reader, FixedBytes),
+        };
+        if rows_read != rows {
             return Err(uneven());
         }
-        self.definitions.clear();
-        self.repetitions.clear();
-        let (rows, _, entries) =
-            self.values.read(rows, &mut self.definitions, &mut self.repetitions)?;
-        (self.entries, self.next_entry, self.next_value) = (entries, 0, 0);
-        Ok(rows)
+        Ok(Self {
+            values,
+            kind: Kind::of(column),
+            definitions,
+            repetitions,
+            max_definition: column.max_def_level(),
+            entries,
+            next_entry: 0,
+            next_value: 0,
+        })
+    }
+
+    pub fn expect_end(&self) -> Result<()> {
+        if self.next_entry == self.entries { Ok(()) } else { Err(uneven()) }
     }
 
     pub fn definition(&self) -> Result<i16> {
@@ -94,59 +94,44 @@ impl Leaf {
         self.next_entry += 1;
     }
 
+    pub fn holds_text(&self) -> bool {
+        matches!((&self.values, self.kind), (Values::Bytes(_), Kind::Plain))
+    }
+
+    /// The next value of a leaf that holds text.
+    pub fn next_text(&mut self) -> Result<&[u8]> {
+        let at = self.advance()?;
+        let Values::Bytes(values) = &self.values else { return Err(uneven()) };
+        values.get(at).map(ByteArray::data).ok_or_else(uneven)
+    }
+
     /// Writes the next value, and returns whether it could be written.
     pub fn write(&mut self, out: &mut String) -> Result<bool> {
+        let (at, kind) = (self.advance()?, self.kind);
+        let written = match &self.values {
+            Values::Bool(values) => values.get(at).map(|value| debug(value, out)),
+            Values::Int32(values) => values.get(at).map(|&value| match kind {
+                Kind::Unsigned => debug(value.cast_unsigned(), out),
+                _ => kind.write_integer(value.into(), out),
+            }),
+            Values::Int64(values) => values.get(at).map(|&value| kind.write_integer(value, out)),
+            Values::Int96(values) => values.get(at).map(|value| write_int96(value, out)),
+            Values::Float(values) => values.get(at).map(|&value| write_float(value, out)),
+            Values::Double(values) => values.get(at).map(|&value| write_float(value, out)),
+            Values::Bytes(values) => values.get(at).map(|value| kind.write_bytes(value, out)),
+            Values::FixedBytes(values) => values.get(at).map(|value| kind.write_bytes(value, out)),
+        };
+        written.ok_or_else(uneven)
+    }
+
+    /// Moves past an entry that has a value, and returns the value's index.
+    fn advance(&mut self) -> Result<usize> {
         if self.max_definition > 0 && self.definition()? != self.max_definition {
             return Err(uneven());
         }
         self.next_entry += 1;
         self.next_value += 1;
-        self.values.write(self.next_value - 1, out).ok_or_else(uneven)
-    }
-}
-
-fn uneven() -> ParquetError {
-    corrupt("a column has too few or too many values")
-}
-
-/// A batch of values of any physical type.
-trait Values: Send {
-    /// Returns the numbers of rows, values and entries.
-    fn read(
-        &mut self,
-        rows: usize,
-        definitions: &mut Vec<i16>,
-        repetitions: &mut Vec<i16>,
-    ) -> Result<(usize, usize, usize)>;
-    fn write(&self, at: usize, out: &mut String) -> Option<bool>;
-}
-
-struct Typed<T: DataType, F> {
-    reader: ColumnReaderImpl<T>,
-    batch: Vec<T::T>,
-    write: F,
-}
-
-fn typed<T: DataType>(
-    reader: ColumnReaderImpl<T>,
-    write: impl Fn(&T::T, &mut String) -> bool + Send + 'static,
-) -> Box<dyn Values> {
-    Box::new(Typed { reader, batch: Vec::new(), write })
-}
-
-impl<T: DataType, F: Fn(&T::T, &mut String) -> bool + Send> Values for Typed<T, F> {
-    fn read(
-        &mut self,
-        rows: usize,
-        definitions: &mut Vec<i16>,
-        repetitions: &mut Vec<i16>,
-    ) -> Result<(usize, usize, usize)> {
-        self.batch.clear();
-        self.reader.read_records(rows, Some(definitions), Some(repetitions), &mut self.batch)
-    }
-
-    fn write(&self, at: usize, out: &mut String) -> Option<bool> {
-        self.batch.get(at).map(|value| (self.write)(value, out))
+        Ok(self.next_value - 1)
     }
 }
 

@@ -1,136 +1,77 @@
 //! Parquet, read column by column. The `parquet` crate's own row reader allocates for every
 //! value, panics on some valid types, and quotes cells in its errors.
 
+mod cutter;
+mod file;
+mod group;
+mod guard;
 mod leaf;
+mod piece;
 mod shape;
 
-use std::cell::Cell;
 use std::fs::File;
-use std::io::{self, Read};
-use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
+use std::sync::Arc;
 
-use parquet::errors::{ParquetError, Result};
-use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::basic::{ConvertedType, Type as Physical};
+use parquet::file::metadata::ParquetMetaDataReader;
+use parquet::schema::types::Type;
 
-use self::leaf::Leaf;
-use self::shape::{Builder, Shape, key};
-use crate::lines::{BAD_ROW, Lines};
-use crate::{Columns, invalid};
+pub(crate) use self::cutter::Cutter;
+use self::file::SharedFile;
+use self::group::Source;
+use self::guard::guarded;
+pub use self::guard::is_catching_panics;
+pub(crate) use self::piece::Piece;
+use self::shape::Builder;
+use crate::columns::Columns;
+use crate::error::Error;
 
-/// Small, because a batch keeps its rows' pages in memory.
-const BATCH_ROWS: usize = 128;
-
-/// Reads the top-level `columns` of a Parquet file as JSON Lines.
-///
-/// Lists become arrays, maps and structs become objects, and NaN and the infinities become
-/// `null`. Decimals, dates, times and UUIDs become strings. A row becomes `!` if it has a string
-/// or binary value that is not UTF-8.
-///
-/// # Errors
-///
-/// If the file is corrupt, uses Brotli or LZO, has no reply column, or has two with the same name.
-pub fn parquet(file: File, columns: &Columns) -> io::Result<impl Read + Send + 'static + use<>> {
-    let file = guarded(|| SerializedFileReader::new(file))?;
-    let schema = file.metadata().file_metadata().schema_descr();
+/// Reads the footer. Returns the names of the columns that are read too.
+pub(crate) fn open(file: File, columns: &Columns) -> Result<(Cutter, Vec<String>), Error> {
+    let file = SharedFile::new(file)?;
+    let metadata = guarded(|| ParquetMetaDataReader::new().parse_and_finish(&file))?;
+    let schema = metadata.file_metadata().schema_descr();
     let fields = schema.root_schema().get_fields();
     let names: Vec<_> = fields.iter().map(|field| field.name().to_owned()).collect();
-    if !names.iter().any(|name| columns.is_reply(name)) {
-        return Err(columns.no_reply(&names));
-    }
     let spelled = columns.spell(&names)?;
-    let mut builder = Builder::default();
-    let members = guarded(|| {
-        let asked = fields.iter().zip(&spelled).filter_map(|(field, name)| Some((field, (*name)?)));
-        asked.map(|(field, name)| Ok((key(name), builder.column(field)?))).collect()
-    })?;
-    let mut table = Table {
-        shape: Shape::Struct(members),
-        indices: (0..schema.num_columns())
-            .filter(|&at| spelled[schema.get_column_root_idx(at)].is_some())
-            .collect(),
-        file,
-        leaves: Vec::new(),
-        next_group: 0,
-        left_in_group: 0,
-        left_in_batch: 0,
-    };
-    Ok(Lines::new(move |out: &mut String| guarded(|| table.write_row(out))))
-}
+    let asked =
+        || fields.iter().zip(&spelled).filter_map(|(field, name)| name.as_ref().and(Some(field)));
 
-struct Table {
-    file: SerializedFileReader<File>,
-    shape: Shape,
-    /// Which of the file's leaf columns are read.
-    indices: Vec<usize>,
-    leaves: Vec<Leaf>,
-    next_group: usize,
-    left_in_group: usize,
-    left_in_batch: usize,
-}
-
-impl Table {
-    fn write_row(&mut self, out: &mut String) -> Result<bool> {
-        if self.left_in_batch == 0 && !self.next_batch()? {
-            return Ok(false);
-        }
-        self.left_in_batch -= 1;
-        let start = out.len();
-        if self.shape.write(&mut self.leaves, out)? {
-            out.push('\n');
+    // A nested column may be a provider's response, or a part of one.
+    let has_reply = asked().any(|field| {
+        if columns.is_reply(field.name()) {
+            other_than_text(field).is_none()
         } else {
-            out.truncate(start);
-            out.push_str(BAD_ROW);
+            field.is_group() && (columns.is_wanted)(field.name())
         }
-        Ok(true)
-    }
-
-    fn next_batch(&mut self) -> Result<bool> {
-        while self.left_in_group == 0 {
-            // Rows beyond the stated count must not vanish unnoticed.
-            self.leaves.iter_mut().try_for_each(Leaf::expect_end)?;
-            if self.next_group == self.file.num_row_groups() {
-                return Ok(false);
-            }
-            let group = self.file.get_row_group(self.next_group)?;
-            self.next_group += 1;
-            self.left_in_group = group.metadata().num_rows().try_into()?;
-            let leaves = self.indices.iter().map(|&at| {
-                Ok(Leaf::new(
-                    group.get_column_reader(at)?,
-                    group.metadata().column(at).column_descr(),
-                ))
-            });
-            self.leaves = leaves.collect::<Result<_>>()?;
-        }
-        self.left_in_batch = self.left_in_group.min(BATCH_ROWS);
-        self.left_in_group -= self.left_in_batch;
-        self.leaves.iter_mut().try_for_each(|leaf| leaf.fill(self.left_in_batch))?;
-        Ok(true)
-    }
-}
-
-/// Some corrupt files make the `parquet` crate panic. Nothing is read again after an error.
-fn guarded<T>(read: impl FnOnce() -> Result<T>) -> io::Result<T> {
-    thread_local!(static IS_GUARDED: Cell<bool> = const { Cell::new(false) });
-    static HOOK: Once = Once::new();
-    // The error says all there is to say. Every other panic is reported as before.
-    HOOK.call_once(|| {
-        let report = panic::take_hook();
-        panic::set_hook(Box::new(move |panic| {
-            if !IS_GUARDED.get() {
-                report(panic);
-            }
-        }));
     });
-    IS_GUARDED.set(true);
-    let outcome = panic::catch_unwind(AssertUnwindSafe(read));
-    IS_GUARDED.set(false);
-    outcome
-        .unwrap_or_else(|_| Err(corrupt("its data cannot be decoded")))
-        .map_err(|error| invalid(format!("cannot read the Parquet file: {error}")))
+    if !has_reply {
+        let reply = asked().find(|field| columns.is_reply(field.name()));
+        return Err(match reply.and_then(|field| Some((field.name(), other_than_text(field)?))) {
+            Some((name, holds)) => Error::NoText { name: name.to_owned(), holds, found: names },
+            None => columns.no_reply(&names),
+        });
+    }
+
+    let mut builder = Builder::default();
+    let shapes = guarded(|| asked().map(|field| builder.column(field)).collect())?;
+    let leaves = (0..schema.num_columns())
+        .filter(|&at| spelled[schema.get_column_root_idx(at)].is_some())
+        .collect();
+    let cutter = Cutter::new(Source { file: Arc::new(file), metadata, shapes, leaves });
+    Ok((cutter, spelled.into_iter().flatten().collect()))
 }
 
-fn corrupt(cause: &str) -> ParquetError {
-    ParquetError::General(format!("the file is corrupt: {cause}"))
+/// What a column holds, if that can be no reply. A column that has only nulls may be one.
+fn other_than_text(field: &Type) -> Option<&'static str> {
+    let info = field.get_basic_info();
+    if field.is_group() || info.logical_type_ref() == Some(&parquet::basic::LogicalType::Unknown) {
+        return None;
+    }
+    match (field.get_physical_type(), info.converted_type()) {
+        (Physical::BOOLEAN, _) => Some("booleans"),
+        (_, ConvertedType::DECIMAL) => Some("numbers"),
+        (Physical::BYTE_ARRAY | Physical::FIXED_LEN_BYTE_ARRAY, _) => None,
+        _ => Some("numbers or times"),
+    }
 }

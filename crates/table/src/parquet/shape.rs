@@ -10,7 +10,7 @@ use parquet::basic::{ConvertedType, LogicalType, Repetition};
 use parquet::errors::{ParquetError, Result};
 use parquet::schema::types::Type;
 
-use super::corrupt;
+use super::guard::corrupt;
 use super::leaf::Leaf;
 
 const MAX_DEPTH: usize = 128;
@@ -116,11 +116,20 @@ fn role_of_child(group: &Type) -> Option<Role> {
     }
 }
 
-pub(super) fn key(name: &str) -> String {
+fn key(name: &str) -> String {
     quote(name) + ":"
 }
 
 impl Shape {
+    /// Takes the next value if it is a string. Any other is left for [`Self::write`].
+    pub fn take_text<'a>(&self, leaves: &'a mut [Leaf]) -> Result<Option<&'a [u8]>> {
+        match self {
+            Self::Leaf(at) if leaves[*at].holds_text() => leaves[*at].next_text().map(Some),
+            Self::Optional(nested) if !nested.is_absent(leaves)? => nested.inner.take_text(leaves),
+            _ => Ok(None),
+        }
+    }
+
     /// Writes the next value, and returns whether all its text was UTF-8.
     pub fn write(&self, leaves: &mut [Leaf], out: &mut String) -> Result<bool> {
         let mut valid = true;
@@ -163,12 +172,15 @@ impl Shape {
 }
 
 impl Nested {
+    fn is_absent(&self, leaves: &[Leaf]) -> Result<bool> {
+        Ok(leaves[self.leaves.start].definition()? < self.levels.definition)
+    }
+
     /// A null or an empty list has one entry in each leaf below it.
     fn skip_if_absent(&self, leaves: &mut [Leaf]) -> Result<bool> {
-        let leaves = &mut leaves[self.leaves.clone()];
-        let absent = leaves[0].definition()? < self.levels.definition;
+        let absent = self.is_absent(leaves)?;
         if absent {
-            leaves.iter_mut().for_each(Leaf::skip);
+            leaves[self.leaves.clone()].iter_mut().for_each(Leaf::skip);
         }
         Ok(absent)
     }
