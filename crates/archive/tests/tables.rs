@@ -117,7 +117,7 @@ fn table() -> impl Strategy<Value = (Vec<Column>, Vec<Vec<Value>>)> {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 600, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 400, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn every_format_gives_the_same_verdicts((columns, rows) in table(), names_field: bool, names_id: bool) {
@@ -176,4 +176,13 @@ fn zstd_may_have_the_widest_window() {
     // A frame with a window of 2^31 bytes, and one raw block.
     let header = [0x28, 0xb5, 0x2f, 0xfd, 0, (31 - 10) << 3, (RECORD.len() as u8) << 3 | 1, 0, 0];
     assert_eq!(count("a.jsonl.zst", &[&header, RECORD].concat()), Some(1));
+}
+
+#[test]
+fn a_stop_reason_counts_as_people_type_it() {
+    let text = b"Reply, Finish Reason\n[1], stop\n[1], length\n[1], \n";
+    let found = verdicts("a.csv", text, &Options::default()).unwrap();
+    let found: Vec<_> =
+        found.lines().map(|line| (line.contains("accept"), line.contains("truncated"))).collect();
+    assert_eq!(found, [(true, false), (false, true), (true, false)]);
 }

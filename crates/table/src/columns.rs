@@ -10,7 +10,7 @@ pub struct Columns {
     pub reply: Vec<String>,
     /// Columns that a table may lack.
     pub others: Vec<String>,
-    /// Says which further columns are asked for, by their name as it is or in small letters.
+    /// Says which further columns are asked for, by their name as it is or in snake case.
     pub is_wanted: fn(&str) -> bool,
 }
 
@@ -27,21 +27,24 @@ impl Columns {
 
     /// The caller's spelling of each of `names`, if the caller asked for it. None comes twice.
     pub(crate) fn spell(&self, names: &[String]) -> Result<Vec<Option<String>>, Error> {
-        let further = names.iter().filter_map(|name| {
-            let spellings = [name.trim().to_owned(), name.trim().to_lowercase()];
-            spellings.into_iter().find(|name| (self.is_wanted)(name))
-        });
         let mut spelled = vec![None; names.len()];
-        for wanted in self.reply.iter().chain(&self.others).cloned().chain(further) {
-            if spelled.iter().flatten().any(|name| *name == wanted) {
-                continue;
+        for wanted in self.reply.iter().chain(&self.others) {
+            let found: Vec<_> = (0..names.len()).filter(|&at| alike(wanted, &names[at])).collect();
+            if found.len() > 1 && self.is_reply(wanted) {
+                return Err(Error::TwoReplyColumns(wanted.clone()));
             }
-            let found: Vec<_> = (0..names.len()).filter(|&at| alike(&wanted, &names[at])).collect();
-            if found.len() > 1 && self.is_reply(&wanted) {
-                return Err(Error::TwoReplyColumns(wanted));
+            if let Some(&at) = found.iter().find(|&&at| names[at] == *wanted).or(found.first()) {
+                spelled[at].get_or_insert_with(|| wanted.clone());
             }
-            if let Some(&at) = found.iter().find(|&&at| names[at] == wanted).or(found.first()) {
-                spelled[at].get_or_insert(wanted);
+        }
+        let spellings: [fn(&str) -> String; 2] =
+            [str::to_owned, |name| name.trim().to_lowercase().replace([' ', '-'], "_")];
+        for spell in spellings {
+            for (at, name) in names.iter().map(|name| spell(name)).enumerate() {
+                if (self.is_wanted)(&name) && !spelled.iter().flatten().any(|taken| *taken == name)
+                {
+                    spelled[at].get_or_insert(name);
+                }
             }
         }
         Ok(spelled)

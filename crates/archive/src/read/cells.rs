@@ -46,8 +46,9 @@ pub(super) struct Column {
     pub may_be_reply: bool,
     /// Its name as JSON, with the colon.
     key: String,
-    /// CSV has no null: an empty stop reason or refusal is one that is missing.
-    is_null_if_empty: bool,
+    /// Whether it is a column of CSV about the reply, such as its stop reason. CSV has no null, so
+    /// a blank one is missing, and the blanks around a word are only layout.
+    is_status: bool,
     may_hold_json: bool,
 }
 
@@ -71,7 +72,7 @@ impl Column {
             used_as,
             may_be_reply: is_text,
             key: quote(name) + ":",
-            is_null_if_empty: is_csv && !is_text && Use::of(name) == Use::Read,
+            is_status: is_csv && !is_text && Use::of(name) == Use::Read,
             may_hold_json: is_csv && (is_entered || (is_structured && !is_text)),
         }
     }
@@ -81,11 +82,22 @@ impl Column {
     pub fn write(&self, cell: Cell, out: &mut String) {
         match cell {
             Cell::Json(json) => out.push_str(json),
-            Cell::Text("") if self.is_null_if_empty => out.push_str("null"),
-            Cell::Text(text) => match self.may_hold_json.then(|| as_json(text)).flatten() {
-                Some(json) => out.push_str(json),
-                None => write_string(text, out),
+            Cell::Text(text) if self.is_status => match text.trim_ascii() {
+                "" => out.push_str("null"),
+                word if word.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_') => {
+                    self.write_text(word, out);
+                }
+                _ => self.write_text(text, out),
             },
+            Cell::Text(text) => self.write_text(text, out),
+        }
+    }
+
+    #[inline]
+    fn write_text(&self, text: &str, out: &mut String) {
+        match self.may_hold_json.then(|| as_json(text)).flatten() {
+            Some(json) => out.push_str(json),
+            None => write_string(text, out),
         }
     }
 }

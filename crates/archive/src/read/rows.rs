@@ -209,13 +209,15 @@ fn cause(flaw: Flaw, is_csv: bool) -> &'static str {
     }
 }
 
+type Indexed = Box<(Record, Index)>;
+
 /// A row that is written as a record only if one of its fields is asked for.
 struct Unwritten<'a> {
     columns: &'a [Column],
     row: Row<'a>,
     reply: usize,
     /// Without the reply, which is most of the row, and with it.
-    records: [OnceCell<Option<Box<(Record, Index)>>>; 2],
+    records: [OnceCell<Option<Indexed>>; 2],
 }
 
 impl Fields for Unwritten<'_> {

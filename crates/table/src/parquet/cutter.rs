@@ -62,7 +62,10 @@ impl Cutter {
             }
             let (start, left) = (self.next_row, self.group_rows - self.next_row);
             let rows = if let Some(reader) = &mut self.shared {
-                let rows = left.min(BATCH_ROWS);
+                let bytes = self.source.columns(reader.group).map(|it| it.uncompressed_size());
+                let row_bytes = bytes.max().unwrap_or(0) / self.group_rows as i64;
+                let fitting = (PAGE_BYTES / row_bytes.max(1)).max(1) as usize;
+                let rows = left.min(BATCH_ROWS).min(fitting);
                 piece.set_batch(reader.read(&self.source, start, rows)?, rows);
                 rows
             } else {
