@@ -79,7 +79,7 @@ struct Source {
 }
 
 enum Cutter {
-    Text(Splitter),
+    Text(Box<Splitter>),
     Table(Table),
 }
 
@@ -209,7 +209,7 @@ impl Source {
                     open(&archive.inputs.files[self.input], &archive.options, &archive.bytes_read)?;
                 vacant.insert(match opened {
                     Opened::Text(text, layout) => {
-                        Cutter::Text(Splitter::new(text, layout, &archive.options))
+                        Cutter::Text(Box::new(Splitter::new(text, layout, &archive.options)))
                     }
                     Opened::Table(table) => Cutter::Table(table),
                 })

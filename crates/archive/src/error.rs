@@ -2,6 +2,7 @@
 
 use std::{fmt, io};
 
+use jsift_table::Error as TableError;
 use jsift_tree::{Pointer, Type};
 
 /// Why an archive cannot be read to its end. It never holds a reply's text.
@@ -103,6 +104,15 @@ impl Error {
             Self::Wrapper { problem: WrapperError::NothingAt(_), .. } => &[records],
             Self::UnmatchedId { .. } => &[("name the field", "id")],
             Self::NoSuchField { setting, .. } => &[("name another", *setting)],
+            Self::Input { source, .. } => match source.get_ref().and_then(|it| it.downcast_ref()) {
+                Some(TableError::NoReplyColumn { .. } | TableError::NoText { .. }) => {
+                    &[("name the reply's column", "field")]
+                }
+                Some(TableError::BackslashEscapes { .. }) => {
+                    &[("name the backslash as the escape", "csv_escape")]
+                }
+                _ => &[],
+            },
             _ => &[],
         };
         remedies.iter().map(|&(action, setting)| Remedy { action, setting }).collect()
