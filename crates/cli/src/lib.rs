@@ -73,6 +73,7 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
             return if error.use_stderr() { COULD_NOT_RUN } else { SUCCESS };
         }
     };
+    silence_caught_panics();
     let outcome = match command {
         Command::Extract(args) => extract::run(&args),
         Command::Batch(args) => batch::run(&args),
@@ -109,4 +110,14 @@ fn despite_closed_pipe(printed: io::Result<()>) -> io::Result<()> {
     printed.or_else(
         |error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) },
     )
+}
+
+/// The Parquet library panics on some corrupt files. Those panics are caught and become errors.
+fn silence_caught_panics() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !jsift::archive::is_catching_panics() {
+            report(panic);
+        }
+    }));
 }

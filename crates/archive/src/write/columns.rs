@@ -30,7 +30,7 @@ const VALUE: Column =
     ("value", Kind::Text, |_, verdict| Some(json(verdict.as_ref().ok()?.as_str(), write_one_line)));
 
 /// The columns for a verdict's members.
-const VERDICT: [Column; 19] = [
+const VERDICT: [Column; 20] = [
     ("line", Kind::Integer, |entry, _| Some(Cell::Integer(entry.line))),
     ("file", Kind::Text, |entry, _| entry.file.map(text)),
     ("id", Kind::Text, |entry, _| field(entry.id?)),
@@ -59,6 +59,9 @@ const VERDICT: [Column; 19] = [
     ("cause", Kind::Text, |entry, _| match entry.missing? {
         Missing::BadRecord(cause) => Some(text(cause)),
         Missing::Provider(_) => None,
+    }),
+    ("lines", Kind::Text, |entry, _| {
+        entry.lines.map(|[first, last]| Cell::Text(format!("[{first},{last}]").into()))
     }),
 ];
 
