@@ -32,7 +32,7 @@ impl Balance {
     /// The same for one block.
     #[inline(always)]
     pub(crate) fn pass<S: Simd>(&mut self, block: Block<S>) -> Option<usize> {
-        let outside = !self.strings.scan(block, false).inside;
+        let outside = !self.strings.find_inside(block);
         let openers = block.folded().equal(b'{') & outside;
         let closers = block.folded().equal(b'}') & outside;
         if self.depth == 0 {
@@ -53,4 +53,35 @@ impl Balance {
         self.depth = self.depth + opened - closed;
         None
     }
+}
+
+/// True if `is_wanted` holds for the offset of a colon that is outside strings and at most `levels`
+/// brackets deep. Blocks that lie deeper are passed over by counting.
+#[inline]
+pub fn any_outer_colon(
+    text: &[u8],
+    levels: u32,
+    vectors: Vectors,
+    is_wanted: impl Fn(usize) -> bool,
+) -> bool {
+    dispatch!(vectors.0, simd => {
+        let (mut strings, mut depth, mut at) = (Strings::default(), 0_u32, 0);
+        while let Some(block) = Block::load(simd, text, at) {
+            let outside = !strings.find_inside(block);
+            let openers = block.folded().equal(b'{') & outside;
+            let closers = block.folded().equal(b'}') & outside;
+            let depth_at = |before: u64| {
+                (depth + (openers & before).count_ones()).saturating_sub((closers & before).count_ones())
+            };
+            if depth <= levels + closers.count_ones() {
+                for colon in Bits(block.equal(b':') & outside) {
+                    if depth_at((1 << colon) - 1) <= levels && is_wanted(at + colon) {
+                        return true;
+                    }
+                }
+            }
+            (depth, at) = (depth_at(u64::MAX), at + block.len);
+        }
+        false
+    })
 }

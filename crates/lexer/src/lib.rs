@@ -40,7 +40,7 @@ mod unescape;
 mod value;
 mod vectors;
 
-pub use balance::Balance;
+pub use balance::{Balance, any_outer_colon};
 pub use decoration::skip_decoration;
 pub use glance::Glance;
 pub use lexer::{Input, Lexer, Options, scan, spans};

@@ -106,6 +106,20 @@ impl Strings {
         escaped
     }
 
+    /// From each opening quote up to, and without, its closing quote, whether or not the string is valid.
+    #[inline(always)]
+    pub fn find_inside<S: Simd>(&mut self, block: Block<S>) -> u64 {
+        let quotes = block.equal(b'"') & !self.find_escaped(block);
+        self.enclosed_by(block, quotes)
+    }
+
+    #[inline(always)]
+    fn enclosed_by<S: Simd>(&mut self, block: Block<S>, quotes: u64) -> u64 {
+        let inside = block.prefix_xor(quotes) ^ self.open;
+        self.open = (inside.cast_signed() >> 63).cast_unsigned();
+        inside
+    }
+
     /// Finds the block's strings, and checks them for raw control characters and bad escapes.
     #[inline(always)]
     pub fn scan<S: Simd>(&mut self, block: Block<S>, words: bool) -> StringMasks {
@@ -125,8 +139,7 @@ impl Strings {
                 self.hex_due = (due >> block.len) as u64;
             }
         }
-        let inside = block.prefix_xor(quotes) ^ self.open;
-        self.open = (inside.cast_signed() >> 63).cast_unsigned();
+        let inside = self.enclosed_by(block, quotes);
         // A quote can stand where a hexadecimal digit is due.
         faults = (faults | block.below(0x20)) & (inside | quotes);
         StringMasks { quotes, inside, faults, word_escapes }

@@ -1,6 +1,9 @@
 //! Tells an ordinary reply from a string that may hold a provider's response, without parsing it.
 
+use jsift_lexer::{Vectors, any_outer_colon};
 use memchr::memchr_iter;
+
+use crate::names::Use;
 
 /// True if a string that stands where a reply would is that reply, whatever else it holds: it is
 /// not blank, no stored response and no saved stream.
@@ -14,7 +17,7 @@ pub fn is_plain_text(text: &str) -> bool {
 pub(crate) fn may_be_stored(text: &[u8]) -> bool {
     match text.trim_ascii_start() {
         [b'{', members @ ..] if opens_an_answer(members.trim_ascii_start()) => false,
-        [b'{' | b'[', rest @ ..] => has_providers_key(rest),
+        json @ [b'{' | b'[', ..] => has_known_member(json) && has_providers_key(json),
         other => may_be_events(other),
     }
 }
@@ -31,6 +34,18 @@ pub(crate) fn may_be_events(text: &[u8]) -> bool {
 fn opens_an_answer(members: &[u8]) -> bool {
     let starts = [r#""reasoning": ""#, r#""reasoning":""#, r#""answer""#];
     starts.iter().any(|start| members.starts_with(start.as_bytes()))
+}
+
+/// A response, or each item of a list of them, has a member at its top that some format reads.
+fn has_known_member(json: &[u8]) -> bool {
+    // Python's quotes hide no brackets from the count, so a `repr` is searched whole.
+    let is_repr = json.iter().find(|byte| !b"{[ \n\r\t".contains(byte)) == Some(&b'\'');
+    let levels = if json[0] == b'{' { 1 } else { 2 };
+    is_repr
+        || any_outer_colon(json, levels, Vectors::best(), |colon| {
+            let key = json[..colon].trim_ascii_end().rsplitn(3, |&byte| byte == b'"').nth(1);
+            key.is_some_and(|key| str::from_utf8(key).is_ok_and(|key| Use::of(key) == Use::Read))
+        })
 }
 
 /// Every response that is opened has one of these keys, at some depth.
