@@ -278,11 +278,15 @@ impl Lexer {
     fn deliver<K: Sink>(&mut self, span: Span, text: &[u8], sink: &mut K) -> bool {
         let then = sink.span(text, span);
         self.at = match then {
-            Then::ResumeAt(at) => at,
+            Then::ResumeAt(at) | Then::ResumeIfMarkerFollows(at) => at,
             Then::Continue | Then::Stop => span.end,
         };
         self.past.judged_to = self.at;
-        then != Then::Stop
+        match then {
+            Then::Stop => false,
+            Then::ResumeIfMarkerFollows(at) => at < text.len() && self.marker_follows(text, at),
+            Then::Continue | Then::ResumeAt(_) => true,
+        }
     }
 
     fn resume_value<O: Observer>(&mut self, text: &[u8], input: Input, observer: &mut O) -> Step {
@@ -351,7 +355,8 @@ impl Lexer {
             Opener::Broken { plainly: true }
                 if gives_up
                     && input == Input::Complete
-                    && !self.marker_may_follow(text, failure.fault) =>
+                    // The `[` of a marker can be valid JSON, and so stand before the fault.
+                    && !self.marker_follows(text, failure.fault.at - 1) =>
             {
                 self.report_broken(
                     text,
@@ -366,10 +371,10 @@ impl Lexer {
     }
 
     /// Keeps what it finds, or each of many broken containers would search up to the same marker.
-    fn marker_may_follow(&mut self, text: &[u8], fault: Fault) -> bool {
-        if self.marker_ahead < fault.at {
-            // The `[` of a marker can be valid JSON, and so stand before the fault.
-            let Some(at) = reasoning::next_marker(text, fault.at - 1) else { return false };
+    #[inline(never)]
+    fn marker_follows(&mut self, text: &[u8], from: usize) -> bool {
+        if self.marker_ahead <= from {
+            let Some(at) = reasoning::next_marker(text, from) else { return false };
             self.marker_ahead = at;
         }
         true

@@ -23,6 +23,8 @@ pub enum Then {
     Stop,
     /// Goes on in prose at this offset, past the span's start: the sink has read up to there.
     ResumeAt(usize),
+    /// The same if a marker follows, and else ends the run: only reasoning still matters to the sink.
+    ResumeIfMarkerFollows(usize),
 }
 
 /// Stops at the first span.

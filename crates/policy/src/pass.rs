@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use jsift_lexer::{Kind, Observer, Sink, Span, Then, next_marker};
+use jsift_lexer::{Kind, Observer, Sink, Span, Then};
 
 use crate::inspector::Inspector;
 use crate::judge::{Judge, Task};
@@ -13,8 +13,6 @@ use crate::{Answer, Verdict};
 pub(crate) struct Pass<'a, const KEYED: bool, const PLAIN: bool> {
     task: &'a Task<'a>,
     inspector: Inspector,
-    /// No marker starts between the latest fatal span and here.
-    marker_ahead: usize,
     /// Most replies are nothing but their answer, and need no judge.
     sole_answer: Range<usize>,
     pub judge: Option<Judge>,
@@ -23,7 +21,7 @@ pub(crate) struct Pass<'a, const KEYED: bool, const PLAIN: bool> {
 impl<'a, const KEYED: bool, const PLAIN: bool> Pass<'a, KEYED, PLAIN> {
     #[inline(always)]
     pub fn new(task: &'a Task<'a>, judge: Option<Judge>) -> Self {
-        Self { task, inspector: Inspector::default(), marker_ahead: 0, sole_answer: 0..0, judge }
+        Self { task, inspector: Inspector::default(), sole_answer: 0..0, judge }
     }
 
     #[inline(always)]
@@ -87,17 +85,8 @@ impl<const KEYED: bool, const PLAIN: bool> Sink for Pass<'_, KEYED, PLAIN> {
         }
         let judge = self.judge.get_or_insert_default();
         let end = judge.see::<PLAIN>(self.task, span, &self.inspector);
-        // Past a fatal span only reasoning can change the verdict, so the rest is often spared.
-        if span.kind != Kind::Value
-            && judge.tally.has_fatal()
-            && judge.findings.is_none()
-            && self.marker_ahead < end
-            && end < text.len()
-        {
-            match next_marker(text, end) {
-                Some(marker) => self.marker_ahead = marker,
-                None => return Then::Stop,
-            }
+        if span.kind != Kind::Value && judge.tally.has_fatal() && judge.findings.is_none() {
+            return Then::ResumeIfMarkerFollows(end);
         }
         Then::ResumeAt(end)
     }
