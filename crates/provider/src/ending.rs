@@ -14,6 +14,9 @@ const FINISHED: &[&str] = &[
     "tool_use",
     "function_call",
     "stop_sequence",
+    "stop_string",
+    "stop_token",
+    "end_of_turn",
     "stop_criteria_met",
     "eos",
     "eos_token",
@@ -34,6 +37,7 @@ const TRUNCATED: &[&str] = &[
     "max_output_tokens",
     "max_context",
     "token_limit",
+    "token_limit_reached",
     "error_limit",
     "model_length",
     "model_context_window_exceeded",
@@ -77,6 +81,8 @@ const FINISHED_STATUSES: &[&str] = &[
 const UNFINISHED_STATUSES: &[&str] = &[
     "in_progress",
     "queued",
+    "running",
+    "rate_limited",
     "cancelled",
     "canceled",
     "aborted",
@@ -106,6 +112,8 @@ pub(crate) struct Ending {
     stop: Option<Failure>,
     status: Status,
     has_finish: bool,
+    /// From `truncated`. Beside a stop reason, that is llama.cpp's word about the prompt.
+    is_cut: bool,
     /// True if it gives a stop reason, good or bad.
     pub is_stated: bool,
     pub has_error: bool,
@@ -139,7 +147,10 @@ impl Ending {
                 self.is_stated = true;
                 failure = value.is_set().then_some(Failure::Truncated);
             }
-            Name::Done if value.flag() == Some(false) => failure = Some(Failure::ProviderError),
+            Name::Done | Name::Finished if value.flag() == Some(false) => {
+                failure = Some(Failure::ProviderError)
+            }
+            Name::Truncated => self.is_cut |= value.flag() == Some(true),
             Name::Status => self.status = status(value.spelling()),
             Name::StatusCode if value.spelling() != "200" => {
                 let code = value.spelling().parse::<f32>();
@@ -150,7 +161,7 @@ impl Ending {
                 failure = refused.or(Some(Failure::Truncated));
             }
             Name::Error | Name::ErrorCode => self.has_error |= value.is_set(),
-            Name::Feedback if value.member(Name::BlockReason).is_set() => {
+            Name::Feedback if is_blocked(value) => {
                 failure = Some(Failure::Refused);
             }
             Name::AdditionalKwargs if value.member(Name::Refusal).is_set() => {
@@ -158,7 +169,8 @@ impl Ending {
             }
             // A cell that could not be unpacked may hide anything.
             Name::ResponseMetadata | Name::MetaInfo if value.kind() == Type::String => {
-                failure = value.is_set().then_some(Failure::ProviderError);
+                let is_packed = value.is_set() && value.word().contains(['{', '[', '(', '=']);
+                failure = is_packed.then_some(Failure::ProviderError);
             }
             Name::ResponseMetadata | Name::MetaInfo | Name::AdditionalKwargs => {
                 let inner = Self::of(value);
@@ -167,7 +179,9 @@ impl Ending {
             }
             // People keep their own notes here, so only a stop reason counts.
             Name::Metadata | Name::Details => {
-                let inner = Self::of(value);
+                let choices = value.member(Name::Choices).or(value.member(Name::Candidates));
+                let only = choices.filter(|list| list.at(1).is_none()).items().next();
+                let inner = Self::of(only.filter(|&it| Self::of(it).is_stated).unwrap_or(value));
                 self.is_stated |= inner.is_stated;
                 failure = inner.flat_failure().filter(|_| inner.is_stated);
             }
@@ -192,8 +206,16 @@ impl Ending {
             Status::Failed if self.has_error => Some(Failure::ProviderError),
             _ => None,
         };
-        Failure::clearer(self.failure, self.stop.filter(|_| !self.has_finish)).or(status)
+        let stop = self.stop.filter(|_| !self.has_finish);
+        let cut = (self.is_cut && !self.is_stated).then_some(Failure::Truncated);
+        Failure::clearer(self.failure, stop).or(status).or(cut)
     }
+}
+
+/// Dumps of Gemini's feedback spell out the enum's default.
+fn is_blocked(feedback: Node) -> bool {
+    let reason = feedback.member(Name::BlockReason);
+    reason.is_set() && bare(reason.word()) != "UNSPECIFIED"
 }
 
 /// The failure that an object's stop reason, status or error stands for, such as that of a
@@ -215,6 +237,8 @@ fn reason(reason: Node) -> Option<Failure> {
     }
     match bare(spelling) {
         word if is_among(word, FINISHED) => None,
+        // Azure's name for `stop`. The word alone may mean that someone stopped the model.
+        _ if spelling.contains("CompletionsFinishReason.STOPPED") => None,
         word if is_among(word, TRUNCATED) => Some(Failure::Truncated),
         word if is_among(word, REFUSED) => Some(Failure::Refused),
         _ => Some(Failure::ProviderError),
@@ -230,6 +254,9 @@ fn status(spelling: &str) -> Status {
         word if is_among(word, &["incomplete", "truncated"]) => Status::Incomplete,
         word if is_among(word, UNFINISHED_STATUSES) => Status::Unfinished,
         word if is_among(word, &["failed"]) => Status::Failed,
+        _ if spelling.parse::<f32>().is_ok_and(|code| (400.0..600.0).contains(&code)) => {
+            Status::Unfinished
+        }
         _ => Status::Unknown,
     }
 }
@@ -246,7 +273,7 @@ fn bare(spelling: &str) -> &str {
 fn is_among(word: &str, words: &[&str]) -> bool {
     fn letters(word: &str) -> impl Iterator<Item = u8> + Clone {
         word.bytes()
-            .filter(|byte| !matches!(byte, b'_' | b'-'))
+            .filter(|byte| !matches!(byte, b'_' | b'-' | b' '))
             .map(|byte| byte.to_ascii_lowercase())
     }
     let count = letters(word).count();

@@ -29,7 +29,7 @@ impl Use {
 }
 
 macro_rules! spellings {
-    ($(#[$doc:meta])* $kind:ident { $($name:ident = $key:pat,)* }) => {
+    ($(#[$doc:meta])* $kind:ident { $($name:ident = $key:pat,)* } $(else $other:ident)?) => {
         $(#[$doc])*
         #[derive(Clone, Copy, PartialEq, Eq)]
         pub(crate) enum $kind {
@@ -41,7 +41,7 @@ macro_rules! spellings {
             pub fn of(key: &str) -> Option<Self> {
                 match key.as_bytes() {
                     $($key => Some(Self::$name),)*
-                    _ => None,
+                    _ => None$(.or_else(|| $other(key)))?,
                 }
             }
         }
@@ -65,6 +65,7 @@ spellings! {
         GeneratedText = b"generated_text",
         Text = b"text",
         Content = b"content",
+        OtherResponse = b"model_output" | b"model_response" | b"llm_response" | b"responses",
 
         FinishReason = b"finish_reason" | b"finishReason",
         StopReason = b"stop_reason" | b"stopReason",
@@ -74,6 +75,8 @@ spellings! {
         StoppedLimit = b"stopped_limit",
         Stop = b"stop",
         Done = b"done",
+        Finished = b"finished" | b"is_finished",
+        Truncated = b"truncated" | b"is_truncated",
         Status = b"status",
         StatusCode = b"status_code",
         IncompleteDetails = b"incomplete_details",
@@ -84,7 +87,8 @@ spellings! {
         AdditionalKwargs = b"additional_kwargs",
         MetaInfo = b"meta_info",
         Metadata = b"metadata",
-        Details = b"details" | b"meta",
+        Details = b"details" | b"meta" | b"generation_details" | b"generation_metadata"
+            | b"response_meta" | b"raw_response",
 
         Object = b"object",
         Type = b"type",
@@ -137,7 +141,28 @@ spellings! {
         PartialJson = b"partial_json",
         Token = b"token",
         Special = b"special",
+    } else respelled
+}
+
+/// A stop reason as people respell it: in any case, or at the end of a flattened path such as
+/// `choices.0.finish_reason`.
+#[inline(always)]
+fn respelled(key: &str) -> Option<Name> {
+    #[cold]
+    fn read(key: &str) -> Option<Name> {
+        let last = key.rsplit('.').next()?;
+        let letters = || last.bytes().filter(u8::is_ascii_alphanumeric);
+        let is = |name: &str| letters().map(|byte| byte.to_ascii_lowercase()).eq(name.bytes());
+        let names = [
+            ("finishreason", Name::FinishReason),
+            ("responsefinishreason", Name::FinishReason),
+            ("stopreason", Name::StopReason),
+            ("donereason", Name::OtherReason),
+            ("completionreason", Name::OtherReason),
+        ];
+        names.into_iter().find_map(|(letters, name)| is(letters).then_some(name))
     }
+    matches!(key.as_bytes(), [.., b's', b'o', b'n'] | [.., b'S', b'O', b'N']).then(|| read(key))?
 }
 
 spellings! {
@@ -145,7 +170,10 @@ spellings! {
     Mark {
         Accounting = b"usage" | b"usage_metadata" | b"usageMetadata" | b"tokens" | b"token_ids"
             | b"input_tokens" | b"output_tokens" | b"prompt_tokens" | b"completion_tokens"
-            | b"total_tokens" | b"logprobs" | b"latency" | b"latency_ms" | b"cost",
+            | b"total_tokens" | b"logprobs" | b"latency" | b"latency_ms" | b"cost"
+            | b"token_usage" | b"tokenUsage" | b"cached" | b"elapsed" | b"elapsed_time"
+            | b"reasoning_content",
+        Fault = b"code" | b"error_code" | b"error_type",
         Trace = b"request_id" | b"user_id" | b"__type" | b"thoughtSignature" | b"thought_signature",
         Slot = b"id_slot" | b"slot_id" | b"tokens_predicted",
         Epoch = b"epoch",

@@ -26,6 +26,7 @@ fields! {
         generated_text: GeneratedText,
         text: Text,
         content: Content,
+        other_response: OtherResponse,
 
         choices: Choices,
         candidates: Candidates,
@@ -99,6 +100,8 @@ pub(crate) const RESPONSES: [Name; 5] =
 pub(crate) struct Shape {
     /// Which of [`RESPONSES`] are null.
     pub is_null: [bool; RESPONSES.len()],
+    /// True if a response under a less usual name is null.
+    pub is_other_null: bool,
     /// True if a member is a [packed cell](is_packed).
     pub has_packed_cell: bool,
     /// How many members have a say in the replies.
@@ -113,6 +116,8 @@ impl Shape {
             self.has_packed_cell |= is_packed(name, value);
         } else if let Some(rank) = RESPONSES.iter().position(|&response| response == name) {
             self.is_null[rank] = true;
+        } else {
+            self.is_other_null |= name == Name::OtherResponse;
         }
     }
 }

@@ -236,9 +236,14 @@ impl Walk<'_> {
                 && !flat::is_wrapper(object, record)
                 && !formats::is_envelope(object, record) =>
             {
-                return Err(Miss::Parsed);
+                return Err(if formats::holds_response(object) {
+                    Miss::Missing
+                } else {
+                    Miss::Parsed
+                });
             }
-            None => self.flat(object, record, depth),
+            None if record.has_response() => self.flat(object, record, depth),
+            None => self.unrivalled(object, record, depth),
         };
         if inner.is_ok() || record.ending.is_stated || record.status_code.is_some() {
             self.draft.fail_since(mark, record.ending.flat_failure());
@@ -333,6 +338,44 @@ impl Walk<'_> {
         Ok(labels)
     }
 
+    /// Reads a record that has none of the usual responses. Its `text`, `content` or transcript
+    /// may be the prompt, so it must agree with a response under any other name.
+    #[inline]
+    fn unrivalled<'a>(
+        &mut self,
+        object: Node<'a>,
+        record: &Record<'a>,
+        depth: usize,
+    ) -> Outcome<'a> {
+        let first = self.draft.mark();
+        let labels = self.flat(object, record, depth)?;
+        let words = record.text.or(record.content);
+        if words.or(record.turns).is_none() {
+            return Ok(labels);
+        }
+        let mut fields = Agreement { first, labels: Some(labels), parsed: None };
+        let rivals = [record.other_response, record.generation.of_type(Type::String)];
+        for rival in rivals.into_iter().flatten() {
+            self.agree(&mut fields, rival, depth)?;
+        }
+        let is_void = |rival: &Node| rival.kind() == Type::String && rival.word().is_empty();
+        if record.shape.is_other_null || record.other_response.as_ref().is_some_and(is_void) {
+            self.draft.rewind(first);
+            return Err(Miss::Missing);
+        }
+        let has_format = record.resps.or(record.generations).or(record.message).is_some();
+        if words.is_some() && has_format && record.role.is_none() {
+            let next = self.draft.mark();
+            if let Some(found) = formats::read_rest(object, record, depth == 0, self.draft)
+                && self.follow(found, depth).is_ok()
+                && !self.draft.merge(first, next)
+            {
+                return Err(Miss::Unclear);
+            }
+        }
+        Ok(labels)
+    }
+
     /// Reads one more flat field.
     #[inline]
     fn agree<'a>(
@@ -379,6 +422,6 @@ fn is_stored(value: Node) -> bool {
             formats::opens_stream(first)
                 || value.elements().any(is_envelope) && !value.elements().any(is_prompt)
         }
-        None => is_envelope(value),
+        None => is_envelope(value) || formats::holds_response(value),
     }
 }

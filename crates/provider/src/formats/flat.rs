@@ -33,7 +33,7 @@ pub(crate) fn is_aside(object: Node, record: &Record, is_top: bool) -> bool {
 
 /// True for an error as APIs word it, with nothing beside it that could be an answer.
 pub(super) fn is_error_body(object: Node, record: &Record) -> bool {
-    record.error.member(Name::Message).is_some() && has_only_known_members(object)
+    record.error.member(Name::Message).is_some() && has_only_known_members(object, record)
         || record.object.word() == "error" && record.message.is_some()
 }
 
@@ -49,13 +49,15 @@ pub(crate) fn is_wrapper(object: Node, record: &Record) -> bool {
         || record.model.is_some() && is_accounted()
         || holds_reply && (is_spoken || record.model.is_some() || is_accounted())
         || (holds_reply || record.ending.has_error || !object.is_set())
-            && has_only_known_members(object)
+            && has_only_known_members(object, record)
 }
 
-fn has_only_known_members(object: Node) -> bool {
-    object
-        .members()
-        .all(|(key, _)| Use::at_top(key.word()) != Use::Ignored || Mark::of(key.word()).is_some())
+/// A `code` is known only beside an error: an answer may have one too.
+fn has_only_known_members(object: Node, record: &Record) -> bool {
+    let is_known = |mark| mark != Mark::Fault || record.ending.has_error;
+    object.members().all(|(key, _)| {
+        Use::at_top(key.word()) != Use::Ignored || Mark::of(key.word()).is_some_and(is_known)
+    })
 }
 
 /// True for a list of strings, each of which is a choice.

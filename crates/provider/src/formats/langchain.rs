@@ -47,6 +47,13 @@ pub(super) fn read<'a>(
     }
 }
 
+/// True for an `LLMResult`, or for a graph's state with its messages.
+pub(super) fn is_result(record: &Record) -> bool {
+    let first = record.generations.items().next().and_then(|list| list.at(0));
+    first.member(Name::ResponseMetadata).or(first.member(Name::Kwargs)).is_some()
+        || record.turns.items().next().is_some_and(|turn| is_message(turn, &Record::of(turn)))
+}
+
 /// Reads an `LLMResult`, which has a list of generations for each prompt.
 pub(super) fn read_result<'a>(record: &Record<'a>) -> Option<Found<'a>> {
     let first = record.generations.items().next()?.at(0).of_type(Type::Object);

@@ -61,6 +61,7 @@ pub(crate) fn read_rest<'a>(
     batch::read(record, is_top, draft)
         .or_else(|| gemini::read_interaction(record, draft))
         .or_else(|| bedrock::read_native(object, record, draft))
+        .or_else(|| bedrock_log::read_output(object))
         .or_else(|| langchain::read_result(record))
         .or_else(|| lm_eval::read(object, record))
         .or_else(|| otel::read(record))
@@ -141,6 +142,21 @@ pub(crate) fn join(chunk: Node, joined: &mut Joined) -> bool {
     is_known.is_some() || has_failed
 }
 
+/// True if a member is a provider's response, as in an HTTP client's `{"status": 200, "data": …}`.
+/// Such an object is no parsed answer.
+pub(crate) fn holds_response(object: Node) -> bool {
+    object.members().any(|(_, member)| {
+        member.kind() == Type::Object && {
+            let record = &Record::of(member);
+            openai::is_completion(record)
+                || responses::is_body(record)
+                || gemini::is_generated(record)
+                || anthropic::is_body(record)
+                || langchain::is_message(member, record) && record.ending.is_stated
+        }
+    })
+}
+
 /// True for a stored object that a provider or a client library wrote, and so no model.
 pub(crate) fn is_envelope(object: Node, record: &Record) -> bool {
     openai::is_completion(record)
@@ -151,7 +167,9 @@ pub(crate) fn is_envelope(object: Node, record: &Record) -> bool {
         || anthropic::is_body(record)
         || bedrock::is_native(record)
         || bedrock_log::read(object, record).is_some()
+        || bedrock_log::read_output(object).is_some()
         || langchain::is_message(object, record)
+        || langchain::is_result(record)
         || batch::is_envelope(record)
         || flat::is_error_body(object, record)
         || flat::has_reply_field(record) && record.ending.is_stated
