@@ -10,6 +10,21 @@ pub(super) const MOST_STEPS: usize = 32;
 /// How many places of one kind are listed.
 const MOST_LISTED: usize = 10;
 
+/// The members that hold what the model was given. Records in them are taken only on request.
+const GIVEN: [&str; 9] = [
+    "system",
+    "config",
+    "settings",
+    "request",
+    "demos",
+    "fewshot",
+    "few_shot",
+    "few_shot_examples",
+    "fewshot_examples",
+];
+/// The members that name a model's reply and nothing else.
+const RESPONSES: [&str; 5] = ["reply", "response", "completion", "output", "generated_text"];
+
 /// What a value is, taken as one record.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum AsRecord {
@@ -44,8 +59,9 @@ impl Search {
             return;
         }
         if value.kind() == Type::Array && !value.elements().any(is_prompt) {
+            let is_given = self.field.is_none() && is_given(value, path);
             path.push(EVERY.to_owned());
-            if value.elements().any(|element| self.fits(element)) {
+            if !is_given && value.elements().any(|element| self.fits(element)) {
                 list(&mut self.arrays, path);
             } else {
                 if value.elements().any(|element| element.kind() == Type::Object) {
@@ -86,6 +102,11 @@ impl Search {
     }
 
     pub(super) fn as_record(&mut self, value: Node) -> AsRecord {
+        if self.field.is_none()
+            && let Some(doubt) = doubt(value)
+        {
+            return doubt;
+        }
         let is_null = |name| value.get(name).is_some_and(|field| field.kind() == Type::Null);
         let response = match self.field.as_ref().map(|field| field.find(value)) {
             None => self.reader.read(value),
@@ -111,6 +132,36 @@ impl Search {
             None => matches!(path, [name] if REPLY_FIELDS.contains(&name.as_str())),
         }
     }
+}
+
+fn has_response(record: Node) -> bool {
+    RESPONSES.into_iter().any(|name| record.get(name).is_some())
+}
+
+/// True for an array at `path` that holds prompts or examples, whose `text` is no reply.
+fn is_given(array: Node, path: &[String]) -> bool {
+    path.iter().any(|step| GIVEN.contains(&step.as_str()))
+        || path
+            .last()
+            .is_some_and(|name| matches!(name.as_str(), "prompts" | "inputs" | "questions"))
+            && !array.elements().any(has_response)
+            && array.elements().any(|it| it.get("text").or_else(|| it.get("content")).is_some())
+}
+
+/// What an object is whose `output` or `text` would hide its records: the first may be the records
+/// themselves, and either may be a setting or a note beside them.
+fn doubt(object: Node) -> Option<AsRecord> {
+    let is_records = |list: Node| list.at(1).is_some() && list.elements().all(has_response);
+    let own = object.get("output").or_else(|| object.get("text"))?;
+    if RESPONSES.into_iter().any(|name| name != "output" && object.get(name).is_some()) {
+        return None;
+    }
+    if is_records(own) {
+        return Some(AsRecord::Other);
+    }
+    let lists = ["results", "samples", "records"].map(|name| object.get(name));
+    (own.kind() == Type::String && lists.into_iter().flatten().any(is_records))
+        .then_some(AsRecord::Failed)
 }
 
 /// True for a turn that is not the model's. An array with one is a conversation, and has no records.
