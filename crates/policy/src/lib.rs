@@ -1,65 +1,62 @@
-//! Decides which value in a model's reply is the answer, or why none is.
+//! Decides which value in a model's reply is the answer, or why none is. Most programs use this
+//! crate through `jsift`.
 //!
-//! The lexer's spans are read in their context, a tally keeps what matters of them, and the first
-//! rule that applies gives the verdict. Most programs use this crate through `jsift`.
+//! ```text
+//!  policy file ─▶ config ─┐
+//!                         ▼
+//!  reply ─▶ lexer ─▶ decide ─────────────────────▶ check ──────────▶ verdict
+//!           spans    scan      each span in turn   chosen, in order  an answer,
+//!                    classify  its role            keys              or a rejection
+//!                    summary   what matters        placeholder       with feedback
+//!                    rules     picks one value     backslashes
+//!                                                  normalize, gates
+//! ```
+//!
+//! Take `<think>{"n": 1}</think> See [2]: {"n": "\frac"}`, under `keys = ["n"]`.
+//!
+//! 1. `config` has compiled the policy's fields, once, into a `Config` with the wanted shape.
+//! 2. The lexer reports reasoning, `[2]` and the last object. While it validates the object,
+//!    `decide::notes` notes that it has the key `n` and a suspect backslash.
+//! 3. `decide::classify` gives each span a [`Role`], with the help of `decide::context`: the
+//!    reasoning is skipped, `[2]` is a citation, and the object is a candidate.
+//! 4. `decide::rules` goes down the manual's table. Nothing is broken and the candidate has no
+//!    rival, so it is chosen.
+//! 5. `check::chosen` goes on down the table, and finds that decoding would lose `\frac`.
+//! 6. `verdict` holds the result: a [`Rejection`] for `latex_escape`.
+//!
+//! Four parts stand beside this line. `repair` respells a broken container during the scan. `calls`
+//! adds the rules for tool calls. `stream` runs the same stages on a text that grows, and `explain`
+//! shows the roles.
 
-mod accept;
-mod afterword;
-mod answer;
-mod backslashes;
-mod builder;
 mod calls;
-mod chooser;
-mod code;
-mod conclude;
-mod context;
-#[cfg(feature = "serde")]
-mod deserialize;
+mod check;
+mod config;
+mod decide;
 mod explain;
-mod feedback;
-mod fragment;
-mod gates;
-mod hidden;
-mod hints;
-mod inspector;
-mod judge;
-mod key;
-mod mention;
-mod pass;
-mod placeholder;
 mod policy;
-mod preamble;
-mod presets;
-mod reader;
-mod rejection;
 mod repair;
-#[cfg(feature = "schema")]
-mod schema;
-mod settings;
-mod shape;
-mod speaker;
 mod stream;
-mod tally;
+mod task;
+mod text;
 mod verdict;
-mod walk;
 
-pub use answer::Answer;
-pub use builder::Builder;
-pub use calls::{Action, ActionError, parse_action, parse_actions};
-pub use chooser::Chooser;
-#[cfg(feature = "serde")]
-pub use deserialize::DeserializeError;
-pub use explain::{Explanation, Part};
-pub use gates::GateFailure;
-pub use hints::Hint;
+pub use calls::action::{Action, ActionError, parse_action, parse_actions};
+pub use config::builder::Builder;
+pub use config::error::PolicyError;
+pub use config::key::Key;
+pub use config::presets::Preset;
+pub use config::settings::{Container, Look, OnBroken, Pick, Reasoning, Repeats};
+pub use decide::role::Role;
+pub use explain::explanation::{Explanation, Part};
+pub use explain::hints::Hint;
 pub use jsift_tree::Type;
-pub use key::Key;
-pub use policy::Policy;
-pub use presets::Preset;
-pub use reader::Role;
-pub use rejection::{Reason, Rejection};
-pub use repair::{Repair, RepairKind, Repairs};
-pub use settings::{Look, OnBroken, Pick, PolicyError, Reasoning, Repeats};
-pub use shape::Container;
-pub use stream::{Event, Stream};
-pub use verdict::{Verdict, write_verdict};
+pub use policy::{Chooser, Policy};
+pub use repair::names::{Repair, RepairKind, Repairs};
+pub use stream::chunks::Stream;
+pub use stream::event::Event;
+pub use verdict::answer::{Answer, Verdict};
+#[cfg(feature = "serde")]
+pub use verdict::deserialize::DeserializeError;
+pub use verdict::json::write_verdict;
+pub use verdict::reason::Reason;
+pub use verdict::rejection::{GateFailure, Rejection};

@@ -1,142 +1,56 @@
 //! A policy, and what can be asked of it.
 
-use jsift_lexer::{Input, Lexer, Options, Span};
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use jsift_lexer::Span;
 use jsift_tree::Pointer;
 
-use crate::calls::Calls;
-use crate::chooser::SharedChooser;
-use crate::gates::Gates;
-use crate::inspector::Inspector;
-use crate::judge::{Finding, Judge, Task};
-use crate::pass::Pass;
-use crate::reader::Role;
-use crate::repair::Mended;
-use crate::settings::Settings;
-use crate::shape::Shape;
-use crate::tally::Candidate;
-use crate::{
-    Answer, Builder, Look, OnBroken, Pick, PolicyError, Preset, Reason, Reasoning, Rejection,
-    Repairs, Verdict, repair,
-};
+use crate::config::compiled::Config;
+use crate::config::mode::{General, Keyed, Keyless};
+use crate::config::presets::Preset;
+use crate::decide::baselines::{baseline, check_span};
+use crate::decide::hidden::on_visible;
+use crate::decide::notes::{Notes, has_shape};
+use crate::decide::rules::{all_answers, all_findings, decide};
+use crate::repair::names::Repairs;
+use crate::task::Task;
+use crate::verdict::answer::{Answer, Verdict};
+use crate::verdict::reason::Reason;
+use crate::verdict::rejection::Rejection;
 
 /// The rules by which a reply's answer is chosen. Build it once, and share it between threads.
 #[derive(Debug, Clone)]
 pub struct Policy {
-    pub(crate) settings: Settings,
-    pub(crate) shape: Shape,
-    pub(crate) lexing: Options,
-    pub(crate) gates: Gates,
-    pub(crate) select: Option<Pointer>,
-    /// Whether the chosen value must be walked: for aliases, normalising, gates or `select`.
-    pub(crate) walks_answer: bool,
-    /// Whether the lexer's values are read anywhere, in their context, for a type and required keys alone.
-    pub(crate) is_plain: bool,
-    /// Whether its answers are tool calls: it normalises them to `tool` and `args`.
-    pub(crate) reads_calls: bool,
-    /// Whether its own tags hide parts of a reply.
-    pub(crate) hides: bool,
-    pub(crate) checks_turns: bool,
-    pub(crate) checks_code: bool,
-    pub(crate) checks_afterword: bool,
+    pub(crate) config: Config,
     pub(crate) chooser: Option<SharedChooser>,
-    has_own_chooser: bool,
 }
 
 impl Policy {
-    pub(crate) fn new(
-        settings: Settings,
-        chooser: Option<SharedChooser>,
-    ) -> Result<Self, PolicyError> {
-        let lexing = Options {
-            max_depth: settings.max_depth,
-            reasoning: settings.reasoning != Reasoning::None,
-            fences: settings.look == Look::Fences,
-            ..Options::default()
-        };
-        let (shape, gates) = (Shape::new(&settings)?, Gates::new(&settings)?);
-        let select = settings.select.as_deref().map(str::parse).transpose()?;
-        let walks_answer = settings.normalize
-            || !settings.aliases.is_empty()
-            || !gates.is_empty()
-            || select.is_some();
-        let (has_own_chooser, chooser) =
-            (chooser.is_some(), chooser.or_else(|| settings.scanner.chooser()));
-        let hides = settings.within.is_some() || !settings.reasoning_tags.is_empty();
-        let reads_prose = chooser.is_none() && !lexing.fences && settings.context;
-        let members = shape.members.iter().map(|member| &shape.keys[member.names.start].name);
-        let reads_calls = settings.normalize && members.eq(["tool", "args"]);
-        Ok(Self {
-            is_plain: reads_prose && !hides && !reads_calls && shape.is_plain(),
-            reads_calls,
-            hides,
-            checks_turns: settings.context && settings.turn_check,
-            checks_code: reads_prose && settings.code_check,
-            checks_afterword: reads_prose
-                && settings.later_key_check
-                && settings.pick != Pick::First
-                && settings.broken == OnBroken::Reject,
-            settings,
-            shape,
-            lexing,
-            gates,
-            select,
-            walks_answer,
-            chooser,
-            has_own_chooser,
-        })
-    }
-
-    /// Starts from the default policy, `unique`.
-    pub fn builder() -> Builder {
-        Builder::default()
-    }
-
-    /// The policy in the text of a policy file. An empty text is the default policy.
-    ///
-    /// # Errors
-    /// If a field is unknown or has the wrong type, or settings contradict each other.
-    pub fn from_toml(text: &str) -> Result<Self, PolicyError> {
-        Builder::from_toml(text)?.build()
-    }
-
-    /// The preset of this name, such as `tool-call`. To refine one, see [`Builder::preset`].
-    ///
-    /// # Errors
-    /// If there is none.
-    pub fn preset(name: &str) -> Result<Self, PolicyError> {
-        Builder::preset(name)?.build()
-    }
-
-    /// Its settings, to refine into another policy.
-    pub fn to_builder(&self) -> Builder {
-        let mut builder = Builder::from(self.settings.clone());
-        builder.chooser = self.chooser.clone().filter(|_| self.has_own_chooser);
-        builder
-    }
-
     /// A policy file with every setting, the schema included. `None` with a chooser of your own.
     pub fn to_toml(&self) -> Option<String> {
-        toml::to_string(&self.settings).ok().filter(|_| !self.has_own_chooser)
+        toml::to_string(&self.config.settings).ok().filter(|_| self.chooser.is_none())
     }
 
     /// The preset that it was started from, if any.
     pub fn based_on(&self) -> Option<Preset> {
-        self.settings.preset
+        self.config.settings.preset
     }
 
     /// The longest reply that is read, in bytes.
     pub fn max_bytes(&self) -> usize {
-        self.settings.max_bytes
+        self.config.settings.max_bytes
     }
 
     /// The part to which it narrows an answer.
     pub fn selects(&self) -> Option<&Pointer> {
-        self.select.as_ref()
+        self.config.select.as_ref()
     }
 
     /// True if it has a references gate, and so needs [`Self::decide_with`].
     pub fn needs_references(&self) -> bool {
-        !self.settings.references.is_empty()
+        !self.config.settings.references.is_empty()
     }
 
     /// The one answer in a reply.
@@ -154,7 +68,7 @@ impl Policy {
     /// Why there is none.
     #[inline]
     pub fn decide_with<'a>(&self, reply: &'a str, references: &[&str]) -> Verdict<'a> {
-        self.judge(reply, self.settings.repair, references)
+        self.verdict(reply, self.config.settings.repair, references)
     }
 
     /// The repairs with which a reply would have been accepted, where it was rejected for `reason`.
@@ -173,8 +87,8 @@ impl Policy {
             Reason::NoJson | Reason::NoMatch => reply.contains("\"{") || reply.contains("\"["),
             _ => false,
         };
-        let verdict = (may_help && self.settings.repair != Repairs::ALL)
-            .then(|| self.judge(reply, Repairs::ALL, references));
+        let verdict = (may_help && self.config.settings.repair != Repairs::ALL)
+            .then(|| self.verdict(reply, Repairs::ALL, references));
         Some(verdict?.ok()?.repairs().iter().map(|repair| repair.kind).collect())
     }
 
@@ -197,161 +111,99 @@ impl Policy {
         reply: &'a str,
         references: &[&str],
     ) -> Result<Vec<Answer<'a>>, Rejection> {
-        self.task(reply, references).on_visible(|task| self.visible_candidates(task, reply))
-    }
-
-    fn visible_candidates<'a>(
-        &self,
-        task: &Task,
-        reply: &'a str,
-    ) -> Result<Vec<Answer<'a>>, Rejection> {
-        let findings = self.findings(task)?;
-        let values = standing_values(&findings);
-        let shaped: Vec<_> =
-            values.into_iter().filter(|finding| finding.role != Role::Other).collect();
-        if shaped.is_empty() || self.chooser.is_some() {
-            return Ok(vec![self.decide_with(reply, task.references)?]);
+        let task = Task::new(&self.config, reply, references);
+        let answers = on_visible(&task, |task| match self.config.has_own_scanner {
+            true => all_findings(task).map(|_| Vec::new()),
+            false => all_answers(task, reply),
+        })?;
+        if answers.is_empty() {
+            return Ok(vec![self.decide_with(reply, references)?]);
         }
-        let doubt = if shaped.iter().all(|finding| finding.value.doubtful) {
-            Reason::NoMatch
-        } else {
-            Reason::Ambiguous
-        };
-        if let Some(Finding { value, .. }) = shaped.iter().find(|finding| finding.value.doubtful) {
-            return Err(self.reject(doubt).at(value.span.start));
-        }
-        task.check_afterwords(&shaped)?;
-        if self.reads_calls {
-            task.check_markup(&findings, Calls::One)?;
-        }
-        shaped.into_iter().map(|mut finding| task.answer(reply, &mut finding.value)).collect()
+        Ok(answers)
     }
 
     /// The lexer's spans, as this policy would see them.
     pub fn spans(&self, reply: &str) -> impl Iterator<Item = Span> {
-        jsift_lexer::spans(reply, self.lexing)
+        jsift_lexer::spans(reply, self.config.lexing)
     }
 
     /// True if `json` is valid, of this policy's type, and has its keys, whatever their types.
     pub fn has_shape(&self, json: &str) -> bool {
-        Inspector::of(self, json.as_bytes())
-            .is_ok_and(|seen| self.shape.is_met(json.as_bytes(), seen.keys))
+        let json = json.as_bytes();
+        Notes::of(&self.config, json)
+            .is_ok_and(|notes| has_shape::<General>(&self.config.shape, json, notes.keys))
     }
 
-    pub(crate) fn task<'a>(&'a self, reply: &'a str, references: &'a [&'a str]) -> Task<'a> {
-        Task { policy: self, reply, repairs: self.settings.repair, references }
+    /// A rejection that knows what this policy wants, for [`Rejection::feedback`].
+    pub fn reject(&self, reason: Reason) -> Rejection {
+        self.config.reject(reason)
     }
 
-    fn judge<'a>(&self, reply: &'a str, repairs: Repairs, references: &[&str]) -> Verdict<'a> {
-        let task = Task { policy: self, reply, repairs, references };
-        if !self.is_plain || reply.len() > self.settings.max_bytes {
-            self.judge_in_full(&task, reply)
-        } else if self.shape.keys.is_empty() {
-            self.scan::<false, true>(&task, reply)
+    /// Picks the scan that is compiled for this policy.
+    fn verdict<'a>(&self, reply: &'a str, repairs: Repairs, references: &[&str]) -> Verdict<'a> {
+        let task = Task { config: &self.config, reply, repairs, references };
+        if !self.config.is_simple || reply.len() > self.max_bytes() {
+            self.general_verdict(&task, reply)
+        } else if self.config.shape.keys.is_empty() {
+            decide::<Keyless>(&task, reply)
         } else {
-            self.scan::<true, true>(&task, reply)
+            decide::<Keyed>(&task, reply)
         }
     }
 
     #[inline(never)]
-    fn judge_in_full<'a>(&self, task: &Task, reply: &'a str) -> Verdict<'a> {
-        task.on_visible(|task| match &self.chooser {
-            Some(chooser) => self.judge_choice(task, reply, chooser),
-            None => self.scan::<true, false>(task, reply),
+    fn general_verdict<'a>(&self, task: &Task, reply: &'a str) -> Verdict<'a> {
+        on_visible(task, |task| {
+            let span = match (&self.chooser, baseline(self.config.settings.scanner)) {
+                (None, None) => return decide::<General>(task, reply),
+                _ if task.is_empty() => return Err(self.reject(Reason::Empty)),
+                (Some(chooser), _) => chooser.0.choose(task.reply, self)?,
+                (None, Some(scanner)) => scanner(task.reply, &self.config)?,
+            };
+            check_span(task, reply, span)
         })
     }
+}
 
-    #[inline(always)]
-    pub(crate) fn scan<'a, const KEYED: bool, const PLAIN: bool>(
-        &self,
-        task: &Task,
-        reply: &'a str,
-    ) -> Verdict<'a> {
-        jsift_lexer::scan(
-            task.reply.as_bytes(),
-            &self.lexing,
-            #[inline(always)]
-            || Pass::<KEYED, PLAIN>::new(task, None),
-            #[inline(always)]
-            |pass| pass.verdict(reply),
-        )
-    }
+/// A way to find the answer in a reply, in place of the policy's own.
+///
+/// The policy then checks that the chosen bytes are valid JSON of its shape, and applies its
+/// repairs and gates. A function with the signature of [`Self::choose`] is a chooser.
+///
+/// ```
+/// use std::ops::Range;
+/// use jsift_lexer::Kind;
+/// use jsift_policy::{Policy, Reason, Rejection};
+///
+/// fn after_verdict(reply: &str, policy: &Policy) -> Result<Range<usize>, Rejection> {
+///     let mut values = policy.spans(reply).filter(|span| span.kind == Kind::Value);
+///     let chosen = values.find(|span| reply[..span.start].ends_with("VERDICT: "));
+///     chosen.map(|span| span.range()).ok_or(Rejection::new(Reason::NoMatch))
+/// }
+///
+/// let policy = Policy::builder().chooser(after_verdict).build()?;
+/// assert_eq!(policy.decide("[1, 2] VERDICT: [3, 4]")?.as_str(), "[3, 4]");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub trait Chooser: Send + Sync {
+    /// The bytes of the answer. [`Policy::spans`] and [`Policy::has_shape`] help to find them.
+    ///
+    /// # Errors
+    /// Why there is none.
+    fn choose(&self, reply: &str, policy: &Policy) -> Result<Range<usize>, Rejection>;
+}
 
-    /// A pass that spares nothing, and keeps every finding.
-    pub(crate) fn examine(&self, task: &Task) -> Judge {
-        let mut pass = Pass::<true, false>::new(task, Some(Judge::keeping_findings()));
-        Lexer::new(self.lexing).run(task.reply.as_bytes(), Input::Complete, &mut pass);
-        pass.judge.unwrap_or_default()
-    }
-
-    /// Every finding, unless something broken or cut off stands against them all.
-    pub(crate) fn findings(&self, task: &Task) -> Result<Vec<Finding>, Rejection> {
-        let judge = self.examine(task);
-        if judge.tally.is_doomed(self) {
-            return Err(judge.tally.rejection(task));
-        }
-        Ok(judge.findings.unwrap_or_default())
-    }
-
-    #[cold]
-    fn judge_choice<'a>(
-        &self,
-        task: &Task,
-        reply: &'a str,
-        chooser: &SharedChooser,
-    ) -> Verdict<'a> {
-        if crate::tally::is_blank(reply) {
-            return Err(self.reject(Reason::Empty));
-        }
-        let span = chooser.0.choose(task.reply, self)?;
-        let written = reply.get(span.clone()).ok_or_else(|| self.reject(Reason::Malformed))?;
-        let (seen, notes, rewritten) = match Inspector::of(self, written.as_bytes()) {
-            Ok(seen) => (seen, seen.notes.moved_by(span.start), None),
-            Err(fault) => {
-                match repair::container(&reply[..span.end], span.start, task.repairs, self) {
-                    Ok(Mended { rewritten, seen, end }) if end == span.end => {
-                        (seen, seen.notes, Some(Box::new(rewritten)))
-                    }
-                    _ => return Err(self.reject(fault.kind.into()).at(span.start + fault.at)),
-                }
-            }
-        };
-        let json = rewritten.as_ref().map_or(written, |rewritten| &rewritten.json);
-        if !self.shape.is_met(json.as_bytes(), seen.keys) {
-            return Err(self.reject(Reason::NoMatch).at(span.start));
-        }
-        task.answer(reply, &mut Candidate::new(span, Role::Candidate, notes, rewritten))
-    }
-
-    #[cold]
-    pub(crate) fn too_large(&self) -> Rejection {
-        self.reject(Reason::TooLarge).at(self.settings.max_bytes)
-    }
-
-    /// A rejection that knows what this policy wants, for [`Rejection::feedback`].
-    #[inline(always)]
-    pub fn reject(&self, reason: Reason) -> Rejection {
-        Rejection::wanting(&self.shape.wanted, reason, None, None)
+impl<F: Fn(&str, &Policy) -> Result<Range<usize>, Rejection> + Send + Sync> Chooser for F {
+    fn choose(&self, reply: &str, policy: &Policy) -> Result<Range<usize>, Rejection> {
+        self(reply, policy)
     }
 }
 
-/// The values outside reasoning.
-pub(crate) fn standing_values(findings: &[Finding]) -> Vec<Finding> {
-    let (mut values, mut doubted) = (Vec::new(), 0);
-    for finding in findings {
-        match finding.role {
-            Role::Candidate | Role::Doubtful | Role::Other => values.push(finding.clone()),
-            Role::VoidingCloser => (values, doubted) = (Vec::new(), 0),
-            Role::StrayCloser | Role::Divider => doubted = values.len(),
-            _ => {}
-        }
-    }
-    values[..doubted].iter_mut().for_each(|finding| finding.value.doubtful = true);
-    values
-}
+#[derive(Clone)]
+pub(crate) struct SharedChooser(pub Arc<dyn Chooser>);
 
-impl Default for Policy {
-    fn default() -> Self {
-        Self::builder().build().expect("the default settings are valid")
+impl fmt::Debug for SharedChooser {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Chooser")
     }
 }

@@ -6,12 +6,20 @@ use std::sync::LazyLock;
 use jsift_lexer::Tag;
 use jsift_tree::{Index, Node, Type, write_one_line, write_string};
 
-use super::markup::Calls;
+use super::markup::{Calls, check_markup};
 use super::members::resembles_call;
-use crate::judge::{Finding, Task};
-use crate::policy::standing_values;
-use crate::reader::Role;
-use crate::{Answer, Policy, Reason, Rejection};
+use crate::check::chosen::check_chosen;
+use crate::config::mode::General;
+use crate::decide::findings::Finding;
+use crate::decide::hidden::on_visible;
+use crate::decide::later_answer::check_later_answers;
+use crate::decide::role::Role;
+use crate::decide::rules::{all_findings, decide};
+use crate::policy::Policy;
+use crate::task::Task;
+use crate::verdict::answer::Answer;
+use crate::verdict::reason::Reason;
+use crate::verdict::rejection::Rejection;
 
 static TOOL_CALL: LazyLock<Policy> =
     LazyLock::new(|| Policy::preset("tool-call").expect("the preset is valid"));
@@ -131,7 +139,7 @@ impl Policy {
     /// If there is no call, or any is wrong or may be missing.
     pub fn parse_actions(&self, reply: &str) -> Result<Vec<Action>, ActionError> {
         let mut error = None;
-        let actions = self.task(reply, &[]).on_visible(|task| {
+        let actions = on_visible(&Task::new(&self.config, reply, &[]), |task| {
             self.visible_actions(task, reply).map_err(|it| error.insert(it).rejection.clone())
         });
         match actions {
@@ -145,25 +153,25 @@ impl Policy {
 
     fn visible_actions(&self, task: &Task, reply: &str) -> Result<Vec<Action>, ActionError> {
         let fail = |rejection| ActionError::new(rejection, reply);
-        let findings = self.findings(task).map_err(fail)?;
-        let mut calls = standing_values(&findings);
-        calls.retain(|Finding { role, value }| {
-            *role != Role::Other || resembles_call(self, value.json(task.reply).as_bytes())
-        });
-        let mut actions = Vec::new();
-        for Finding { role, value } in &calls {
-            if value.doubtful {
+        let findings = all_findings(task).map_err(fail)?;
+        let (mut calls, mut actions) = (Vec::new(), Vec::new());
+        for Finding { role, value } in findings.values() {
+            let json = value.json(task.reply);
+            if *role == Role::Other && !resembles_call(task.config, json.as_bytes()) {
+                continue;
+            } else if value.doubtful {
                 return Err(fail(self.reject(Reason::Ambiguous).at(value.span.start)));
             } else if *role == Role::Other {
-                self.add_listed_calls(value.json(task.reply), value.span.start, &mut actions)?;
+                self.add_listed_calls(json, value.span.start, &mut actions)?;
             } else {
-                let answer = task.answer(reply, &mut value.clone());
+                let answer = check_chosen::<General>(task, reply, &mut value.clone());
                 actions.push(answer.and_then(|answer| self.action(&answer)).map_err(fail)?);
             }
+            calls.push(value.clone());
         }
-        if !actions.is_empty() && self.settings.context {
-            task.check_afterwords(&calls).map_err(fail)?;
-            task.check_markup(&findings, Calls::Several).map_err(fail)?;
+        if !actions.is_empty() && task.config.settings.context {
+            check_later_answers(task, &calls).map_err(fail)?;
+            check_markup(task, &findings, Calls::Several).map_err(fail)?;
         }
         Ok(actions)
     }
@@ -185,10 +193,9 @@ impl Policy {
             if call.kind() != Type::Object {
                 return Err(fail("not_object", Reason::NoMatch));
             }
-            let task = self.task(call.json(), &[]);
-            let action = self
-                .scan::<true, false>(&task, call.json())
-                .and_then(|answer| self.action(&answer));
+            let task = Task::new(&self.config, call.json(), &[]);
+            let action =
+                decide::<General>(&task, call.json()).and_then(|answer| self.action(&answer));
             actions.push(action.map_err(|rejection| {
                 let ActionError { code, rejection } = ActionError::new(rejection, call.json());
                 ActionError { code, rejection: rejection.about(start) }

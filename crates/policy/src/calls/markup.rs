@@ -8,10 +8,15 @@ use jsift_lexer::{Style, Tag};
 use jsift_tree::{Index, Node, Type};
 
 use super::members::{is_only_named, resembles_call};
-use crate::context::{trim_end, trim_start};
-use crate::judge::{Finding, Task};
-use crate::mention::resembles_answer;
-use crate::{Reason, Rejection, Role};
+use crate::decide::findings::{Finding, Findings};
+use crate::decide::keys::resembles_answer;
+use crate::decide::role::Role;
+use crate::task::Task;
+use crate::text::{
+    first_line, is_one_of, opens_code_span, starts_line_or_follows_tag, trim_end, trim_start,
+};
+use crate::verdict::reason::Reason;
+use crate::verdict::rejection::Rejection;
 
 /// Words in the tags that wrap a call: `<tool_call>`, `[TOOL_CALLS]`, `<|python_tag|>`.
 const CALL_WORDS: [&str; 10] = [
@@ -60,71 +65,67 @@ struct Markup<'a> {
     has_call: bool,
 }
 
-impl Task<'_> {
-    /// Rejects a reply in which the calls that were found may not be all, or may be arguments.
-    pub fn check_markup(&self, findings: &[Finding], calls: Calls) -> Result<(), Rejection> {
-        let (policy, text) = (self.policy, self.reply.as_bytes());
-        let mut markup = Markup { text, ..Markup::default() };
-        let (mut from, mut only_named) = (0, None);
-        let reject = |reason, at| policy.reject(reason).about(at);
-        let unread =
-            |has_call, at| reject(if has_call { Reason::Ambiguous } else { Reason::NoMatch }, at);
-        let voided = findings.iter().rposition(|finding| finding.role == Role::VoidingCloser);
-        for Finding { role, value } in &findings[voided.unwrap_or(0)..] {
-            let (span, json) = (value.span.clone(), value.json(self.reply));
-            let is_call = match role {
-                Role::VoidingCloser => {
-                    from = span.end;
-                    continue;
-                }
-                Role::Candidate | Role::Doubtful => true,
-                Role::Other if !resembles_call(policy, json.as_bytes()) => false,
-                Role::Other if calls == Calls::Several => true,
-                Role::Other => return Err(reject(Reason::Ambiguous, span.start)),
-                Role::Prose
-                    if json.starts_with('"')
-                        && resembles_answer(&policy.shape, json.as_bytes()) =>
-                {
-                    return Err(reject(Reason::Ambiguous, span.start));
-                }
-                Role::Reasoning { .. } => false,
-                _ => continue,
-            };
-            let prose = std::mem::replace(&mut from, span.end)..span.start;
-            markup.read(prose.clone()).map_err(|at| unread(markup.has_call, at))?;
-            if matches!(role, Role::Reasoning { .. }) {
-                continue;
+/// Rejects a reply in which the calls that were found may not be all, or may be arguments.
+pub(crate) fn check_markup(
+    task: &Task,
+    findings: &Findings,
+    calls: Calls,
+) -> Result<(), Rejection> {
+    let (config, text) = (task.config, task.reply.as_bytes());
+    let mut markup = Markup { text, ..Markup::default() };
+    let (mut from, mut only_named) = (findings.void_end, None);
+    let reject = |reason, at| config.reject(reason).about(at);
+    let unread =
+        |has_call, at| reject(if has_call { Reason::Ambiguous } else { Reason::NoMatch }, at);
+    for Finding { role, value } in findings.live() {
+        let (span, json) = (value.span.clone(), value.json(task.reply));
+        let is_call = match role {
+            Role::Candidate | Role::Doubtful => true,
+            Role::Other if !resembles_call(config, json.as_bytes()) => false,
+            Role::Other if calls == Calls::Several => true,
+            Role::Other => return Err(reject(Reason::Ambiguous, span.start)),
+            Role::Prose
+                if json.starts_with('"') && resembles_answer(&config.shape, json.as_bytes()) =>
+            {
+                return Err(reject(Reason::Ambiguous, span.start));
             }
-            let lead = Lead::of(&text[prose]);
-            if !is_call {
-                // Behind a call, any object may be the arguments of the next.
-                if (markup.has_call && json.starts_with('{'))
-                    || markup.call_due.is_some()
-                    || markup.is_wrapped
-                    || lead.is_some_and(|it| it.is_certain())
-                {
-                    return Err(unread(markup.has_call, span.start));
-                }
-                markup.has_words = true;
-                continue;
-            }
-            let mut index = Index::default();
-            let root = index.parse(json).map_err(|_| policy.reject(Reason::TooLarge))?;
-            if !markup.elements.is_empty() || lead.is_some_and(|lead| !lead.names(root)) {
+            Role::Reasoning { .. } => false,
+            _ => continue,
+        };
+        let prose = std::mem::replace(&mut from, span.end)..span.start;
+        markup.read(prose.clone()).map_err(|at| unread(markup.has_call, at))?;
+        if matches!(role, Role::Reasoning { .. }) {
+            continue;
+        }
+        let lead = Lead::of(&text[prose]);
+        if !is_call {
+            // Behind a call, any object may be the arguments of the next.
+            if (markup.has_call && json.starts_with('{'))
+                || markup.call_due.is_some()
+                || markup.is_wrapped
+                || lead.is_some_and(|it| it.is_certain())
+            {
                 return Err(unread(markup.has_call, span.start));
             }
-            let mut objects = root.elements().chain([root]).filter(|it| it.kind() == Type::Object);
-            if !markup.is_wrapped && objects.any(|call| is_only_named(policy, call)) {
-                only_named.get_or_insert(span.start);
-            }
-            (markup.call_due, markup.has_call) = (None, true);
+            markup.has_words = true;
+            continue;
         }
-        markup.read(from..text.len()).map_err(|at| unread(markup.has_call, at))?;
-        match (markup.call_due, only_named) {
-            (Some(_), _) => Err(policy.reject(Reason::Truncated).at(text.len())),
-            (None, Some(at)) if markup.has_words => Err(reject(Reason::NoMatch, at)),
-            _ => Ok(()),
+        let mut index = Index::default();
+        let root = index.parse(json).map_err(|_| config.reject(Reason::TooLarge))?;
+        if !markup.elements.is_empty() || lead.is_some_and(|lead| !lead.names(root)) {
+            return Err(unread(markup.has_call, span.start));
         }
+        let mut objects = root.elements().chain([root]).filter(|it| it.kind() == Type::Object);
+        if !markup.is_wrapped && objects.any(|call| is_only_named(config, call)) {
+            only_named.get_or_insert(span.start);
+        }
+        (markup.call_due, markup.has_call) = (None, true);
+    }
+    markup.read(from..text.len()).map_err(|at| unread(markup.has_call, at))?;
+    match (markup.call_due, only_named) {
+        (Some(_), _) => Err(config.reject(Reason::Truncated).at(text.len())),
+        (None, Some(at)) if markup.has_words => Err(reject(Reason::NoMatch, at)),
+        _ => Ok(()),
     }
 }
 
@@ -170,7 +171,7 @@ impl<'a> Markup<'a> {
         let is_about_calls = tag.mentions(&CALL_WORDS);
         let starts_element = || {
             let lead = trim_end(line::before(self.text, at), is_blank);
-            lead.last().is_none_or(|&byte| is_break(byte) || byte == b'>')
+            starts_line_or_follows_tag(lead)
         };
         let is_part = if is_about_calls {
             tag.has_attributes || tag.mentions(&PART_WORDS) || tag.mentions(&["sep"])
@@ -200,7 +201,7 @@ impl<'a> Markup<'a> {
 
 /// True for a tag in a code span or between two words: the model only speaks of it.
 fn is_mention(before: &[u8], after: &[u8]) -> bool {
-    (before.ends_with(b"`") && !before.ends_with(b"``"))
+    opens_code_span(before)
         || matches!((before, after), ([.., b'a'..=b'z', b' '], [b' ', b'a'..=b'z', ..]))
 }
 
@@ -208,9 +209,7 @@ fn is_mention(before: &[u8], after: &[u8]) -> bool {
 fn ends_in_label(lead: &[u8]) -> bool {
     let line = &lead[trim_end(lead, |byte| !is_break(byte)).len()..];
     let mut words = line.rsplit(|byte| !byte.is_ascii_alphabetic()).filter(|word| !word.is_empty());
-    let is_label =
-        |word: &[u8]| ARGUMENT_LABELS.iter().any(|it| word.eq_ignore_ascii_case(it.as_bytes()));
-    words.next().is_some_and(is_label) && words.count() <= 1
+    words.next().is_some_and(|word| is_one_of(word, &ARGUMENT_LABELS)) && words.count() <= 1
 }
 
 fn in_name(byte: u8) -> bool {
@@ -237,7 +236,7 @@ fn starts_call(before: &[u8], rest: &[u8], is_last: bool) -> bool {
         return !is_role && behind_name(name).is_some_and(is_header);
     }
     let margin = trim_end(before, |byte| is_blank(byte) || b"[*".contains(&byte));
-    if !margin.last().is_none_or(|&byte| is_break(byte) || byte == b'>') {
+    if !starts_line_or_follows_tag(margin) {
         return false;
     }
     if let Some(action) = rest.strip_prefix(b"Action:") {
@@ -248,7 +247,7 @@ fn starts_call(before: &[u8], rest: &[u8], is_last: bool) -> bool {
             && matches!(trim_start(after, is_blank), [] | [b'\n' | b'\r' | b'(' | b'[', ..]);
     }
     let Some(after) = behind_name(rest) else { return false };
-    let line = &after[..after.iter().position(|&byte| is_break(byte)).unwrap_or(after.len())];
+    let line = first_line(after);
     rest.starts_with(b"Action Input:")
         || (rest.starts_with(b"call:") && matches!(after, [] | [b'{', ..]))
         || matches!(line.trim_ascii_end(), [b'(', .., b')' | b']'] | [b'('])
@@ -295,7 +294,7 @@ impl<'a> Lead<'a> {
             return Some(Self::Label);
         }
         let is_glued = prose.ends_with(word);
-        let is_alone = rest.last().is_none_or(|&byte| is_break(byte) || byte == b'>')
+        let is_alone = starts_line_or_follows_tag(rest)
             && (word.contains(&b'_') || word.first().is_some_and(u8::is_ascii_lowercase));
         let is_alone = is_alone || rest.ends_with(b"Action: ");
         let is_name = word.last().is_some_and(|&byte| is_word(byte))

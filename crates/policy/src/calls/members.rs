@@ -2,7 +2,8 @@
 
 use jsift_tree::{Index, Node, Type};
 
-use crate::{Policy, Reason};
+use crate::config::compiled::Config;
+use crate::verdict::reason::Reason;
 
 /// Members that describe a call only beside its arguments. Without those, they may be arguments.
 const ENVELOPE: [&str; 4] = ["id", "call_id", "tool_call_id", "type"];
@@ -21,11 +22,11 @@ const CALL_KEYS: [&str; 9] = [
 ];
 
 /// Why `call` cannot be reduced to its tool and its arguments, if it cannot.
-pub(crate) fn check_members(policy: &Policy, call: Node, args: Option<Node>) -> Result<(), Reason> {
+pub(crate) fn check_members(config: &Config, call: Node, args: Option<Node>) -> Result<(), Reason> {
     let has_args = args.is_some_and(|args| args.json() != "{}");
     let is_lost = |(key, value): (Node, Node)| match value.as_str() {
-        _ if policy.shape.keys.iter().any(|known| key.is(&known.name)) => false,
-        _ if !policy.settings.droppable.iter().any(|known| key.is(known)) => true,
+        _ if config.shape.keys.iter().any(|known| key.is(&known.name)) => false,
+        _ if !config.settings.droppable.iter().any(|known| key.is(known)) => true,
         _ if !ENVELOPE.iter().any(|known| key.is(known)) => false,
         _ if args.is_none() => true,
         Some(kind) if key.is("type") => !["function", "tool"].iter().any(|it| kind.contains(it)),
@@ -61,13 +62,13 @@ fn is_type_name(kind: Node) -> bool {
 }
 
 /// True if a value without a call's shape may be, or hold, a call in another form.
-pub(crate) fn resembles_call(policy: &Policy, json: &[u8]) -> bool {
+pub(crate) fn resembles_call(config: &Config, json: &[u8]) -> bool {
     let mut index = Index::default();
     let Some(root) = str::from_utf8(json).ok().and_then(|json| index.parse(json).ok()) else {
         return true;
     };
     let has_any_key =
-        |node: Node| policy.shape.keys.iter().any(|key| node.get(&key.name).is_some());
+        |node: Node| config.shape.keys.iter().any(|key| node.get(&key.name).is_some());
     if has_any_key(root) || root.elements().any(has_any_key) {
         return true;
     }
@@ -83,6 +84,6 @@ pub(crate) fn resembles_call(policy: &Policy, json: &[u8]) -> bool {
 }
 
 /// True if `call` has nothing but `name` to show that it is one, as much data has too.
-pub(super) fn is_only_named(policy: &Policy, call: Node) -> bool {
-    policy.shape.keys.iter().all(|key| key.name == "name" || call.get(&key.name).is_none())
+pub(super) fn is_only_named(config: &Config, call: Node) -> bool {
+    config.shape.keys.iter().all(|key| key.name == "name" || call.get(&key.name).is_none())
 }

@@ -167,3 +167,17 @@ impl<'de> Deserialize<'de> for Repairs {
         deserializer.deserialize_any(AllOrList)
     }
 }
+
+/// JSON that is not the reply's own bytes, and the repairs that made it.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub(crate) struct Rewritten {
+    pub json: String,
+    pub repairs: Vec<Repair>,
+}
+
+/// Leaves out the text, so that a log or a panic cannot leak it.
+impl fmt::Debug for Rewritten {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Rewritten").field("repairs", &self.repairs).finish_non_exhaustive()
+    }
+}

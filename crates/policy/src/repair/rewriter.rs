@@ -1,19 +1,15 @@
-//! Rewrites a container token by token. The lexer, not this, judges whether the result is JSON.
+//! A container that is being rewritten: where the reading stands, and what has been written.
 
-use jsift_lexer::line::{is_space, is_word};
 use jsift_lexer::{Fault, FaultKind, Vectors};
-use memchr::{memchr2, memmem};
 
-use super::comments::{self, Place};
-use super::lookahead::{Lookahead, has_line_break};
-use super::strings::Quote;
-use super::{Repair, RepairKind, Repairs, Rewritten};
-use crate::Policy;
+use super::lookahead::Lookahead;
+use super::names::{Repair, RepairKind, Repairs, Rewritten};
+use crate::config::compiled::Config;
 
 pub(super) type Step = Result<(), Fault>;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Level {
+pub(super) enum Level {
     Array,
     Object,
     DoubledObject,
@@ -21,7 +17,7 @@ enum Level {
 
 /// The kind of the latest token.
 #[derive(Clone, Copy, PartialEq)]
-enum Last {
+pub(super) enum Last {
     Opener,
     Comma,
     Colon,
@@ -29,7 +25,7 @@ enum Last {
 }
 
 pub(super) struct Rewriter<'a> {
-    reply: &'a str,
+    pub reply: &'a str,
     pub text: &'a [u8],
     pub at: usize,
     /// The text before this is in `out`. Stretches that need no repair are copied in one piece.
@@ -41,17 +37,17 @@ pub(super) struct Rewriter<'a> {
     pub allowed: Repairs,
     /// False if the policy lets a backslash be lost.
     pub checks_backslashes: bool,
-    levels: Vec<Level>,
-    max_depth: usize,
-    last: Last,
+    pub levels: Vec<Level>,
+    pub max_depth: usize,
+    pub last: Last,
     /// Where the latest token ended.
-    last_end: usize,
+    pub last_end: usize,
     /// The latest run of comments and white space ends here.
-    comments_end: usize,
+    pub comments_end: usize,
 }
 
 impl<'a> Rewriter<'a> {
-    pub fn new(reply: &'a str, start: usize, allowed: Repairs, policy: &Policy) -> Self {
+    pub fn new(reply: &'a str, start: usize, allowed: Repairs, config: &Config) -> Self {
         // Room for a typical answer at once, but not for all of a long reply at each bracket.
         let room = (reply.len() - start).min(4096);
         Self {
@@ -62,11 +58,11 @@ impl<'a> Rewriter<'a> {
             ahead: Lookahead::new(reply.as_bytes()),
             out: Vec::with_capacity(room + room / 4),
             repairs: Vec::with_capacity(room / 16),
-            vectors: policy.lexing.vectors,
+            vectors: config.lexing.vectors,
             allowed,
-            checks_backslashes: policy.settings.latex_check,
+            checks_backslashes: config.settings.latex_check,
             levels: Vec::new(),
-            max_depth: policy.lexing.max_depth,
+            max_depth: config.lexing.max_depth,
             last: Last::Colon,
             last_end: start,
             comments_end: start,
@@ -82,34 +78,7 @@ impl<'a> Rewriter<'a> {
         (Rewritten { json, repairs: self.repairs }, self.at)
     }
 
-    /// Reads to the container's end.
-    pub fn run(&mut self) -> Step {
-        loop {
-            match *self.text.get(self.at).ok_or_else(|| self.cut_off())? {
-                byte if is_space(byte) => self.at += 1,
-                b'/' | b'#' => self.comment()?,
-                b',' => self.comma()?,
-                b':' => self.pass(1, Last::Colon),
-                b'}' | b']' => {
-                    self.closer()?;
-                    if self.levels.is_empty() {
-                        return Ok(());
-                    }
-                }
-                _ if self.last == Last::Item => self.missing_comma()?,
-                b'{' | b'[' => self.opener()?,
-                _ => {
-                    match Quote::opening(&self.text[self.at..]) {
-                        Some(quote) => self.string(quote)?,
-                        None => self.word()?,
-                    }
-                    self.pass(0, Last::Item);
-                }
-            }
-        }
-    }
-
-    fn pass(&mut self, len: usize, token: Last) {
+    pub fn pass(&mut self, len: usize, token: Last) {
         self.at += len;
         (self.last, self.last_end) = (token, self.at);
     }
@@ -154,158 +123,5 @@ impl<'a> Rewriter<'a> {
 
     pub fn cut_off(&self) -> Fault {
         Fault { kind: FaultKind::Truncated, at: self.text.len() }
-    }
-
-    fn opener(&mut self) -> Step {
-        if self.levels.len() == self.max_depth {
-            return Err(Fault { kind: FaultKind::TooDeep, at: self.at });
-        }
-        let level = match self.text[self.at..] {
-            [b'{', b'{', ..] => {
-                self.note(RepairKind::DoubledBraces)?;
-                self.replace(1);
-                Level::DoubledObject
-            }
-            [b'{', ..] => Level::Object,
-            _ => Level::Array,
-        };
-        self.levels.push(level);
-        self.pass(1, Last::Opener);
-        Ok(())
-    }
-
-    fn closer(&mut self) -> Step {
-        if self.levels.pop() == Some(Level::DoubledObject) {
-            match self.text[self.at..] {
-                [b'}', b'}', ..] => self.replace(1),
-                [b'}'] => return Err(self.cut_off()),
-                _ => return Err(self.malformed()),
-            };
-        }
-        self.pass(1, Last::Item);
-        Ok(())
-    }
-
-    fn comma(&mut self) -> Step {
-        if self.last != Last::Item {
-            return Err(self.malformed());
-        }
-        let next = self.next_token(self.at + 1);
-        if matches!(self.text.get(next), Some(b'}' | b']')) {
-            self.note(RepairKind::TrailingCommas)?;
-            self.replace(1);
-            self.pass(0, Last::Comma);
-        } else {
-            self.pass(1, Last::Comma);
-        }
-        Ok(())
-    }
-
-    /// Adds the comma before a member, or a list's next object, that starts a line. Two strings in
-    /// a list may be one, as in Python.
-    fn missing_comma(&mut self) -> Step {
-        let starts_item = if self.in_list() {
-            self.text[self.last_end - 1] == b'}' && self.text[self.at] == b'{'
-        } else {
-            self.ahead.is_member(self.at)
-        };
-        if !starts_item || !has_line_break(&self.text[self.last_end..self.at]) {
-            return Err(self.malformed());
-        }
-        self.note(RepairKind::MissingCommas)?;
-        let out = self.replace(0);
-        out.insert(out.trim_ascii_end().len(), b',');
-        self.pass(0, Last::Comma);
-        Ok(())
-    }
-
-    fn comment(&mut self) -> Step {
-        let end = self.comment_end(self.at).ok_or_else(|| self.malformed())?;
-        if end == self.text.len() && self.allowed.contains(RepairKind::Comments) {
-            return Err(self.cut_off());
-        }
-        if comments::is_part_of_value(&self.reply[self.at..end], self.place_of_comment(end)) {
-            return Err(self.malformed());
-        }
-        self.note(RepairKind::Comments)?;
-        // A space, so that the tokens on either side do not join.
-        self.replace(end - self.at).push(b' ');
-        Ok(())
-    }
-
-    fn place_of_comment(&mut self, end: usize) -> Place {
-        if end > self.comments_end {
-            self.comments_end = self.next_token(end);
-        }
-        let before = self.text[..self.at].trim_ascii_end();
-        let is_inline = self.text[self.at..].starts_with(b"/*")
-            && matches!(self.last, Last::Opener | Last::Comma)
-            && !has_line_break(&self.text[end..self.ahead.skip_space(end)]);
-        Place {
-            like_item: is_inline || has_line_break(&self.text[before.len()..self.at]),
-            in_list: self.in_list(),
-            is_last: matches!(self.text.get(self.comments_end), Some(b'}' | b']')),
-            is_first: self.last == Last::Opener,
-            after_digit: before.last().is_some_and(u8::is_ascii_digit),
-        }
-    }
-
-    /// The end of the comment at `at`, if one starts there or the text ends too soon to tell.
-    fn comment_end(&mut self, at: usize) -> Option<usize> {
-        let rest = &self.text[at..];
-        let len = match rest {
-            [b'/', b'*', inside @ ..] => memmem::find(inside, b"*/").map(|len| len + 4),
-            [b'/', b'/', ..] | [b'/'] | [b'#'] | [b'#', b' ', ..] => memchr2(b'\n', b'\r', rest),
-            _ => return None,
-        };
-        Some(self.ahead.reach(at + len.unwrap_or(rest.len())))
-    }
-
-    fn next_token(&mut self, mut at: usize) -> usize {
-        loop {
-            at = self.ahead.skip_space(at);
-            match self.comment_end(at) {
-                Some(end) => at = end,
-                None => return at,
-            }
-        }
-    }
-
-    /// A bare key, a literal or a number.
-    fn word(&mut self) -> Step {
-        let rest = &self.reply[self.at..];
-        let in_word = |c: char| {
-            c.is_alphanumeric() || u8::try_from(c).is_ok_and(is_word) || "$+-.".contains(c)
-        };
-        let word = &rest[..rest.find(|c| !in_word(c)).unwrap_or(rest.len())];
-        let literal = match word {
-            "" => return Err(self.malformed()),
-            _ if self.is_at_key() => {
-                self.note(RepairKind::BareKeys)?;
-                let next = self.next_token(self.at + word.len());
-                if self.text.get(next).is_some_and(|&next| next != b':') {
-                    return Err(self.malformed());
-                }
-                self.replace(word.len())
-                    .extend([b"\"", word.as_bytes(), b"\""].into_iter().flatten());
-                return Ok(());
-            }
-            "True" => "true",
-            "False" => "false",
-            "None" => "null",
-            _ if word == rest
-                && ["True", "False", "None"].iter().any(|whole| whole.starts_with(word)) =>
-            {
-                return Err(self.cut_off());
-            }
-            _ if word.starts_with(|first| matches!(first, '-' | '0'..='9' | 't' | 'f' | 'n')) => {
-                self.at += word.len();
-                return Ok(());
-            }
-            _ => return Err(self.malformed()),
-        };
-        self.note(RepairKind::PythonLiterals)?;
-        self.replace(word.len()).extend(literal.as_bytes());
-        Ok(())
     }
 }

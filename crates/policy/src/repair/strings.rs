@@ -2,32 +2,10 @@
 
 use jsift_lexer::{Fault, Vectors, string_stops};
 
-use super::RepairKind;
+use super::names::RepairKind;
+use super::quote::Quote;
 use super::rewriter::{Rewriter, Step};
-use crate::backslashes::{Backslashes, Notation, Reading};
-
-/// A way to delimit a string.
-#[derive(Clone, Copy)]
-pub(super) struct Quote {
-    closer: &'static [u8],
-    repair: Option<RepairKind>,
-}
-
-impl Quote {
-    /// The quote that starts `text`. Each closer is as long as its opener.
-    pub fn opening(text: &[u8]) -> Option<Self> {
-        let (closer, repair) = match text {
-            [b'"', ..] => ("\"", None),
-            [b'\'', ..] => ("'", Some(RepairKind::SingleQuotes)),
-            _ if text.starts_with("“".as_bytes()) || text.starts_with("”".as_bytes()) => {
-                ("”", Some(RepairKind::CurlyQuotes))
-            }
-            _ if text.starts_with("‘".as_bytes()) => ("’", Some(RepairKind::CurlyQuotes)),
-            _ => return None,
-        };
-        Some(Self { closer: closer.as_bytes(), repair })
-    }
-}
+use crate::check::backslashes::{Backslashes, Notation, Reading};
 
 /// The string that is being rewritten.
 struct Open<'a> {

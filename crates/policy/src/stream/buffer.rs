@@ -1,6 +1,6 @@
 //! Collects chunks of bytes as text.
 
-use crate::Reason;
+use crate::verdict::reason::Reason;
 
 #[derive(Default)]
 pub(super) struct Buffer {

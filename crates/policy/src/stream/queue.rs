@@ -1,26 +1,36 @@
-//! Holds each span back from the judge until the text that its reading depends on has come.
+//! Holds each span back from the scan until the text that its reading depends on has come.
 
 use std::collections::VecDeque;
 
 use jsift_lexer::{Input, Kind, Span, line};
 
-use crate::inspector::Inspector;
-use crate::judge::{Judge, Task};
-use crate::{Pick, Policy, Reason, Reasoning, Repairs, Repeats, repair};
+use crate::check::chosen::check_chosen;
+use crate::config::compiled::Config;
+use crate::config::mode::General;
+use crate::config::settings::{Pick, Repeats};
+use crate::decide::classify::ReasoningSoFar;
+use crate::decide::notes::Notes;
+use crate::decide::rules::first_objection;
+use crate::decide::scan::Scan;
+use crate::repair::apply::repair_container;
+use crate::repair::names::Repairs;
+use crate::task::Task;
+use crate::verdict::reason::Reason;
 
 /// More than any rule or repair looks past what it has read.
 const MARGIN: usize = line::REACH + 16;
 
 #[derive(Default)]
 pub(super) struct Queue {
-    pub judge: Judge,
-    spans: VecDeque<(Span, Inspector)>,
+    pub scan: Scan,
+    spans: VecDeque<(Span, Notes)>,
     /// Set while the last span waits for its repair, which decides where the lexer goes on. The
     /// repair is not tried again until the text is this long.
     repair_due_at: Option<usize>,
     /// Objects with the shape since reasoning ended. Each is a candidate or a fatal fragment.
     shaped_objects: usize,
-    has_seen_reasoning: bool,
+    /// Of the spans that the lexer has reported, which are ahead of those that are scanned.
+    pub reasoning: ReasoningSoFar,
     has_checked_candidate: bool,
 }
 
@@ -34,8 +44,8 @@ impl Queue {
         self.repair_due_at.is_some()
     }
 
-    pub fn push(&mut self, task: &Task, span: Span, seen: Inspector, is_shaped_object: bool) {
-        self.spans.push_back((span, seen));
+    pub fn push(&mut self, task: &Task, span: Span, notes: Notes, is_shaped_object: bool) {
+        self.spans.push_back((span, notes));
         if matches!(span.kind, Kind::Broken(_) | Kind::Quoted) && task.repairs != Repairs::NONE {
             self.repair_due_at = Some(0);
         }
@@ -43,35 +53,29 @@ impl Queue {
     }
 
     /// Notes a span of reasoning or a closer, and returns whether it voids all before it.
-    pub fn voids(&mut self, policy: &Policy, kind: Kind) -> bool {
-        let voids = kind == Kind::Closer { ends_prompted: true } && !self.is_past_reasoning(policy);
-        self.has_seen_reasoning |= voids || matches!(kind, Kind::Reasoning { .. });
+    pub fn voids(&mut self, config: &Config, kind: Kind) -> bool {
+        let voids = self.reasoning.voids(config, kind);
         if voids {
             self.shaped_objects = 0;
         }
         voids
     }
 
-    /// True once no closer can void anything.
-    pub fn is_past_reasoning(&self, policy: &Policy) -> bool {
-        self.has_seen_reasoning || policy.settings.reasoning != Reasoning::Auto
-    }
-
-    /// Judges the spans whose reading is final. Returns where the lexer goes on, if it was held up.
+    /// Scans the spans whose reading is final. Returns where the lexer goes on, if it was held up.
     #[inline]
-    pub fn judge_what_is_final(&mut self, task: &Task, input: Input) -> Option<usize> {
-        while let Some(&(span, ref seen)) = self.spans.front() {
+    pub fn scan_what_is_final(&mut self, task: &Task, input: Input) -> Option<usize> {
+        while let Some(&(span, ref notes)) = self.spans.front() {
             let needs_repair = self.spans.len() == 1 && self.holds_up_lexer();
             let has_context = span.end + MARGIN <= task.reply.len()
                 || !matches!(span.kind, Kind::Value | Kind::Divider);
-            let seen = *seen;
+            let notes = *notes;
             if input == Input::Growing
                 && !(if needs_repair { self.repair_is_final(task, span) } else { has_context })
             {
                 return None;
             }
             self.spans.pop_front();
-            let end = self.judge.see::<false>(task, span, &seen);
+            let end = self.scan.add::<General>(task, span, &notes);
             if needs_repair {
                 self.repair_due_at = None;
                 return Some(end);
@@ -86,9 +90,9 @@ impl Queue {
             return false;
         }
         let looked_to = match span.kind {
-            Kind::Broken(_) if self.judge.may_repair(task, span) => {
-                repair::container(task.reply, span.start, task.repairs, task.policy)
-                    .map_or_else(|failure| failure.looked_to, |mended| mended.end)
+            Kind::Broken(_) if self.scan.may_repair(task, span) => {
+                repair_container(task.reply, span.start, task.repairs, task.config)
+                    .map_or_else(|failure| failure.looked_to, |repaired| repaired.end)
             }
             _ => span.end,
         };
@@ -99,26 +103,26 @@ impl Queue {
 
     /// A reason for which the reply is rejected whatever follows, given that reasoning is past.
     pub fn certain_loss(&mut self, task: &Task) -> Option<Reason> {
-        let settings = &task.policy.settings;
+        let settings = &task.config.settings;
         let needs_one = settings.pick == Pick::Unique && settings.repeats == Repeats::Reject;
-        // Until the judge has come to the end of the reasoning, what it holds may be void.
-        let is_current = self.judge.reader.reasoned || settings.reasoning != Reasoning::Auto;
-        let tally = &self.judge.tally;
-        if is_current && (tally.has_fatal() || tally.has_rival()) {
-            return Some(tally.rejection(task).reason());
+        // Until the scan has come to the end of the reasoning, what it holds may be void.
+        let is_current = self.scan.classifier.reasoning.is_over(task.config);
+        let summary = &self.scan.summary;
+        if is_current && (summary.fatal.is_some() || summary.rival.is_some()) {
+            return Some(first_objection(task, summary).reason());
         }
-        if needs_one && self.shaped_objects > 1 && task.is_lost_when_broken() {
+        if needs_one && self.shaped_objects > 1 && task.config.rejects_broken_anywhere() {
             return Some(Reason::Ambiguous);
         }
-        let only = tally.candidate().filter(|held| {
+        let only = summary.candidate.as_ref().filter(|held| {
             is_current && needs_one && !held.is_fallback && !self.has_checked_candidate
         })?;
         self.has_checked_candidate = true;
         if only.doubtful {
             return Some(Reason::NoMatch);
         }
-        let reason = task.answer(task.reply, &mut only.clone()).err()?.reason();
+        let reason = check_chosen::<General>(task, task.reply, &mut only.clone()).err()?.reason();
         // The references are given only at the end.
-        (reason != Reason::NotAllowed || !task.policy.needs_references()).then_some(reason)
+        (reason != Reason::NotAllowed || settings.references.is_empty()).then_some(reason)
     }
 }

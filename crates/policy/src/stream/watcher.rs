@@ -3,15 +3,16 @@
 use jsift_lexer::{Kind, Observer, Sink, Span, Then, Token};
 use jsift_tree::Type;
 
-use super::Event;
+use super::event::Event;
 use super::queue::Queue;
-use crate::inspector::Inspector;
-use crate::judge::Task;
+use crate::config::mode::General;
+use crate::decide::notes::{NoteTaker, Notes, has_shape};
+use crate::task::Task;
 
 #[derive(Default)]
 pub(super) struct Watcher {
     pub events: Vec<Event>,
-    inspector: Inspector,
+    notes: Notes,
     open: Option<Open>,
 }
 
@@ -68,7 +69,7 @@ impl Open {
     }
 
     fn is_at_awaited_key(&self, task: &Task, text: &[u8]) -> bool {
-        let shape = &task.policy.shape;
+        let shape = &task.config.shape;
         let awaited = shape.keys.iter().position(|key| key.kind == Some(Type::Array));
         let found = shape.index_of(&text[self.latest_key + 1..]);
         awaited
@@ -91,20 +92,29 @@ pub(super) struct Watching<'a> {
     pub queue: &'a mut Queue,
 }
 
+impl Watching<'_> {
+    #[inline(always)]
+    fn take_notes(&mut self, take: impl FnOnce(&mut NoteTaker<General>)) {
+        let mut taker = NoteTaker::resuming(&self.task.config.shape, self.watcher.notes);
+        take(&mut taker);
+        self.watcher.notes = taker.notes;
+    }
+}
+
 impl Observer for Watching<'_> {
     const MEMBERS: bool = true;
     const WORD_ESCAPES: bool = true;
 
     fn begin(&mut self, text: &[u8], start: usize) {
         self.watcher.drop_open();
-        self.watcher.inspector.begin();
+        self.take_notes(|taker| taker.begin(text, start));
         let open = Open {
             start,
             depth: 1,
             awaited_depth: (text[start] == b'[').then_some(1),
             ..Open::default()
         };
-        self.watcher.open = self.task.policy.shape.container.admits(text[start]).then_some(open);
+        self.watcher.open = self.task.config.shape.container.admits(text[start]).then_some(open);
     }
 
     #[inline(always)]
@@ -115,12 +125,12 @@ impl Observer for Watching<'_> {
     }
 
     fn word_escape(&mut self, text: &[u8], at: usize) {
-        self.watcher.inspector.notes.add_word_escape(text, at);
+        self.take_notes(|taker| taker.word_escape(text, at));
     }
 
     #[inline(always)]
     fn member(&mut self, text: &[u8], key: usize, value: usize) {
-        self.watcher.inspector.member(&self.task.policy.shape, text, key, value);
+        self.take_notes(|taker| taker.member(text, key, value));
         if let Some(open) = &mut self.watcher.open {
             open.latest_key = key;
         }
@@ -129,20 +139,20 @@ impl Observer for Watching<'_> {
 
 impl Sink for Watching<'_> {
     fn span(&mut self, text: &[u8], span: Span) -> Then {
-        let (policy, watcher) = (self.task.policy, &mut *self.watcher);
-        let has_shape = span.kind == Kind::Value
-            && policy.shape.is_met(&text[span.range()], watcher.inspector.keys);
-        if has_shape {
-            // A member's first bytes may not have come when the inspector saw it.
-            watcher.inspector.notes.suspect_placeholder();
+        let (config, watcher) = (self.task.config, &mut *self.watcher);
+        let is_shaped = span.kind == Kind::Value
+            && has_shape::<General>(&config.shape, &text[span.range()], watcher.notes.keys);
+        if is_shaped {
+            // A member's first bytes may not have come when it was noted.
+            watcher.notes.flaws.suspect_placeholder();
             watcher.open = None;
             watcher.events.push(Event::Closed { span: span.range() });
         }
         watcher.drop_open();
-        if self.queue.voids(policy, span.kind) {
+        if self.queue.voids(config, span.kind) {
             watcher.events.push(Event::Voided);
         }
-        self.queue.push(self.task, span, watcher.inspector, has_shape && text[span.start] == b'{');
+        self.queue.push(self.task, span, watcher.notes, is_shaped && text[span.start] == b'{');
         if self.queue.holds_up_lexer() { Then::Stop } else { Then::Continue }
     }
 }

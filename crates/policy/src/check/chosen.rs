@@ -1,0 +1,178 @@
+//! The rows of the table of rules that judge the chosen value, in the manual's order.
+
+use std::ops::Range;
+
+use jsift_tree::{Index, Node, Pointer};
+
+use super::normalize::normalize;
+use super::placeholder::is_placeholder;
+use crate::check::backslashes::Lost;
+use crate::config::key::Key;
+use crate::config::mode::Mode;
+use crate::decide::candidate::Candidate;
+use crate::decide::notes::{Flaws, KeyFlaw, each_member};
+use crate::repair::apply::repair_container;
+use crate::repair::names::{Repair, RepairKind, Repairs, Rewritten};
+use crate::task::Task;
+use crate::verdict::answer::{Answer, Verdict};
+use crate::verdict::reason::Reason;
+use crate::verdict::rejection::Rejection;
+
+/// The verdict on `chosen`. `reply` is the task's own, with nothing hidden.
+#[inline(always)]
+pub(crate) fn check_chosen<'r, M: Mode>(
+    task: &Task,
+    reply: &'r str,
+    chosen: &mut Candidate,
+) -> Verdict<'r> {
+    let span = chosen.span.clone();
+    // A repair must not read on through hidden text.
+    if !M::IS_SIMPLE && task.config.hides && task.reply.get(span.clone()) != reply.get(span.clone())
+    {
+        return Err(task.config.reject(Reason::Malformed).at(span.start));
+    }
+    if chosen.flaws.is_empty() && chosen.rewritten.is_none() && !task.config.indexes_answer {
+        return Ok(Answer::new(reply, span, chosen.is_fallback));
+    }
+    run_checks(task, reply, chosen)
+}
+
+#[cold]
+fn run_checks<'r>(task: &Task, reply: &'r str, chosen: &mut Candidate) -> Verdict<'r> {
+    check_keys(task, chosen)?;
+    check_placeholders(task, chosen)?;
+    let mut answer = Answer::new(reply, chosen.span.clone(), chosen.is_fallback);
+    answer.rewritten = chosen.rewritten.take();
+    check_backslashes(task, reply, &mut answer, &chosen.flaws)?;
+    if task.config.indexes_answer {
+        let mut index = Index::default();
+        normalize(task, &mut answer, &mut index)?;
+        check_gates_and_select(task, &mut answer, &mut index)?;
+    }
+    Ok(answer)
+}
+
+/// `duplicate_key` and `wrong_type`.
+fn check_keys(task: &Task, chosen: &Candidate) -> Result<(), Rejection> {
+    // Normalising may yet decode a string, as `"arguments": "{…}"`, into the wanted type.
+    let may_decode =
+        task.config.settings.normalize && task.repairs.contains(RepairKind::EncodedString);
+    let counts = |flaw: &KeyFlaw| match flaw.reason {
+        Reason::DuplicateKey => true,
+        Reason::WrongType => !may_decode,
+        _ => false,
+    };
+    let Some(flaw) = chosen.flaws.key.filter(|flaw| counts(flaw) && !chosen.is_fallback) else {
+        return Ok(());
+    };
+    // Offsets in rewritten JSON mean nothing in the reply.
+    let at = if chosen.rewritten.is_none() { flaw.at } else { chosen.span.start };
+    let key = task.config.shape.main_key(flaw.key.into());
+    Err(Rejection::about_key(key, flaw.reason, chosen.span.start).at(at))
+}
+
+/// `placeholder`. The scan saw only a value's first bytes, which raise no more than a suspicion.
+fn check_placeholders(task: &Task, chosen: &Candidate) -> Result<(), Rejection> {
+    let is_suspect = chosen.flaws.key.is_some_and(|flaw| flaw.reason == Reason::Placeholder);
+    if !is_suspect || !task.config.settings.placeholder_check {
+        return Ok(());
+    }
+    let (shape, mut unfilled) = (&task.config.shape, None);
+    each_member(shape, chosen.json(task.reply).as_bytes(), |key, value| {
+        if shape.deciding_keys().any(|(index, name)| index == key && is_placeholder(value, name)) {
+            unfilled.get_or_insert(shape.main_key(key));
+        }
+    });
+    unfilled.map_or(Ok(()), |key| {
+        Err(Rejection::about_key(key, Reason::Placeholder, chosen.span.start))
+    })
+}
+
+/// `latex_escape` and `lost_backslash`, unless a repair keeps the backslashes.
+fn check_backslashes(
+    task: &Task,
+    reply: &str,
+    answer: &mut Answer,
+    flaws: &Flaws,
+) -> Result<(), Rejection> {
+    let (text, span) = match &answer.rewritten {
+        None => (reply, answer.span()),
+        Some(rewritten) => (&*rewritten.json, 0..rewritten.json.len()),
+    };
+    if let Some(mut lost) = flaws.lost_backslash(text.as_bytes(), span.clone()) {
+        if answer.rewritten.is_some() {
+            lost.at = answer.span().start;
+        }
+        answer.rewritten = keep_backslashes(task, text, span, answer, lost)?;
+    }
+    Ok(())
+}
+
+/// The answer's rewritten form, given that decoding it would lose a backslash.
+fn keep_backslashes(
+    task: &Task,
+    text: &str,
+    span: Range<usize>,
+    answer: &Answer,
+    lost: Lost,
+) -> Result<Option<Box<Rewritten>>, Rejection> {
+    match (with_backslashes(task, text, span.start), &answer.rewritten) {
+        (Some(kept), None) => Ok(Some(Box::new(kept))),
+        (Some(Rewritten { json, repairs }), Some(earlier)) => {
+            let later = repairs.iter().map(|&repair| Repair { offset: lost.at, ..repair });
+            let repairs = earlier.repairs.iter().copied().chain(later).collect();
+            Ok(Some(Box::new(Rewritten { json, repairs })))
+        }
+        (None, unchanged) if !task.config.settings.latex_check => Ok(unchanged.clone()),
+        (None, _) => Err(Rejection::wanting(
+            &task.config.shape.wanted,
+            lost.reason,
+            Some(lost.at),
+            Some(answer.span().start),
+        )),
+    }
+}
+
+/// The valid value at `start` with its backslashes kept, if the repairs allow it and leave no
+/// doubt.
+fn with_backslashes(task: &Task, text: &str, start: usize) -> Option<Rewritten> {
+    let kinds = [RepairKind::Latex, RepairKind::InvalidEscapes];
+    let allowed: Repairs = kinds.into_iter().filter(|&kind| task.repairs.contains(kind)).collect();
+    if allowed == Repairs::NONE {
+        return None;
+    }
+    let kept = repair_container(text, start, allowed, task.config).ok()?;
+    let json = kept.rewritten.json.as_bytes();
+    kept.notes.flaws.lost_backslash(json, 0..json.len()).is_none().then_some(kept.rewritten)
+}
+
+/// `invalid` and `not_allowed`, and then the part that `select` names.
+fn check_gates_and_select(
+    task: &Task,
+    answer: &mut Answer,
+    index: &mut Index,
+) -> Result<(), Rejection> {
+    let (config, start) = (task.config, answer.span().start);
+    if config.gates.is_empty() && config.select.is_none() {
+        return Ok(());
+    }
+    let root = index.parse(answer.as_str()).map_err(|_| config.reject(Reason::TooLarge))?;
+    config.gates.check(root, task.references).map_err(|failure| failure.into_rejection(start))?;
+    if let Some(pointer) = &config.select {
+        let reject =
+            |reason| Rejection::about_key(&Key::named(&pointer.to_string()), reason, start);
+        let part = select(root, pointer).map_err(reject)?.range();
+        answer.narrow(part);
+    }
+    Ok(())
+}
+
+/// The part at `pointer`, unless it is missing or a key on the way stands twice.
+fn select<'a>(root: Node<'a>, pointer: &Pointer) -> Result<Node<'a>, Reason> {
+    pointer.steps().iter().try_fold(root, |node, step| {
+        match node.members().filter(|(key, _)| key.is(step)).count() {
+            0 | 1 => node.child(step).ok_or(Reason::NoMatch),
+            _ => Err(Reason::DuplicateKey),
+        }
+    })
+}

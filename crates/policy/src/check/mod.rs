@@ -1,0 +1,10 @@
+//! Checks on the chosen value, and changes to it. None of them changes which value is chosen.
+//! `chosen` runs them in order.
+
+pub(crate) mod backslashes;
+pub(crate) mod chosen;
+pub(crate) mod gates;
+mod normalize;
+pub(crate) mod placeholder;
+#[cfg(feature = "schema")]
+mod schema;

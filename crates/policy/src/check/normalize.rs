@@ -1,0 +1,102 @@
+//! Aliases and `normalize`: the answer's members under their main names.
+
+use jsift_tree::{Index, Node, Type, write_string};
+
+use crate::calls::members::{check_members, has_clashing_keys};
+use crate::config::key::Key;
+use crate::config::shape::Member;
+use crate::repair::apply::{Repaired, decode_container};
+use crate::repair::names::Rewritten;
+use crate::task::Task;
+use crate::verdict::answer::Answer;
+use crate::verdict::reason::Reason;
+use crate::verdict::rejection::Rejection;
+
+/// Rejects aliases that disagree, and rebuilds the answer if the policy normalises.
+pub(super) fn normalize(
+    task: &Task,
+    answer: &mut Answer,
+    index: &mut Index,
+) -> Result<(), Rejection> {
+    let settings = &task.config.settings;
+    if answer.is_fallback() || (!settings.normalize && settings.aliases.is_empty()) {
+        return Ok(());
+    }
+    let object = index.parse(answer.as_str()).map_err(|_| task.config.reject(Reason::TooLarge))?;
+    let normal = main_members(task, object, answer.span().start)?;
+    if settings.normalize {
+        let rewritten = answer.rewritten.get_or_insert_default();
+        rewritten.json = normal.json;
+        rewritten.repairs.extend(normal.repairs);
+    }
+    Ok(())
+}
+
+/// The shape's members alone, by their main names.
+fn main_members(task: &Task, object: Node, start: usize) -> Result<Rewritten, Rejection> {
+    let (shape, settings) = (&task.config.shape, &task.config.settings);
+    let mut normal = Rewritten::default();
+    normal.json.reserve(object.json().len() + 16);
+    for Member { names, is_optional } in &shape.members {
+        let (names, key) = (&shape.keys[names.clone()], &shape.keys[names.start]);
+        let mut values = names.iter().filter_map(|name| object.get(&name.name));
+        let value = values.next();
+        if values.any(|other| Some(other) != value) {
+            return Err(Rejection::about_key(key, Reason::DuplicateKey, start));
+        }
+        let is_lost = |(name, _): (Node, Node)| {
+            !shape.keys.iter().any(|key| name.is(&key.name))
+                && !settings.droppable.iter().any(|key| name.is(key))
+        };
+        // Members that would be dropped may be what the missing one was meant to hold.
+        if value.is_none() && settings.normalize && (!is_optional || object.members().any(is_lost))
+        {
+            return Err(Rejection::about_key(key, Reason::NoMatch, start));
+        }
+        if task.config.reads_calls && *is_optional {
+            check_members(task.config, object, value)
+                .map_err(|reason| Rejection::about_key(key, reason, start))?;
+        }
+        normal.json.push(if normal.json.is_empty() { '{' } else { ',' });
+        write_string(&key.name, &mut normal.json);
+        normal.json.push(':');
+        match value {
+            None => normal.json.push_str(empty(key.kind)),
+            Some(value) if key.kind.is_none_or(|kind| kind == value.kind()) => {
+                normal.json.push_str(value.json())
+            }
+            Some(value) => {
+                let decoded = decode_member(task, value, key, start)
+                    .ok_or_else(|| Rejection::about_key(key, Reason::WrongType, start))?;
+                if task.config.reads_calls && repeats_a_key(&decoded.json) {
+                    return Err(Rejection::about_key(key, Reason::DuplicateKey, start));
+                }
+                normal.json.push_str(&decoded.json);
+                normal.repairs.extend(decoded.repairs);
+            }
+        }
+    }
+    normal.json.push('}');
+    Ok(normal)
+}
+
+/// The container of the key's type that a string holds, unless decoding it would lose a backslash.
+fn decode_member(task: &Task, value: Node, key: &Key, start: usize) -> Option<Rewritten> {
+    let Repaired { rewritten: decoded, notes, .. } =
+        value.escaped().and_then(|_| decode_container(value.json(), start, task.config))?;
+    let json = decoded.json.as_bytes();
+    let loses_backslash = notes.flaws.lost_backslash(json, 0..json.len()).is_some();
+    (key.kind == Some(Type::of(json[0])) && !loses_backslash).then_some(decoded)
+}
+
+fn repeats_a_key(json: &str) -> bool {
+    Index::default().parse(json).is_ok_and(has_clashing_keys)
+}
+
+fn empty(kind: Option<Type>) -> &'static str {
+    match kind {
+        Some(Type::Object) => "{}",
+        Some(Type::Array) => "[]",
+        _ => "null",
+    }
+}

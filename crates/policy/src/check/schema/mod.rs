@@ -1,0 +1,160 @@
+//! The JSON Schema gate. The `jsonschema` crate validates the answer's index in place.
+
+mod exact;
+mod instance;
+mod pattern;
+mod places;
+mod unions;
+
+use std::collections::HashSet;
+use std::sync::{Arc, OnceLock};
+
+use jsift_tree::{Decimal, Index, Node, Pointer, Type};
+use jsonschema::error::ValidationErrorKind;
+use jsonschema::{Retrieve, ValidationError, ValidationOptions, Validator};
+use serde_json::Value;
+
+use crate::config::error::PolicyError;
+use crate::verdict::reason::Reason;
+use crate::verdict::rejection::GateFailure;
+use instance::{Indexed, Instance};
+
+/// The validator recurses, so an answer that is any deeper is checked on a stack of its own.
+const SHALLOW: usize = 24;
+const STACK_PER_LEVEL: usize = 64 << 10;
+/// A longer bound is left out of a failure's rule.
+const LONGEST_BOUND: usize = 80;
+
+#[derive(Debug)]
+pub(crate) struct Schema {
+    /// The schema as its author wrote it.
+    written: Value,
+    /// The same with [exact] keywords.
+    source: Value,
+    /// Says whether an answer is valid.
+    judge: Validator<Indexed>,
+    /// Says where an answer is not. It has [guarded unions](unions), and waits for a first failure.
+    locator: OnceLock<Option<Validator<Indexed>>>,
+    /// The keys that the schema itself spells. Any other key on a path is the reply's text.
+    names: HashSet<String>,
+}
+
+impl Schema {
+    pub fn new(text: &str) -> Result<Self, PolicyError> {
+        let unusable = |cause: &dyn ToString| PolicyError::Schema(cause.to_string());
+        let written: Value = serde_json::from_str(text).map_err(|error| unusable(&error))?;
+        let mut index = Index::default();
+        let root = index.parse(text).map_err(|_| unusable(&"it is too large"))?;
+        let source = exact::with_exact_keywords(&written, root);
+        let members = root.values().flat_map(|(_, value)| value.members());
+        Ok(Self {
+            written,
+            judge: options().build(&source).map_err(|error| unusable(&error))?,
+            locator: OnceLock::new(),
+            names: members.map(|(key, _)| key.text().into_owned()).collect(),
+            source,
+        })
+    }
+
+    pub fn check(&self, answer: Node) -> Result<(), GateFailure> {
+        let depth = depth_if_plain(answer).map_err(failure)?;
+        if depth <= SHALLOW {
+            return self.validate(answer);
+        }
+        std::thread::scope(|scope| {
+            let thread = std::thread::Builder::new().stack_size(depth * STACK_PER_LEVEL);
+            let checking = thread
+                .spawn_scoped(scope, || self.validate(answer))
+                .map_err(|_| failure("nesting that there is memory to check"))?;
+            checking.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+
+    fn validate(&self, answer: Node) -> Result<(), GateFailure> {
+        if self.judge.is_valid(Instance::Value(answer)) {
+            return Ok(());
+        }
+        let locator = self.locator.get_or_init(|| {
+            let options = options().with_keyword("pattern", |_, bound, _| pattern::compile(bound));
+            options.build(&unions::guarded(&self.source)).ok()
+        });
+        Err(match locator.as_ref().map(|locator| locator.validate(Instance::Value(answer))) {
+            Some(Err(error)) => {
+                GateFailure { path: self.path(&error, answer), ..failure(&self.rule(&error)) }
+            }
+            _ => failure("schema"),
+        })
+    }
+
+    fn path(&self, error: &ValidationError, answer: Node) -> String {
+        let path: Pointer = error.instance_path().as_str().parse().unwrap_or_default();
+        let mut parent = Some(answer);
+        let mut steps = Vec::new();
+        for step in path.steps() {
+            let is_index = parent.is_some_and(|parent| parent.kind() == Type::Array);
+            steps.push(if is_index || self.names.contains(step) { step } else { "*" });
+            parent = parent.and_then(|parent| parent.child(step));
+        }
+        if let ValidationErrorKind::Required { property: Value::String(missing) } = error.kind() {
+            steps.push(missing);
+        }
+        steps.into_iter().collect::<Pointer>().to_string()
+    }
+
+    fn rule(&self, error: &ValidationError) -> String {
+        let (keyword, bound) = match error.kind() {
+            ValidationErrorKind::Required { .. } => return "required".to_owned(),
+            ValidationErrorKind::Custom { keyword, message } => {
+                (keyword.trim_start_matches(exact::PREFIX), Some(message.clone()))
+            }
+            kind => {
+                let (keyword, pointer) = unions::failed_union(kind)
+                    .unwrap_or((kind.keyword(), error.schema_path().as_str()));
+                (keyword, self.written.pointer(pointer).map(Value::to_string))
+            }
+        };
+        match bound {
+            Some(bound) if bound.len() <= LONGEST_BOUND => format!("{keyword}: {bound}"),
+            _ => keyword.to_owned(),
+        }
+    }
+}
+
+fn failure(rule: &str) -> GateFailure {
+    GateFailure { path: String::new(), rule: rule.to_owned(), reason: Reason::Invalid }
+}
+
+fn options() -> ValidationOptions<'static, Arc<dyn Retrieve>, Indexed> {
+    let options = jsonschema::options_for::<Indexed>().with_retriever(NoRetrieval);
+    exact::Rule::ALL.into_iter().fold(options, |options, rule| {
+        options.with_keyword(rule.name(), move |_, bound, _| rule.compile(bound))
+    })
+}
+
+/// Refuses every reference outside the schema, whatever features another crate has turned on.
+struct NoRetrieval;
+
+impl Retrieve for NoRetrieval {
+    fn retrieve(
+        &self,
+        _: &jsonschema::Uri<String>,
+    ) -> Result<Value, Box<dyn std::error::Error + Send + Sync>> {
+        Err("references to other documents are not followed".into())
+    }
+}
+
+/// How deep the answer is nested. One that the user's parser may not read as the validator does
+/// fails, with the rule that it breaks.
+fn depth_if_plain(answer: Node) -> Result<usize, &'static str> {
+    let is_double = |number: &str| {
+        let is_short = number.len() < 300 && !number.contains(['e', 'E']);
+        is_short || number.parse().is_ok_and(f64::is_finite) && Decimal::new(number).is_some()
+    };
+    if answer.repeated_key(|_, _| true).is_some() {
+        return Err("no repeated keys");
+    }
+    answer.values().try_fold(0, |deepest, (depth, value)| match value.kind() {
+        Type::Number if !is_double(value.json()) => Err("numbers within the range of a double"),
+        _ => Ok(depth.max(deepest)),
+    })
+}

@@ -1,0 +1,90 @@
+//! A policy's settings, ready for use.
+
+use jsift_lexer::Options;
+use jsift_tree::Pointer;
+
+use super::error::PolicyError;
+use super::settings::{Look, OnBroken, Pick, Reasoning, Scanner, Settings};
+use super::shape::Shape;
+use crate::check::gates::Gates;
+use crate::verdict::reason::Reason;
+use crate::verdict::rejection::Rejection;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Config {
+    pub settings: Settings,
+    pub shape: Shape,
+    pub lexing: Options,
+    pub gates: Gates,
+    pub select: Option<Pointer>,
+    /// Whether the chosen value is indexed: for aliases, normalising, gates or `select`.
+    pub indexes_answer: bool,
+    /// Whether values are read anywhere, in their context, for a type and required keys alone.
+    pub is_simple: bool,
+    /// Whether a chooser or a baseline's scanner finds the answer, in place of the rules.
+    pub has_own_scanner: bool,
+    /// Whether its answers are tool calls: it normalises them to `tool` and `args`.
+    pub reads_calls: bool,
+    /// Whether its own tags hide parts of a reply.
+    pub hides: bool,
+    pub checks_turns: bool,
+    pub checks_code: bool,
+    pub checks_later_answers: bool,
+}
+
+impl Config {
+    pub fn new(settings: Settings, has_chooser: bool) -> Result<Self, PolicyError> {
+        let lexing = Options {
+            max_depth: settings.max_depth,
+            reasoning: settings.reasoning != Reasoning::None,
+            fences: settings.look == Look::Fences,
+            ..Options::default()
+        };
+        let (shape, gates) = (Shape::new(&settings)?, Gates::new(&settings)?);
+        let select = settings.select.as_deref().map(str::parse).transpose()?;
+        let has_own_scanner = has_chooser || settings.scanner != Scanner::Lexer;
+        let hides = settings.within.is_some() || !settings.reasoning_tags.is_empty();
+        let reads_prose = !has_own_scanner && !lexing.fences && settings.context;
+        let members = shape.members.iter().map(|member| &shape.keys[member.names.start].name);
+        let reads_calls = settings.normalize && members.eq(["tool", "args"]);
+        Ok(Self {
+            indexes_answer: settings.normalize
+                || !settings.aliases.is_empty()
+                || !gates.is_empty()
+                || select.is_some(),
+            is_simple: reads_prose && !hides && !reads_calls && shape.is_simple(),
+            checks_turns: settings.context && settings.turn_check,
+            checks_code: reads_prose && settings.code_check,
+            checks_later_answers: reads_prose
+                && settings.later_key_check
+                && settings.pick != Pick::First
+                && settings.broken == OnBroken::Reject,
+            settings,
+            shape,
+            lexing,
+            gates,
+            select,
+            has_own_scanner,
+            reads_calls,
+            hides,
+        })
+    }
+
+    /// True if what is broken, and may have been the answer, rejects the reply.
+    #[inline(always)]
+    pub fn rejects_broken(&self) -> bool {
+        self.settings.broken == OnBroken::Reject
+    }
+
+    /// True if that holds wherever in the reply it stands.
+    #[inline(always)]
+    pub fn rejects_broken_anywhere(&self) -> bool {
+        self.rejects_broken() && !self.lexing.fences
+    }
+
+    /// A rejection that knows what this policy wants.
+    #[inline(always)]
+    pub fn reject(&self, reason: Reason) -> Rejection {
+        Rejection::wanting(&self.shape.wanted, reason, None, None)
+    }
+}

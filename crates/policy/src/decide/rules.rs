@@ -1,0 +1,125 @@
+//! The table of rules in docs/decisions.md, in its order. The rows from `duplicate_key` on are in
+//! `check::chosen`.
+
+use std::ops::Range;
+
+use super::findings::Findings;
+use super::later_answer::{check_later_answer, check_later_answers};
+use super::role::Role;
+use super::scan::{Scan, ScanSink};
+use super::summary::{BrokenSpan, Summary};
+use crate::calls::markup::{Calls, check_markup};
+use crate::check::chosen::check_chosen;
+use crate::config::mode::{General, Mode};
+use crate::task::Task;
+use crate::verdict::answer::{Answer, Verdict};
+use crate::verdict::reason::Reason;
+use crate::verdict::rejection::Rejection;
+
+/// The verdict on the task's reply. `reply` is the same text with nothing hidden.
+#[inline(always)]
+pub(crate) fn decide<'r, M: Mode>(task: &Task, reply: &'r str) -> Verdict<'r> {
+    jsift_lexer::scan(
+        task.reply.as_bytes(),
+        &task.config.lexing,
+        #[inline(always)]
+        || ScanSink::<M>::new(task, None),
+        #[inline(always)]
+        |sink| match &mut sink.scan {
+            _ if sink.sole_answer.end != 0 => {
+                Ok(Answer::new(reply, sink.sole_answer.clone(), false))
+            }
+            Some(scan) => verdict_on::<M>(sink.task, reply, &mut scan.summary),
+            None => Err(first_objection(sink.task, &Summary::default())),
+        },
+    )
+}
+
+/// The first row, which needs no scan.
+#[inline(always)]
+pub(crate) fn check_size(task: &Task) -> Result<(), Rejection> {
+    let limit = task.config.settings.max_bytes;
+    if task.reply.len() > limit {
+        Err(task.config.reject(Reason::TooLarge).at(limit))
+    } else {
+        Ok(())
+    }
+}
+
+/// The other rows, for a reply that has been scanned.
+#[inline(always)]
+pub(crate) fn verdict_on<'r, M: Mode>(
+    task: &Task,
+    reply: &'r str,
+    summary: &mut Summary,
+) -> Verdict<'r> {
+    let is_contested = summary.is_broken(task.config) || summary.rival.is_some();
+    let chosen = match &mut summary.candidate {
+        Some(candidate) if !is_contested && !candidate.doubtful => candidate,
+        _ => return Err(first_objection(task, summary)),
+    };
+    check_later_answer(task, chosen, task.reply.len())?;
+    if !M::IS_SIMPLE && task.config.reads_calls {
+        check_only_call(task, &chosen.span)?;
+    }
+    check_chosen::<M>(task, reply, chosen)
+}
+
+/// The first row that stands against a reply with no single clear candidate.
+#[inline(always)]
+pub(crate) fn first_objection(task: &Task, summary: &Summary) -> Rejection {
+    let at_fault =
+        |broken: BrokenSpan| (broken.fault.kind.into(), Some(broken.fault.at), Some(broken.start));
+    let candidate = summary.candidate.as_ref().map(|candidate| candidate.span.start);
+    let (reason, offset, start) = if task.is_empty() {
+        (Reason::Empty, None, None)
+    } else if let Some(start) = summary.unclosed_reasoning {
+        (Reason::Truncated, Some(task.reply.len()), Some(start))
+    } else if let Some(fatal) = summary.fatal {
+        at_fault(fatal)
+    } else if summary.rival.is_some() {
+        (Reason::Ambiguous, summary.rival, candidate)
+    } else if let Some(value) = candidate.or(summary.first_value) {
+        (Reason::NoMatch, Some(value), Some(value))
+    } else if let Some((reason, offset, start)) = summary.first_broken.map(at_fault) {
+        (if summary.has_fence { Reason::Malformed } else { reason }, offset, start)
+    } else if summary.has_fence {
+        (Reason::Malformed, None, None)
+    } else {
+        (if task.config.lexing.fences { Reason::NoFence } else { Reason::NoJson }, None, None)
+    };
+    Rejection::wanting(&task.config.shape.wanted, reason, offset, start)
+}
+
+#[inline(never)]
+fn check_only_call(task: &Task, call: &Range<usize>) -> Result<(), Rejection> {
+    let is_whole_reply = task.reply.trim_ascii().len() == call.len();
+    if is_whole_reply || !task.config.settings.context {
+        return Ok(());
+    }
+    check_markup(task, &all_findings(task)?, Calls::One)
+}
+
+/// For those who take several answers: every finding, unless an answer may be missing from them
+/// because it is broken or cut off.
+pub(crate) fn all_findings(task: &Task) -> Result<Findings, Rejection> {
+    let (summary, findings) = Scan::in_full(task);
+    if summary.is_broken(task.config) { Err(first_objection(task, &summary)) } else { Ok(findings) }
+}
+
+/// Every value with the shape, by the same rules but for `ambiguous`. Empty if there is none.
+pub(crate) fn all_answers<'r>(task: &Task, reply: &'r str) -> Result<Vec<Answer<'r>>, Rejection> {
+    let findings = all_findings(task)?;
+    let shaped = findings.values().filter(|finding| finding.role != Role::Other);
+    let mut values: Vec<_> = shaped.map(|finding| finding.value.clone()).collect();
+    if let Some(doubtful) = values.iter().find(|value| value.doubtful) {
+        let has_clear = values.iter().any(|value| !value.doubtful);
+        let reason = if has_clear { Reason::Ambiguous } else { Reason::NoMatch };
+        return Err(task.config.reject(reason).at(doubtful.span.start));
+    }
+    check_later_answers(task, &values)?;
+    if task.config.reads_calls && !values.is_empty() {
+        check_markup(task, &findings, Calls::One)?;
+    }
+    values.iter_mut().map(|value| check_chosen::<General>(task, reply, value)).collect()
+}

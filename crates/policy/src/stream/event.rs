@@ -1,0 +1,54 @@
+//! What a stream reports.
+
+use std::ops::Range;
+
+use crate::verdict::reason::Reason;
+
+/// What is known of a reply so far. Every event but `Lost` is provisional: a second answer may
+/// still come, or a reasoning closer may void all before it. Only `Stream::finish` accepts.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Event {
+    /// A container of the wanted type has opened, and may become a candidate.
+    Opened {
+        /// Where.
+        start: usize,
+    },
+    /// An element of the awaited array is complete: of the open array, or of the array at a key
+    /// that the policy wants as one.
+    Element {
+        /// Its index in the array.
+        index: usize,
+        /// Its JSON in `Stream::text`.
+        span: Range<usize>,
+    },
+    /// The open container has closed, and has the shape.
+    Closed {
+        /// Its JSON in `Stream::text`.
+        span: Range<usize>,
+    },
+    /// The open container is no candidate as written: it is broken or prose, or lacks the shape.
+    Dropped {
+        /// Where it opened.
+        start: usize,
+    },
+    /// All that came before was reasoning.
+    Voided,
+    /// The reply will be rejected whatever follows, so its generation can be cancelled. This is
+    /// the reason if it ends here; later text may give one that ranks higher.
+    Lost(Reason),
+}
+
+impl Event {
+    /// Its name for programs, such as `opened`.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Opened { .. } => "opened",
+            Self::Element { .. } => "element",
+            Self::Closed { .. } => "closed",
+            Self::Dropped { .. } => "dropped",
+            Self::Voided => "voided",
+            Self::Lost(_) => "lost",
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! What a policy decided: an answer or a rejection, and how each is worded.
+
+pub(crate) mod answer;
+#[cfg(feature = "serde")]
+pub(crate) mod deserialize;
+mod feedback;
+pub(crate) mod json;
+pub(crate) mod reason;
+pub(crate) mod rejection;
