@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::run::jsift;
 
 const HEADER: &str = "line,file,id,model,choice,call,status,span_start,span_end,value,repairs,\
-                      fallback,reason,offset,key,path,rule,by,cause";
+                      fallback,reason,offset,key,path,rule,by,cause,lines";
 
 fn written(name: &str, flags: &[&str], archive: &str) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
@@ -28,10 +28,10 @@ fn csv_has_a_column_for_each_member_and_kept_field() {
 {"rep"#;
     let expected = format!(
         r#"{HEADER},/span_end
-1,,7,,,,accept,0,8,"{{""a"": 1}}",,false,,,,,,,,"[1, null]"
+1,,7,,,,accept,0,8,"{{""a"": 1}}",,false,,,,,,,,,"[1, null]"
 2,,"b
-c",,,,reject,,,,,,truncated,,,,,provider,,
-3,,,,,,reject,,,,,,bad_record,,,,,,cut off,
+c",,,,reject,,,,,,truncated,,,,,provider,,,
+3,,,,,,reject,,,,,,bad_record,,,,,,cut off,,
 "#
     );
     assert_eq!(text("v.CSV", &["--keep", "span_end"], archive), expected);
