@@ -76,6 +76,24 @@ pub(crate) fn is_list(list: Node) -> bool {
     })
 }
 
+/// True for a list of typed parts that has text, and nothing that an answer's own objects would have.
+pub(crate) fn is_content(list: Node) -> bool {
+    let is_text = |node: Node| {
+        let is_own = |key: Node| {
+            matches!(Name::of(key.word()), Some(Name::Type | Name::Text | Name::Index))
+                || matches!(key.word(), "annotations" | "citations" | "logprobs" | "extras")
+        };
+        matches!(node.member(Name::Type).word(), "text" | "output_text")
+            && node.member(Name::Text).of_type(Type::String).is_some()
+            && node.members().all(|(key, _)| is_own(key))
+    };
+    let is_other = |node: Node| {
+        let kind = node.member(Name::Type).word();
+        is_reasoning(kind) || is_call(kind) || is_tool_work(kind)
+    };
+    list.elements().any(is_text) && list.elements().all(|node| is_text(node) || is_other(node))
+}
+
 /// An answer may be a list of objects with a `text` too, but they have more to them.
 fn is_bare_text(part: Node) -> bool {
     part.members().count() == 1

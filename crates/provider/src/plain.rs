@@ -48,7 +48,13 @@ fn has_known_member(json: &[u8]) -> bool {
         })
 }
 
-/// Every response that is opened has one of these keys, at some depth.
+/// True if a value starts with the `type` of a text part, or of one of LangChain's messages.
+fn is_providers_type(value: &[u8]) -> bool {
+    let word = value.trim_ascii_start().split(|byte| matches!(byte, b'"' | b'\'')).nth(1);
+    matches!(word, Some(b"text" | b"output_text" | b"human" | b"ai"))
+}
+
+/// Every response that is opened has one of these keys, or a provider's `type`, at some depth.
 fn has_providers_key(text: &[u8]) -> bool {
     const KEY_ENDINGS: [&str; 20] = [
         "choices",
@@ -73,6 +79,7 @@ fn has_providers_key(text: &[u8]) -> bool {
         "delta",
     ];
     memchr_iter(b':', text).any(|colon| match text[..colon].trim_ascii_end() {
+        [.., b't', b'y', b'p', b'e', b'"' | b'\''] if is_providers_type(&text[colon + 1..]) => true,
         [key @ .., b'"' | b'\''] => {
             KEY_ENDINGS.iter().any(|ending| key.ends_with(ending.as_bytes()))
         }

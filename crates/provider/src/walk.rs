@@ -5,9 +5,10 @@ use jsift_tree::{Node, Type};
 use crate::draft::Draft;
 use crate::failure::Failure;
 use crate::fields::Field;
-use crate::formats::{self, batch, flat, transcript};
+use crate::formats::{self, batch, flat, http, transcript};
 use crate::message::{Message, Speaker};
 use crate::names::Name;
+use crate::parts;
 use crate::plain::{may_be_events, may_be_stored};
 use crate::record::{Found, Record};
 use crate::response::{Labels, NoReply};
@@ -232,6 +233,10 @@ impl Walk<'_> {
                 inner
             }
             None if is_chunk => Err(Miss::Missing),
+            None if depth > 0 && http::is_error(object, record) => {
+                self.draft.end_choice(Some(Failure::ProviderError));
+                Ok(Labels::default())
+            }
             None if depth > 0
                 && !flat::is_wrapper(object, record)
                 && !formats::is_envelope(object, record) =>
@@ -412,14 +417,16 @@ struct Agreement<'a> {
     parsed: Option<Node<'a>>,
 }
 
-/// True for what a provider wrote: a response, or a list of its chunks, items or choices. A
-/// conversation in a reply's place may well be the model's work.
+/// True for what a provider wrote: a response, or a list of its chunks, parts, items or choices. A
+/// conversation in a reply's place may well be the model's work, unless its turns are LangChain's.
 fn is_stored(value: Node) -> bool {
     let is_envelope = |value| formats::is_envelope(value, &Record::of(value));
     match value.at(0) {
         Some(first) => {
             let is_prompt = |turn| Message::unwrapped(turn).speaker() == Some(Speaker::Other);
             formats::opens_stream(first)
+                || parts::is_content(value)
+                || formats::is_saved_conversation(value)
                 || value.elements().any(is_envelope) && !value.elements().any(is_prompt)
         }
         None => is_envelope(value) || formats::holds_response(value),

@@ -9,6 +9,7 @@ mod bedrock;
 mod bedrock_log;
 pub(crate) mod flat;
 mod gemini;
+pub(crate) mod http;
 mod inspect;
 mod langchain;
 mod llama_cpp;
@@ -157,6 +158,11 @@ pub(crate) fn holds_response(object: Node) -> bool {
     })
 }
 
+/// True for a list of LangChain's messages.
+pub(crate) fn is_saved_conversation(list: Node) -> bool {
+    list.elements().all(|turn| langchain::is_message(turn, &Record::of(turn)))
+}
+
 /// True for a stored object that a provider or a client library wrote, and so no model.
 pub(crate) fn is_envelope(object: Node, record: &Record) -> bool {
     openai::is_completion(record)
@@ -172,6 +178,7 @@ pub(crate) fn is_envelope(object: Node, record: &Record) -> bool {
         || langchain::is_result(record)
         || batch::is_envelope(record)
         || flat::is_error_body(object, record)
+        || http::is_error(object, record)
         || flat::has_reply_field(record) && record.ending.is_stated
         || tgi::is_body(object, record)
         || transcript::is_answer(object)
