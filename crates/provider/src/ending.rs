@@ -178,7 +178,7 @@ impl Ending {
                 failure = inner.failure();
             }
             // People keep their own notes here, so only a stop reason counts.
-            Name::Metadata | Name::Details => {
+            Name::Metadata | Name::Notes | Name::Details => {
                 let choices = value.member(Name::Choices).or(value.member(Name::Candidates));
                 let only = choices.filter(|list| list.at(1).is_none()).items().next();
                 let inner = Self::of(only.filter(|&it| Self::of(it).is_stated).unwrap_or(value));

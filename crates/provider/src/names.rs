@@ -66,6 +66,7 @@ spellings! {
         Text = b"text",
         Content = b"content",
         OtherResponse = b"model_output" | b"model_response" | b"llm_response" | b"responses",
+        Prediction = b"prediction",
 
         FinishReason = b"finish_reason" | b"finishReason",
         StopReason = b"stop_reason" | b"stopReason",
@@ -78,7 +79,7 @@ spellings! {
         Finished = b"finished" | b"is_finished",
         Truncated = b"truncated" | b"is_truncated",
         Status = b"status",
-        StatusCode = b"status_code",
+        StatusCode = b"status_code" | b"statusCode",
         IncompleteDetails = b"incomplete_details",
         Error = b"error",
         ErrorCode = b"errorCode" | b"error.type",
@@ -87,12 +88,14 @@ spellings! {
         AdditionalKwargs = b"additional_kwargs",
         MetaInfo = b"meta_info",
         Metadata = b"metadata",
+        Notes = b"usage" | b"info" | b"extra",
         Details = b"details" | b"meta" | b"generation_details" | b"generation_metadata"
             | b"response_meta" | b"raw_response",
 
         Object = b"object",
         Type = b"type",
         Role = b"role" | b"from",
+        Speaker = b"speaker" | b"sender" | b"author" | b"Role",
         Phase = b"phase" | b"channel",
         Thought = b"thought",
         Message = b"message",
@@ -141,6 +144,7 @@ spellings! {
         PartialJson = b"partial_json",
         Token = b"token",
         Special = b"special",
+        Detail = b"detail",
     } else respelled
 }
 
@@ -195,6 +199,11 @@ impl Name {
     #[inline]
     pub fn is_about_ending(self) -> bool {
         (Self::FinishReason as u8..=Self::Details as u8).contains(&(self as u8))
+    }
+
+    /// True for a name that answers use as readily as records do.
+    pub fn is_everyday(self) -> bool {
+        matches!(self, Self::Prediction | Self::Notes | Self::Speaker)
     }
 
     /// The table ends with the names that mean nothing at the top of a record.

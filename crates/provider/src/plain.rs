@@ -6,7 +6,7 @@ use memchr::memchr_iter;
 use crate::names::Use;
 
 /// True if a string that stands where a reply would is that reply, whatever else it holds: it is
-/// not blank, no stored response and no saved stream.
+/// not blank, no stored response or error, and no saved stream.
 #[inline]
 pub fn is_plain_text(text: &str) -> bool {
     !text.trim_ascii_start().is_empty() && !may_be_stored(text.as_bytes())
@@ -18,7 +18,7 @@ pub(crate) fn may_be_stored(text: &[u8]) -> bool {
     match text.trim_ascii_start() {
         [b'{', members @ ..] if opens_an_answer(members.trim_ascii_start()) => false,
         json @ [b'{' | b'[', ..] => has_known_member(json) && has_providers_key(json),
-        other => may_be_events(other),
+        other => may_be_events(other) || is_sdk_error(other),
     }
 }
 
@@ -27,6 +27,20 @@ pub(crate) fn may_be_stored(text: &[u8]) -> bool {
 pub(crate) fn may_be_events(text: &[u8]) -> bool {
     let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).trim_ascii_start();
     ["data:", "event:", ":", "id:", "retry:"].iter().any(|start| text.starts_with(start.as_bytes()))
+}
+
+/// True for the message of an exception of OpenAI's or Anthropic's SDK, alone or after its class.
+#[inline]
+pub(crate) fn is_sdk_error(text: &[u8]) -> bool {
+    const LONGEST_CLASS: usize = 48;
+    let is_message = |text: &[u8]| {
+        let code = text.trim_ascii_start().strip_prefix(b"Error code: ");
+        matches!(code, Some([b'4' | b'5', _, _, b' ', b'-', ..]))
+    };
+    let text = text.trim_ascii_start();
+    let first_space = text.iter().take(LONGEST_CLASS).position(|&byte| byte == b' ');
+    is_message(text)
+        || first_space.is_some_and(|at| text[..at].ends_with(b":") && is_message(&text[at..]))
 }
 
 /// No provider has these members at the top, so the commonest answers are spared the search.
@@ -56,7 +70,7 @@ fn is_providers_type(value: &[u8]) -> bool {
 
 /// Every response that is opened has one of these keys, or a provider's `type`, at some depth.
 fn has_providers_key(text: &[u8]) -> bool {
-    const KEY_ENDINGS: [&str; 20] = [
+    const KEY_ENDINGS: [&str; 22] = [
         "choices",
         "candidates",
         "role",
@@ -74,6 +88,8 @@ fn has_providers_key(text: &[u8]) -> bool {
         "kwargs",
         "response_metadata",
         "status_code",
+        "statusCode",
+        "detail",
         "custom_id",
         "outputBodyJson",
         "delta",

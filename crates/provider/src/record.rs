@@ -26,7 +26,7 @@ fields! {
         generated_text: GeneratedText,
         text: Text,
         content: Content,
-        other_response: OtherResponse,
+        other_response: OtherResponse | Prediction,
 
         choices: Choices,
         candidates: Candidates,
@@ -41,6 +41,7 @@ fields! {
         delta: Delta,
 
         role: Role,
+        speaker: Speaker,
         message: Message,
         turns: Turns,
         message_member: Parts | Value | Data | Kwargs | ToolCalls | InvalidToolCalls | FunctionCall
@@ -100,7 +101,7 @@ pub(crate) const RESPONSES: [Name; 5] =
 pub(crate) struct Shape {
     /// Which of [`RESPONSES`] are null.
     pub is_null: [bool; RESPONSES.len()],
-    /// True if a response under a less usual name is null.
+    /// True if a response under a less usual name, or a list of choices, is null or empty text.
     pub is_other_null: bool,
     /// True if a member is a [packed cell](is_packed).
     pub has_packed_cell: bool,
@@ -114,12 +115,20 @@ impl Shape {
         self.read += usize::from(name.usage() == Use::Read && !name.is_inner());
         if value.kind() != Type::Null {
             self.has_packed_cell |= is_packed(name, value);
+            // CSV has no null.
+            self.is_other_null |= is_other_response(name) && value.json() == "\"\"";
         } else if let Some(rank) = RESPONSES.iter().position(|&response| response == name) {
             self.is_null[rank] = true;
         } else {
-            self.is_other_null |= name == Name::OtherResponse;
+            self.is_other_null |= is_other_response(name);
         }
     }
+}
+
+#[inline]
+fn is_other_response(name: Name) -> bool {
+    use Name::{Candidates, Choices, Generation, OtherResponse, Prediction};
+    matches!(name, OtherResponse | Prediction | Choices | Candidates | Generation)
 }
 
 /// True for a string that spells the list or object that its member should be, as CSV has it.
@@ -152,6 +161,7 @@ pub(crate) fn is_packed(name: Name, value: Node) -> bool {
             | Name::AdditionalKwargs
             | Name::MetaInfo
             | Name::Metadata
+            | Name::Notes
             | Name::Details
     );
     is_container && value.word().starts_with(['{', '['])

@@ -9,7 +9,7 @@ use crate::formats::{self, batch, flat, http, transcript};
 use crate::message::{Message, Speaker};
 use crate::names::Name;
 use crate::parts;
-use crate::plain::{may_be_events, may_be_stored};
+use crate::plain::{is_sdk_error, may_be_events, may_be_stored};
 use crate::record::{Found, Record};
 use crate::response::{Labels, NoReply};
 use crate::sink::Sink;
@@ -94,8 +94,8 @@ impl Walk<'_> {
         let mark = self.draft.mark();
         let inner =
             value.child(step).map_or(Err(Miss::Missing), |child| self.field(child, rest, false));
-        let is_refused =
-            record.message_member.is_some() && is_words && value.member(Name::Refusal).is_set();
+        let is_reply = is_words || rest.is_empty() && inner.is_ok() && name != Some(Name::Refusal);
+        let is_refused = is_reply && flat::has_refusal(value, record);
         self.draft.fail_since(mark, is_refused.then_some(Failure::Refused));
         // A record that lacks the field is not made a reply by a status that may be a label.
         if inner.is_ok() || record.ending.is_stated || record.ending.has_error || !is_top {
@@ -139,6 +139,10 @@ impl Walk<'_> {
     fn stored<'a>(&mut self, opened: Result<Node<'a>, &str>, depth: usize) -> Option<Outcome<'a>> {
         let is_stream = match opened {
             Ok(value) => return is_stored(value).then(|| self.value(value, depth.min(1))),
+            Err(text) if is_sdk_error(text.as_bytes()) => {
+                self.draft.end_choice(Some(Failure::ProviderError));
+                true
+            }
             Err(text) if may_be_events(text.as_bytes()) => self.saved.read_events(text, self.draft),
             Err(text) => self.saved.read_lines(text, self.draft),
         };
@@ -253,6 +257,9 @@ impl Walk<'_> {
         if inner.is_ok() || record.ending.is_stated || record.status_code.is_some() {
             self.draft.fail_since(mark, record.ending.flat_failure());
         }
+        if (inner.is_ok() || record.has_response()) && flat::has_refusal(object, record) {
+            self.draft.fail_since(mark, Some(Failure::Refused));
+        }
         let has_failed = is_chunk || record.object.word() == "error";
         self.draft.fail_since(
             mark,
@@ -363,8 +370,7 @@ impl Walk<'_> {
         for rival in rivals.into_iter().flatten() {
             self.agree(&mut fields, rival, depth)?;
         }
-        let is_void = |rival: &Node| rival.kind() == Type::String && rival.word().is_empty();
-        if record.shape.is_other_null || record.other_response.as_ref().is_some_and(is_void) {
+        if record.shape.is_other_null {
             self.draft.rewind(first);
             return Err(Miss::Missing);
         }

@@ -6,7 +6,7 @@ use jsift_lexer::FaultKind;
 use jsift_lexer::line::{BOM, is_break};
 use jsift_policy::Reason;
 use jsift_provider::{NoReply, Reader, Reply, Use, is_plain_text};
-use jsift_tree::{Index, Node};
+use jsift_tree::{Index, Node, quote};
 use memchr::memchr;
 
 use crate::read::quick::{self, Layout, Matched, Parts, Quick, Unindexed};
@@ -109,10 +109,12 @@ impl Decoder {
             }
             Contents::Reply => {
                 place.survey.has_reply = true;
-                visit(&match text(0, bytes.len()) {
-                    Ok(text) => Entry { text, ..place.entry(1) },
-                    Err(cause) => place.bad(1, cause),
-                });
+                match text(0, bytes.len()) {
+                    Ok(text) if is_plain_text(text) => visit(&Entry { text, ..place.entry(1) }),
+                    // It may be a saved response or stream, as a record's string may.
+                    Ok(text) => _ = self.record(&mut place, 1, Ok(&quote(text)), visit)?,
+                    Err(cause) => visit(&place.bad(1, cause)),
+                }
             }
             Contents::Oversized => visit(&place.bad(chunk.first, OVERSIZED)),
         }

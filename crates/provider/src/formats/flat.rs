@@ -4,7 +4,7 @@ use jsift_tree::{Node, Type};
 
 use crate::fields::{Field, has};
 use crate::message::{Message, Speaker};
-use crate::names::{Mark, Name, Use};
+use crate::names::{Mark, Name};
 use crate::parts;
 use crate::record::Record;
 
@@ -16,6 +16,12 @@ pub(crate) fn has_reply_field(record: &Record) -> bool {
 /// a record `"type": "reasoning"` is more likely a task's category, and a `phase` an experiment's.
 #[inline]
 pub(crate) fn is_aside(object: Node, record: &Record, is_top: bool) -> bool {
+    // These names may hold a person or a model, so only a known prompter counts.
+    if let Some(speaker) = record.speaker
+        && Speaker::named(speaker.member(Name::Role).unwrap_or(speaker).word()) == Speaker::Other
+    {
+        return true;
+    }
     if record.role.or(record.kind).or(record.message_member).is_none() {
         return false;
     }
@@ -29,6 +35,14 @@ pub(crate) fn is_aside(object: Node, record: &Record, is_top: bool) -> bool {
         || matches!(kind, "user" | "human" | "input_text" | "tool_result")
         || object.member(Name::Thought).flag() == Some(true)
         || !is_top && (parts::is_reasoning(kind) || parts::is_tool_work(kind))
+}
+
+/// True if a `refusal` stands beside the reply, and is not a label that denies one.
+#[inline]
+pub(crate) fn has_refusal(object: Node, record: &Record) -> bool {
+    let refusal = record.message_member.and_then(|_| object.member(Name::Refusal));
+    refusal.is_set()
+        && !["no", "none", "n/a"].iter().any(|it| refusal.word().eq_ignore_ascii_case(it))
 }
 
 /// True for an error as APIs word it, with nothing beside it that could be an answer.
@@ -56,7 +70,8 @@ pub(crate) fn is_wrapper(object: Node, record: &Record) -> bool {
 fn has_only_known_members(object: Node, record: &Record) -> bool {
     let is_known = |mark| mark != Mark::Fault || record.ending.has_error;
     object.members().all(|(key, _)| {
-        Use::at_top(key.word()) != Use::Ignored || Mark::of(key.word()).is_some_and(is_known)
+        Name::of(key.word()).is_some_and(|name| !name.is_inner() && !name.is_everyday())
+            || Mark::of(key.word()).is_some_and(is_known)
     })
 }
 
