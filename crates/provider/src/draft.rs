@@ -149,6 +149,22 @@ impl Draft {
         }
     }
 
+    /// Gives the choices since `mark` one failure each. False unless there are as many of both.
+    pub fn fail_each(
+        &mut self,
+        mark: usize,
+        failures: impl Iterator<Item = Option<Failure>> + Clone,
+    ) -> bool {
+        let spans = &mut self.spans[mark..];
+        let fits = spans.iter().map(|span| span.choice).eq((0..failures.clone().count()).map(Some));
+        if fits {
+            for (span, failure) in spans.iter_mut().zip(failures) {
+                span.failure = span.failure.or(failure);
+            }
+        }
+        fits
+    }
+
     /// Makes one reading of two, the replies from `first` and those from `second`. False if their
     /// texts differ and neither is blank.
     pub fn merge(&mut self, first: usize, second: usize) -> bool {

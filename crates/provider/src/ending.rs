@@ -2,6 +2,7 @@
 
 use jsift_tree::{Node, Type};
 
+use crate::draft::Draft;
 use crate::failure::Failure;
 use crate::fields::{Field, named};
 use crate::names::Name;
@@ -26,6 +27,8 @@ const FINISHED: &[&str] = &[
     "completed",
     "finish",
     "finished",
+    "end",
+    "done",
 ];
 
 const TRUNCATED: &[&str] = &[
@@ -110,6 +113,8 @@ pub(crate) struct Ending {
     failure: Option<Failure>,
     /// From `stop_reason`. Beside `finish_reason`, that is vLLM's matched string or token.
     stop: Option<Failure>,
+    /// From the first list of stop reasons that has a failure. It may be one choice's alone.
+    listed: Option<Failure>,
     status: Status,
     has_finish: bool,
     /// From `truncated`. Beside a stop reason, that is llama.cpp's word about the prompt.
@@ -141,6 +146,9 @@ impl Ending {
                 self.has_finish |= name == Name::FinishReason;
                 self.is_stated = true;
                 failure = reason(value);
+                if is_list_of_reasons(name, value) && self.listed.is_none() {
+                    self.listed = failure.take();
+                }
             }
             Name::StopReason => (self.is_stated, self.stop) = (true, self.stop.or(reason(value))),
             Name::StoppedLimit => {
@@ -190,6 +198,19 @@ impl Ending {
         self.failure = Failure::clearer(self.failure, failure);
     }
 
+    /// Gives each choice since `mark` its own stop reason, if `object` lists one for each. The
+    /// list then has no more say in this ending.
+    #[inline]
+    pub fn share_out(&mut self, object: Node, draft: &mut Draft, mark: usize) {
+        if self.listed.is_some()
+            && let Some((_, list)) = named(object)
+                .find(|&(name, value)| is_list_of_reasons(name, value) && reason(value).is_some())
+            && draft.fail_each(mark, list.elements().map(reason))
+        {
+            self.listed = None;
+        }
+    }
+
     /// The failure of an object that a provider wrote.
     #[inline]
     pub fn failure(self) -> Option<Failure> {
@@ -208,8 +229,12 @@ impl Ending {
         };
         let stop = self.stop.filter(|_| !self.has_finish);
         let cut = (self.is_cut && !self.is_stated).then_some(Failure::Truncated);
-        Failure::clearer(self.failure, stop).or(status).or(cut)
+        Failure::clearer(Failure::clearer(self.failure, self.listed), stop).or(status).or(cut)
     }
+}
+
+fn is_list_of_reasons(name: Name, value: Node) -> bool {
+    matches!(name, Name::FinishReason | Name::OtherReason) && value.kind() == Type::Array
 }
 
 /// Dumps of Gemini's feedback spell out the enum's default.

@@ -25,6 +25,20 @@ fields! {
         position: ChunkPosition,
         inner: Data | Kwargs,
         ; ending: Ending
+        ; origin: Origin
+    }
+}
+
+/// Whether a message has a member that LangChain gives a function's result, whatever its value.
+#[derive(Default)]
+pub(crate) struct Origin {
+    may_be_function: bool,
+}
+
+impl Origin {
+    #[inline]
+    fn note(&mut self, name: Name, _: Node) {
+        self.may_be_function |= matches!(name, Name::Tool | Name::AdditionalKwargs);
     }
 }
 
@@ -74,6 +88,9 @@ impl<'a> Message<'a> {
     pub fn speaker(&self) -> Option<Speaker> {
         if self.role.is_set() {
             return Some(Speaker::named(self.role.word()));
+        }
+        if self.kind.word() == "function" && !self.origin.may_be_function {
+            return None;
         }
         let has_content = self.content.is_some() || self.has_more_than_text();
         Some(Speaker::named(self.kind.word())).filter(|&it| has_content && it != Speaker::Unknown)

@@ -17,6 +17,7 @@ pub fn is_plain_text(text: &str) -> bool {
 pub(crate) fn may_be_stored(text: &[u8]) -> bool {
     match text.trim_ascii_start() {
         [b'{', members @ ..] if opens_an_answer(members.trim_ascii_start()) => false,
+        [b'[', elements @ ..] if opens_with_chunk(elements.trim_ascii_start()) => true,
         json @ [b'{' | b'[', ..] => has_known_member(json) && has_providers_key(json),
         other => may_be_events(other) || is_sdk_error(other),
     }
@@ -41,6 +42,12 @@ pub(crate) fn is_sdk_error(text: &[u8]) -> bool {
     let first_space = text.iter().take(LONGEST_CLASS).position(|&byte| byte == b' ');
     is_message(text)
         || first_space.is_some_and(|at| text[..at].ends_with(b":") && is_message(&text[at..]))
+}
+
+/// True if a list's first element is a string that starts as a chunk or an event does.
+#[inline]
+fn opens_with_chunk(elements: &[u8]) -> bool {
+    matches!(elements, [b'"' | b'\'', text @ ..] if text.starts_with(b"{") || may_be_events(text))
 }
 
 /// No provider has these members at the top, so the commonest answers are spared the search.

@@ -4,6 +4,7 @@ use jsift_tree::{Index, Node, TextBuffer};
 
 use crate::fields::Field;
 use crate::names::Name;
+use crate::plain::may_be_stored;
 use crate::python;
 use crate::record::is_packed;
 use crate::response::Labels;
@@ -25,6 +26,24 @@ impl Room {
         let text = self.text.as_str();
         let json = spell(text, &mut self.respelled, &mut self.index).ok_or(text)?;
         self.index.parse_python(json).map_err(|_| text)
+    }
+
+    /// The strings of a list, one a line. None unless each may be at most one chunk of a stream.
+    pub fn chunk_lines(&mut self, list: Node) -> Option<&str> {
+        self.text.clear();
+        for string in list.elements() {
+            let start = self.text.len();
+            self.text.push_escaped(string.word());
+            let piece = &self.text.as_bytes()[start..];
+            let lines = piece.split(|&byte| byte == b'\n');
+            if start == 0 && !may_be_stored(piece)
+                || lines.filter(|line| line.contains(&b'{')).count() > 1
+            {
+                return None;
+            }
+            self.text.push_str("\n");
+        }
+        Some(self.text.as_str())
     }
 
     /// A copy of a record in which each [packed cell](is_packed) but one is the value that it spells.

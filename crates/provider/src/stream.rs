@@ -7,6 +7,7 @@ use crate::events::Events;
 use crate::failure::Failure;
 use crate::formats;
 use crate::joined::Joined;
+use crate::plain::may_be_events;
 use crate::response::{Labels, Response};
 
 /// Joins the chunks of a live stream.
@@ -60,8 +61,26 @@ impl Saved {
         self.joined.finish(draft);
     }
 
+    /// Adds the replies of a stream that was saved as text. False for any other text.
+    pub fn read_text(&mut self, text: &str, draft: &mut Draft) -> bool {
+        if may_be_events(text.as_bytes()) {
+            self.read_events(text, draft)
+        } else {
+            self.read_lines(text, draft)
+        }
+    }
+
+    /// The same, but false if the first line is a whole response: the lines are then choices.
+    pub fn read_pieces(&mut self, lines: &str, draft: &mut Draft) -> bool {
+        let mark = draft.mark();
+        let is_whole = self.read_text(lines.lines().next().unwrap_or_default(), draft)
+            && self.joined.first().is_some_and(|choice| choice.has_stopped);
+        draft.rewind(mark);
+        !is_whole && self.read_text(lines, draft)
+    }
+
     /// Adds the replies of chunks that stand one a line. False if the first line is no chunk.
-    pub fn read_lines(&mut self, text: &str, draft: &mut Draft) -> bool {
+    fn read_lines(&mut self, text: &str, draft: &mut Draft) -> bool {
         let mut lines = text.lines().filter(|line| !line.trim_ascii().is_empty()).peekable();
         if !lines.peek().is_some_and(|line| self.index.parse(line).is_ok_and(formats::opens_stream))
         {
@@ -76,7 +95,7 @@ impl Saved {
     }
 
     /// Adds the replies of server-sent events. False for a reply that merely starts like them.
-    pub fn read_events(&mut self, text: &str, draft: &mut Draft) -> bool {
+    fn read_events(&mut self, text: &str, draft: &mut Draft) -> bool {
         let Self { joined, events, index } = self;
         joined.clear();
         events.clear();

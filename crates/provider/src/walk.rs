@@ -9,7 +9,7 @@ use crate::formats::{self, batch, flat, http, transcript};
 use crate::message::{Message, Speaker};
 use crate::names::Name;
 use crate::parts;
-use crate::plain::{is_sdk_error, may_be_events, may_be_stored};
+use crate::plain::{is_sdk_error, may_be_stored};
 use crate::record::{Found, Record};
 use crate::response::{Labels, NoReply};
 use crate::sink::Sink;
@@ -70,7 +70,7 @@ impl Walk<'_> {
                 self.apart(|walk, room| Some(walk.field(room.open(value).ok()?, path, false)));
             return opened.unwrap_or(Err(Miss::Missing));
         }
-        let (record, name) = (&Record::of(value), Name::of(step));
+        let (record, name) = (&mut Record::of(value), Name::of(step));
         // The named cell is the model's text, unless it is a transcript.
         let reply = name.filter(|&name| rest.is_empty() && name != Name::Turns);
         if record.shape.has_packed_cell
@@ -97,6 +97,7 @@ impl Walk<'_> {
         let is_reply = is_words || rest.is_empty() && inner.is_ok() && name != Some(Name::Refusal);
         let is_refused = is_reply && flat::has_refusal(value, record);
         self.draft.fail_since(mark, is_refused.then_some(Failure::Refused));
+        record.ending.share_out(value, self.draft, mark);
         // A record that lacks the field is not made a reply by a status that may be a label.
         if inner.is_ok() || record.ending.is_stated || record.ending.has_error || !is_top {
             self.draft.fail_since(mark, formats::failure_around(value, record));
@@ -138,15 +139,23 @@ impl Walk<'_> {
     /// Reads a response or a stream that was stored as a string. None if a model may have written it.
     fn stored<'a>(&mut self, opened: Result<Node<'a>, &str>, depth: usize) -> Option<Outcome<'a>> {
         let is_stream = match opened {
+            Ok(value) if self.join_strings(value) => true,
             Ok(value) => return is_stored(value).then(|| self.value(value, depth.min(1))),
             Err(text) if is_sdk_error(text.as_bytes()) => {
                 self.draft.end_choice(Some(Failure::ProviderError));
                 true
             }
-            Err(text) if may_be_events(text.as_bytes()) => self.saved.read_events(text, self.draft),
-            Err(text) => self.saved.read_lines(text, self.draft),
+            Err(text) => self.saved.read_text(text, self.draft),
         };
         is_stream.then(|| Ok(Labels::default()))
+    }
+
+    /// Adds the replies of a stream whose chunks were each stored as a string. False for any other value.
+    fn join_strings(&mut self, list: Node) -> bool {
+        let Some(room) = self.rooms.first_mut().filter(|_| flat::is_texts(list)) else {
+            return false;
+        };
+        room.chunk_lines(list).is_some_and(|lines| self.saved.read_pieces(lines, self.draft))
     }
 
     fn answer<'a>(&mut self, answer: Node) -> Labels<'a> {
@@ -158,6 +167,9 @@ impl Walk<'_> {
         let first = list.at(0).ok_or(Miss::Missing)?;
         if formats::opens_stream(first) {
             return self.follow(Found::Chunks(list, Labels::default()), depth);
+        }
+        if self.join_strings(list) {
+            return Ok(Labels::default());
         }
         // At the top, any other list is a row of columns or a parsed answer.
         if depth == 0 && transcript::is_turns(list) {
@@ -255,7 +267,9 @@ impl Walk<'_> {
             None => self.unrivalled(object, record, depth),
         };
         if inner.is_ok() || record.ending.is_stated || record.status_code.is_some() {
-            self.draft.fail_since(mark, record.ending.flat_failure());
+            let mut ending = record.ending;
+            ending.share_out(object, self.draft, mark);
+            self.draft.fail_since(mark, ending.flat_failure());
         }
         if (inner.is_ok() || record.has_response()) && flat::has_refusal(object, record) {
             self.draft.fail_since(mark, Some(Failure::Refused));
