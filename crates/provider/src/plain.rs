@@ -62,10 +62,12 @@ fn has_known_member(json: &[u8]) -> bool {
     // Python's quotes hide no brackets from the count, so a `repr` is searched whole.
     let is_repr = json.iter().find(|byte| !b"{[ \n\r\t".contains(byte)) == Some(&b'\'');
     let levels = if json[0] == b'{' { 1 } else { 2 };
+    // LangChain keeps the response under `raw`, beside its parsed answer.
+    let is_known = |key: &str| Use::of(key) == Use::Read || key == "raw";
     is_repr
         || any_outer_colon(json, levels, Vectors::best(), |colon| {
             let key = json[..colon].trim_ascii_end().rsplitn(3, |&byte| byte == b'"').nth(1);
-            key.is_some_and(|key| str::from_utf8(key).is_ok_and(|key| Use::of(key) == Use::Read))
+            key.is_some_and(|key| str::from_utf8(key).is_ok_and(is_known))
         })
 }
 

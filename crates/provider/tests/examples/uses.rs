@@ -8,10 +8,12 @@ fn names_have_their_use() {
     for name in REPLY_FIELDS.into_iter().chain(STOP_FIELDS) {
         assert_eq!(Use::at_top(name), Use::Read, "{name}");
     }
-    for name in ["usage", "created", "logprobs", "request_id", "prompt", "question", "answer"] {
+    for name in ["created", "logprobs", "request_id", "prompt", "question", "answer"] {
         assert_eq!(Use::of(name), Use::Ignored, "{name}");
     }
     assert_eq!([Use::of("index"), Use::at_top("index")], [Use::Read, Use::Ignored]);
+    // It may hold a stop reason.
+    assert_eq!(Use::at_top("usage"), Use::Read);
     assert_eq!(Use::of("custom_id"), Use::Label);
 }
 
