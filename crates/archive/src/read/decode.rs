@@ -5,10 +5,11 @@ use std::cell::Cell;
 use jsift_lexer::FaultKind;
 use jsift_lexer::line::{BOM, is_break};
 use jsift_policy::Reason;
-use jsift_provider::{NoReply, Reader, Reply, Use, is_plain_text};
-use jsift_tree::{Index, Node, quote};
+use jsift_provider::{Failure, NoReply, Reader, Reply, Use, is_plain_text};
+use jsift_tree::{Index, Node, Pointer, quote};
 use memchr::memchr;
 
+use crate::read::ollama;
 use crate::read::quick::{self, Layout, Matched, Parts, Quick, Unindexed};
 use crate::read::split::{Chunk, Contents};
 use crate::read::survey::{Survey, field_names};
@@ -57,7 +58,7 @@ impl Decoder {
         };
         match &chunk.contents {
             Contents::Lines => {
-                let mut start = 0;
+                let (mut start, mut is_mid_stream) = (0, chunk.starts_mid_stream);
                 let ends_line =
                     |end: usize| matches!(bytes[end..], [] | [b'\n', ..] | [b'\r', b'\n', ..]);
                 for line in chunk.first.. {
@@ -65,6 +66,7 @@ impl Decoder {
                         break;
                     }
                     let matched = all_text
+                        .filter(|_| !is_mid_stream)
                         .and_then(|all| self.quickly(&place, line, all, start, ends_line, visit));
                     if let Some(end) = matched {
                         start = end + if bytes[end..].starts_with(b"\r") { 2 } else { 1 };
@@ -74,7 +76,12 @@ impl Decoder {
                     // Files that were joined with `cat` have a byte-order mark at each seam.
                     start += if bytes[start..end].starts_with(BOM) { BOM.len() } else { 0 };
                     if !bytes[start..end].trim_ascii_start().is_empty() {
-                        self.record(&mut place, line, text(start, end), visit)?;
+                        let mut has_failed = false;
+                        self.record(&mut place, line, text(start, end), &mut |entry| {
+                            has_failed |= entry.missing.is_some();
+                            if is_mid_stream { visit(&as_tail(entry)) } else { visit(entry) }
+                        })?;
+                        is_mid_stream = has_failed && ollama::is_unfinished(&bytes[start..end]);
                         self.may_learn(&place, text(start, end));
                     }
                     start = end + 1;
@@ -272,6 +279,14 @@ impl<'a> Place<'a> {
     pub fn bad(&self, line: u64, cause: &'static str) -> Entry<'a> {
         Entry { missing: Some(Missing::BadRecord(cause)), ..self.entry(line) }
     }
+}
+
+/// Rejects an entry that follows a stream's unfinished chunk, if it is that stream's last.
+#[cold]
+fn as_tail<'a>(entry: &Entry<'a>) -> Entry<'a> {
+    let is_last = entry.fields.find(&Pointer::from_iter(["done"])).is_some();
+    let failure = is_last.then_some(Missing::Provider(Failure::ProviderError.into()));
+    Entry { missing: entry.missing.or(failure), ..*entry }
 }
 
 /// A quarantined reply that its provider had cut off or refused stays so under every policy.

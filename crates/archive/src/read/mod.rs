@@ -4,6 +4,7 @@ mod cells;
 pub(crate) mod decode;
 pub(crate) mod inputs;
 mod layout;
+mod ollama;
 pub(crate) mod open;
 mod quick;
 pub(crate) mod rows;

@@ -11,6 +11,7 @@ use memchr::{memchr, memrchr};
 use crate::Options;
 use crate::error::WrapperError;
 use crate::read::layout::Layout;
+use crate::read::ollama;
 use crate::read::open::{Text, read};
 use crate::read::wrapper::{Walker, probe};
 
@@ -27,6 +28,8 @@ pub(crate) struct Chunk {
     /// The number of the first line or record.
     pub first: u64,
     pub contents: Contents,
+    /// True if the line before its first is an unfinished piece of a stream.
+    pub starts_mid_stream: bool,
     /// The records that are members of an object: each one's number, and its key as JSON.
     keys: Vec<(u64, String)>,
 }
@@ -65,6 +68,7 @@ pub(crate) struct Splitter {
     rest: Vec<u8>,
     next_number: u64,
     has_ended: bool,
+    is_mid_stream: bool,
     /// Set while the rest of an oversized record is passed over.
     skipping: Option<Balance>,
     in_array: bool,
@@ -87,6 +91,7 @@ impl Splitter {
             rest: Vec::new(),
             next_number: 1,
             has_ended: false,
+            is_mid_stream: false,
             skipping: None,
             in_array: false,
             field: options.field.clone(),
@@ -121,6 +126,12 @@ impl Splitter {
             Layout::Documents | Layout::Array => self.documents(chunk)?,
             Layout::Reply => self.reply(chunk)?,
         };
+        chunk.starts_mid_stream = self.is_mid_stream;
+        let text = chunk.bytes().trim_ascii_end();
+        if self.layout == Layout::Lines && !text.is_empty() {
+            let last = &text[memrchr(b'\n', text).map_or(0, |at| at + 1)..];
+            self.is_mid_stream = ollama::is_unfinished(last.strip_prefix(BOM).unwrap_or(last));
+        }
         self.next_number += match &chunk.contents {
             Contents::Lines => count_breaks(chunk.bytes(), Vectors::best()) as u64,
             Contents::Documents { ranges, .. } => ranges.len() as u64,
