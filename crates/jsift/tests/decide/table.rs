@@ -10,7 +10,9 @@ fn every_case_gets_its_labelled_verdict() {
     for case in cases::all() {
         let verdict = case.policy().decide(&case.reply);
         let is_right = match &verdict {
-            Ok(answer) => serde_json::from_str(answer.as_str()).ok() == case.value,
+            Ok(answer) => {
+                case.value.is_some() && serde_json::from_str(answer.as_str()).ok() == case.value
+            }
             Err(rejection) => case.reasons.iter().any(|code| code == rejection.reason().code()),
         };
         if !is_right {

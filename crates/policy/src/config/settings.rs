@@ -24,10 +24,13 @@ pub enum Container {
 }
 
 impl Container {
-    /// True if a value that starts with `opener` has this type.
+    /// True if a value that starts with `bracket` has this type.
     #[inline]
-    pub(crate) fn admits(self, opener: u8) -> bool {
-        matches!((self, opener), (Self::Any | Self::Object, b'{') | (Self::Any | Self::Array, b'['))
+    pub(crate) fn admits(self, bracket: u8) -> bool {
+        matches!(
+            (self, bracket),
+            (Self::Any | Self::Object, b'{') | (Self::Any | Self::Array, b'[')
+        )
     }
 }
 

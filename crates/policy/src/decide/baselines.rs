@@ -93,8 +93,8 @@ fn first_fence(reply: &str, config: &Config) -> Result<Range<usize>, Rejection> 
     let spans =
         jsift_lexer::spans(reply, Options { fences: true, reasoning: false, ..config.lexing });
     let mut fences = spans.filter(|span| matches!(span.kind, Kind::Fence { .. }));
-    let opener = fences.next().ok_or_else(|| config.reject(Reason::NoFence))?;
-    let content = &reply[opener.end..fences.next().map_or(reply.len(), |closer| closer.start)];
-    let start = opener.end + content.len() - content.trim_start().len();
+    let open = fences.next().ok_or_else(|| config.reject(Reason::NoFence))?;
+    let content = &reply[open.end..fences.next().map_or(reply.len(), |close| close.start)];
+    let start = open.end + content.len() - content.trim_start().len();
     Ok(start..start + content.trim().len())
 }

@@ -3,7 +3,7 @@
 /// Where a comment stands.
 #[derive(Clone, Copy)]
 pub(super) struct Place {
-    /// Where an item would be written: on a line of its own, or behind an opener or a comma and
+    /// Where an item would be written: on a line of its own, or behind an open bracket or a comma and
     /// closed before the line is.
     pub like_item: bool,
     pub in_list: bool,

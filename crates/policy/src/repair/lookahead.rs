@@ -23,13 +23,13 @@ impl<'a> Lookahead<'a> {
         self.reach(at + self.text[at..].iter().take_while(|&&byte| is_space(byte)).count())
     }
 
-    /// The first `closer` from `at` on that no backslash escapes, or the end of the text.
-    pub fn closer(&mut self, mut at: usize, closer: &[u8]) -> usize {
+    /// The first `quote` from `at` on that no backslash escapes, or the end of the text.
+    pub fn closing_quote(&mut self, mut at: usize, quote: &[u8]) -> usize {
         let start = at;
-        while let Some(found) = memchr(closer[0], &self.text[at..]).map(|found| at + found) {
+        while let Some(found) = memchr(quote[0], &self.text[at..]).map(|found| at + found) {
             let backslashes =
                 self.text[start..found].iter().rev().take_while(|&&byte| byte == b'\\');
-            if backslashes.count() % 2 == 0 && self.text[found..].starts_with(closer) {
+            if backslashes.count() % 2 == 0 && self.text[found..].starts_with(quote) {
                 return self.reach(found);
             }
             at = found + 1;
@@ -95,7 +95,7 @@ impl<'a> Lookahead<'a> {
                 let is_doubled = first == inside && from == open;
                 return (open > first && !(opens && is_tight) && !is_doubled).then_some(open);
             }
-            let close = self.closer(open + 1, b"\"");
+            let close = self.closing_quote(open + 1, b"\"");
             let (quoted, after) = (&text[open + 1..close], text.get(close + 1..)?);
             let is_key = after.trim_ascii_start().starts_with(b":");
             let in_object = braces > 0 && (is_key || text[..open].trim_ascii_end().ends_with(b":"));
@@ -106,7 +106,7 @@ impl<'a> Lookahead<'a> {
             if !is_pair {
                 return None;
             }
-            (from, open) = (close + 1, self.closer(close + 1, b"\""));
+            (from, open) = (close + 1, self.closing_quote(close + 1, b"\""));
             if open == text.len() {
                 return None;
             }

@@ -18,7 +18,7 @@ pub(super) enum Level {
 /// The kind of the latest token.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Last {
-    Opener,
+    OpenBracket,
     Comma,
     Colon,
     Item,
@@ -88,7 +88,7 @@ impl<'a> Rewriter<'a> {
     }
 
     pub fn is_at_key(&self) -> bool {
-        matches!(self.last, Last::Opener | Last::Comma) && !self.in_list()
+        matches!(self.last, Last::OpenBracket | Last::Comma) && !self.in_list()
     }
 
     /// Notes a repair at the byte at hand, if it is allowed.

@@ -48,7 +48,7 @@ impl Rewriter<'_> {
 
     /// Where the closing quote of the string at hand is, or the end of the text.
     fn string_end(&mut self, quote: Quote) -> usize {
-        let first = self.ahead.closer(self.at, quote.closer);
+        let first = self.ahead.closing_quote(self.at, quote.closer);
         let may_have_pairs = quote.repair.is_none()
             && first < self.text.len()
             && !self.is_at_key()

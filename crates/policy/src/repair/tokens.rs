@@ -52,7 +52,7 @@ impl Rewriter<'_> {
             _ => Level::Array,
         };
         self.levels.push(level);
-        self.pass(1, Last::Opener);
+        self.pass(1, Last::OpenBracket);
         Ok(())
     }
 
@@ -121,13 +121,13 @@ impl Rewriter<'_> {
         }
         let before = self.text[..self.at].trim_ascii_end();
         let is_inline = self.text[self.at..].starts_with(b"/*")
-            && matches!(self.last, Last::Opener | Last::Comma)
+            && matches!(self.last, Last::OpenBracket | Last::Comma)
             && !has_line_break(&self.text[end..self.ahead.skip_space(end)]);
         Place {
             like_item: is_inline || has_line_break(&self.text[before.len()..self.at]),
             in_list: self.in_list(),
             is_last: matches!(self.text.get(self.comments_end), Some(b'}' | b']')),
-            is_first: self.last == Last::Opener,
+            is_first: self.last == Last::OpenBracket,
             after_digit: before.last().is_some_and(u8::is_ascii_digit),
         }
     }

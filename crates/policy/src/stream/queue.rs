@@ -101,7 +101,7 @@ impl Queue {
         looked_to + MARGIN <= len
     }
 
-    /// A reason for which the reply is rejected whatever follows, given that reasoning is past.
+    /// A reason for which the reply is rejected whatever follows, given that reasoning is over.
     pub fn certain_loss(&mut self, task: &Task) -> Option<Reason> {
         let settings = &task.config.settings;
         let needs_one = settings.pick == Pick::Unique && settings.repeats == Repeats::Reject;

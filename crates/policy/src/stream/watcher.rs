@@ -20,7 +20,7 @@ pub(super) struct Watcher {
 #[derive(Default)]
 struct Open {
     start: usize,
-    /// It is announced at its first token, which spares most brackets in prose.
+    /// It is announced at its first token, so that most brackets in prose cause no event.
     is_announced: bool,
     depth: usize,
     latest_key: usize,

@@ -27,26 +27,27 @@ pub(crate) fn is_fragment(text: &[u8], value: &Range<usize>, brackets: &mut Pros
     }
     let is_boxed = previous.ends_with(br"\boxed{") && next.starts_with(b"}");
     let follows_item = previous.ends_with(b",") || matches!(label, Some([] | [.., b'"' | b'\n']));
-    let own_closer = text[value.end - 1];
+    let own_bracket = text[value.end - 1];
     goes_on_as_container(after, value.end + after.len() == text.len())
-        || (!is_boxed && closers(after).any(|closer| follows_item || closer != own_closer))
+        || (!is_boxed
+            && closing_brackets(after).any(|bracket| follows_item || bracket != own_bracket))
         || (in_list && !is_boxed && brackets.enclose(text, value))
 }
 
-fn is_closer_or_space(byte: u8) -> bool {
+fn is_closing_or_space(byte: u8) -> bool {
     is_space(byte) || matches!(byte, b']' | b'}')
 }
 
 /// The brackets that close right behind a value. One of the value's own kind may be a slip; any
 /// other closes a container whose start is missing, as when the prompt held it.
-fn closers(after: &[u8]) -> impl Iterator<Item = u8> {
-    let len = after.len() - trim_start(after, is_closer_or_space).len();
+fn closing_brackets(after: &[u8]) -> impl Iterator<Item = u8> {
+    let len = after.len() - trim_start(after, is_closing_or_space).len();
     after[..len].iter().copied().filter(|&byte| !is_space(byte))
 }
 
-/// True if a bracket was closed early: more members follow, or more elements and a closer.
+/// True if a bracket was closed early: more members follow, or more elements and a closing bracket.
 fn goes_on_as_container(after: &[u8], reaches_end: bool) -> bool {
-    let next = trim_start(after, is_closer_or_space);
+    let next = trim_start(after, is_closing_or_space);
     let Some(rest) = next.strip_prefix(b",").map(|rest| trim_start(rest, is_space)) else {
         return after.iter().take(after.len() - next.len()).any(|&byte| byte != b' ')
             && starts_with_key(next);
@@ -56,7 +57,7 @@ fn goes_on_as_container(after: &[u8], reaches_end: bool) -> bool {
         || are_last_elements(rest, reaches_end)
 }
 
-/// True if `text` is scalars up to a closer, or up to where it is cut off in a string or out of reach.
+/// True if `text` is scalars up to a closing bracket, or up to where it is cut off in a string or out of reach.
 fn are_last_elements(mut text: &[u8], reaches_end: bool) -> bool {
     let mut has_element = false;
     loop {
@@ -94,7 +95,7 @@ fn line_closes_container(after: &[u8]) -> bool {
     for (at, byte) in after.iter().enumerate() {
         match byte {
             b'"' => quoted |= depth == 0,
-            // Unlike an apostrophe, the end of Python's string comes before a comma or a closer.
+            // Unlike an apostrophe, the end of Python's string comes before a comma or a closing bracket.
             b'\'' if matches!(after[at + 1..], [b',' | b']' | b'}', ..]) => quoted |= depth == 0,
             // The next value starts here, and what follows is its context.
             b'{' if !quoted && after[at + 1..].starts_with(b"\"") => return false,

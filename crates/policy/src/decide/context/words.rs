@@ -52,7 +52,7 @@ fn is_letter(byte: u8) -> bool {
 
 /// The length of the `<answer>`, `<|token|>` or `[ANSWER]` that starts `text`.
 fn tag_len(text: &[u8]) -> Option<usize> {
-    let (rest, closer) = match text {
+    let (rest, quote) = match text {
         [b'<', name @ ..] => {
             (trim_start(name, |byte| !is_space(byte) && !b"<>".contains(&byte)), b'>')
         }
@@ -62,7 +62,7 @@ fn tag_len(text: &[u8]) -> Option<usize> {
         _ => return None,
     };
     let len = text.len() - rest.len() + 1;
-    (len >= 4 && rest.first() == Some(&closer)).then_some(len)
+    (len >= 4 && rest.first() == Some(&quote)).then_some(len)
 }
 
 pub(super) fn ends_with_tag(text: &[u8]) -> bool {
