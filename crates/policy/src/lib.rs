@@ -24,6 +24,17 @@
 //! 5. `check::chosen` goes on down the table, and finds that decoding would lose `\frac`.
 //! 6. `verdict` holds the result: a [`Rejection`] for `latex_escape`.
 //!
+//! | section of docs/decisions.md | where it lives |
+//! |---|---|
+//! | The verdict | `decide::rules`, then `check::chosen` |
+//! | Values, broken containers and prose | the lexer, then `decide::classify` |
+//! | Not every value is an answer | `decide::context` |
+//! | A draft is not the answer | `decide::later_answer` |
+//! | Placeholders | `check::placeholder` |
+//! | Reasoning | the lexer finds the markers, `decide::classify` judges them, `decide::reasoning` voids |
+//! | Backslashes | `check::backslashes` |
+//! | Limits | `config::settings`, and `config::shape` for the number of keys |
+//!
 //! Four parts stand beside this line. `repair` respells a broken container during the scan. `calls`
 //! adds the rules for tool calls. `stream` runs the same stages on a text that grows, and `explain`
 //! shows the roles.

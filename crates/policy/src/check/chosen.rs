@@ -18,7 +18,7 @@ use crate::verdict::answer::{Answer, Verdict};
 use crate::verdict::reason::Reason;
 use crate::verdict::rejection::Rejection;
 
-/// The verdict on `chosen`. `reply` is the task's own, with nothing hidden.
+/// The verdict on `chosen`. `reply` is the task's reply before the policy's tags hid any of it.
 #[inline(always)]
 pub(crate) fn check_chosen<'r, M: Mode>(
     task: &Task,
@@ -26,12 +26,13 @@ pub(crate) fn check_chosen<'r, M: Mode>(
     chosen: &mut Candidate,
 ) -> Verdict<'r> {
     let span = chosen.span.clone();
-    // A repair must not read on through hidden text.
+    // Hidden text is blanked, so a repair could have read through it as white space.
     if !M::IS_SIMPLE && task.config.hides && task.reply.get(span.clone()) != reply.get(span.clone())
     {
         return Err(task.config.reject(Reason::Malformed).at(span.start));
     }
-    if chosen.flaws.is_empty() && chosen.rewritten.is_none() && !task.config.indexes_answer {
+    // Most values give the checks nothing to look at.
+    if chosen.flaws.is_empty() && chosen.rewritten.is_none() && !task.config.needs_tree {
         return Ok(Answer::new(reply, span, chosen.is_fallback));
     }
     run_checks(task, reply, chosen)
@@ -44,7 +45,7 @@ fn run_checks<'r>(task: &Task, reply: &'r str, chosen: &mut Candidate) -> Verdic
     let mut answer = Answer::new(reply, chosen.span.clone(), chosen.is_fallback);
     answer.rewritten = chosen.rewritten.take();
     check_backslashes(task, reply, &mut answer, &chosen.flaws)?;
-    if task.config.indexes_answer {
+    if task.config.needs_tree {
         let mut index = Index::default();
         normalize(task, &mut answer, &mut index)?;
         check_gates_and_select(task, &mut answer, &mut index)?;
@@ -124,7 +125,7 @@ fn keep_backslashes(
             Ok(Some(Box::new(Rewritten { json, repairs })))
         }
         (None, unchanged) if !task.config.settings.latex_check => Ok(unchanged.clone()),
-        (None, _) => Err(Rejection::wanting(
+        (None, _) => Err(Rejection::with_wanted_shape(
             &task.config.shape.wanted,
             lost.reason,
             Some(lost.at),

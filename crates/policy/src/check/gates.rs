@@ -1,6 +1,7 @@
 //! Gates judge the chosen answer. A failure names the path and the rule, never the value.
 
 use std::collections::HashSet;
+#[cfg(feature = "schema")]
 use std::sync::Arc;
 
 use jsift_tree::{Node, Pointer, Type};

@@ -18,7 +18,7 @@ pub(crate) struct Config {
     pub gates: Gates,
     pub select: Option<Pointer>,
     /// Whether the chosen value is indexed: for aliases, normalising, gates or `select`.
-    pub indexes_answer: bool,
+    pub needs_tree: bool,
     /// Whether values are read anywhere, in their context, for a type and required keys alone.
     pub is_simple: bool,
     /// Whether a chooser or a baseline's scanner finds the answer, in place of the rules.
@@ -48,7 +48,7 @@ impl Config {
         let members = shape.members.iter().map(|member| &shape.keys[member.names.start].name);
         let reads_calls = settings.normalize && members.eq(["tool", "args"]);
         Ok(Self {
-            indexes_answer: settings.normalize
+            needs_tree: settings.normalize
                 || !settings.aliases.is_empty()
                 || !gates.is_empty()
                 || select.is_some(),
@@ -85,6 +85,6 @@ impl Config {
     /// A rejection that knows what this policy wants.
     #[inline(always)]
     pub fn reject(&self, reason: Reason) -> Rejection {
-        Rejection::wanting(&self.shape.wanted, reason, None, None)
+        Rejection::with_wanted_shape(&self.shape.wanted, reason, None, None)
     }
 }

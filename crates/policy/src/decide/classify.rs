@@ -7,38 +7,16 @@ use jsift_lexer::{Broken, Kind, Span};
 
 use super::keys::resembles_answer;
 use super::notes::has_shape;
+use super::reasoning::ReasoningSoFar;
 use super::role::Role;
 use crate::calls::members::resembles_call;
 use crate::config::compiled::Config;
 use crate::config::mode::Mode;
-use crate::config::settings::Reasoning;
 use crate::decide::context::fragment::ProseBrackets;
+use crate::decide::context::line_edges::words_follow;
 use crate::decide::context::nearby::{Context, read_nearby};
 use crate::decide::context::preamble::Preamble;
-use crate::decide::context::words::words_follow;
 use crate::text::{trim_end, trim_start};
-
-/// Whether a reply's reasoning is known to be over. Until it is, the prompt may have opened some.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct ReasoningSoFar {
-    has_ended: bool,
-}
-
-impl ReasoningSoFar {
-    /// True once no marker can void what came before it.
-    #[inline(always)]
-    pub fn is_over(self, config: &Config) -> bool {
-        self.has_ended || config.settings.reasoning != Reasoning::Auto
-    }
-
-    /// Takes the next span, and returns whether it voids all before it.
-    #[inline(always)]
-    pub fn voids(&mut self, config: &Config, kind: Kind) -> bool {
-        let voids = kind == Kind::Closer { ends_prompted: true } && !self.is_over(config);
-        self.has_ended |= voids || matches!(kind, Kind::Reasoning { .. });
-        voids
-    }
-}
 
 /// Gives the roles. It holds what earlier spans mean for later ones.
 #[derive(Debug, Clone, Default)]

@@ -5,7 +5,7 @@ use jsift_lexer::{Vectors, string_end};
 use memchr::memchr2_iter;
 
 use crate::config::shape::Shape;
-use crate::decide::context::words::follows_words;
+use crate::decide::context::line_edges::follows_words;
 use crate::text::{trim_end, trim_start};
 
 /// The ways to end a quoted key, each of which may also stand behind backslashes.

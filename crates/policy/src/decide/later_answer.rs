@@ -45,7 +45,7 @@ fn read_rest(task: &Task, answer: &Candidate, end: usize) -> Result<(), Rejectio
     }
     let reject = |reason, at| {
         let wanted = &task.config.shape.wanted;
-        Err(Rejection::wanting(wanted, reason, Some(at), Some(answer.span.start)))
+        Err(Rejection::with_wanted_shape(wanted, reason, Some(at), Some(answer.span.start)))
     };
     let (text, after) = (task.reply.as_bytes(), answer.span.end..end);
     let own_values = LazyCell::new(|| values_by_key(task, answer.json(task.reply).as_bytes()));

@@ -13,6 +13,7 @@ pub(crate) mod hidden;
 pub(crate) mod keys;
 pub(crate) mod later_answer;
 pub(crate) mod notes;
+pub(crate) mod reasoning;
 pub(crate) mod role;
 pub(crate) mod rules;
 pub(crate) mod scan;

@@ -1,4 +1,4 @@
-//! Flaws what a policy needs to know of a value while the lexer validates it.
+//! Records a value's keys and flaws while the lexer validates it.
 
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -49,7 +49,7 @@ impl Flaws {
         }
     }
 
-    /// Keeps the first flaw of the kind that ranks highest.
+    /// Keeps the first flaw of the kind that comes first in the table of rules.
     #[cold]
     fn add_flaw(&mut self, reason: Reason, key: usize, at: usize) {
         if self.key.is_none_or(|earlier| reason < earlier.reason) {

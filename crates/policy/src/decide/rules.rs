@@ -16,7 +16,7 @@ use crate::verdict::answer::{Answer, Verdict};
 use crate::verdict::reason::Reason;
 use crate::verdict::rejection::Rejection;
 
-/// The verdict on the task's reply. `reply` is the same text with nothing hidden.
+/// The verdict on the task's reply. `reply` is that text before the policy's tags hid any of it.
 #[inline(always)]
 pub(crate) fn decide<'r, M: Mode>(task: &Task, reply: &'r str) -> Verdict<'r> {
     jsift_lexer::scan(
@@ -26,6 +26,7 @@ pub(crate) fn decide<'r, M: Mode>(task: &Task, reply: &'r str) -> Verdict<'r> {
         || ScanSink::<M>::new(task, None),
         #[inline(always)]
         |sink| match &mut sink.scan {
+            // One clean value and nothing else: no row can apply.
             _ if sink.sole_answer.end != 0 => {
                 Ok(Answer::new(reply, sink.sole_answer.clone(), false))
             }
@@ -35,7 +36,7 @@ pub(crate) fn decide<'r, M: Mode>(task: &Task, reply: &'r str) -> Verdict<'r> {
     )
 }
 
-/// The first row, which needs no scan.
+/// The first row. It is checked before the scan, and before anything is hidden.
 #[inline(always)]
 pub(crate) fn check_size(task: &Task) -> Result<(), Rejection> {
     let limit = task.config.settings.max_bytes;
@@ -46,26 +47,7 @@ pub(crate) fn check_size(task: &Task) -> Result<(), Rejection> {
     }
 }
 
-/// The other rows, for a reply that has been scanned.
-#[inline(always)]
-pub(crate) fn verdict_on<'r, M: Mode>(
-    task: &Task,
-    reply: &'r str,
-    summary: &mut Summary,
-) -> Verdict<'r> {
-    let is_contested = summary.is_broken(task.config) || summary.rival.is_some();
-    let chosen = match &mut summary.candidate {
-        Some(candidate) if !is_contested && !candidate.doubtful => candidate,
-        _ => return Err(first_objection(task, summary)),
-    };
-    check_later_answer(task, chosen, task.reply.len())?;
-    if !M::IS_SIMPLE && task.config.reads_calls {
-        check_only_call(task, &chosen.span)?;
-    }
-    check_chosen::<M>(task, reply, chosen)
-}
-
-/// The first row that stands against a reply with no single clear candidate.
+/// Why no value was chosen: the first row that applies, from `empty` to `no_json`.
 #[inline(always)]
 pub(crate) fn first_objection(task: &Task, summary: &Summary) -> Rejection {
     let at_fault =
@@ -88,11 +70,31 @@ pub(crate) fn first_objection(task: &Task, summary: &Summary) -> Rejection {
     } else {
         (if task.config.lexing.fences { Reason::NoFence } else { Reason::NoJson }, None, None)
     };
-    Rejection::wanting(&task.config.shape.wanted, reason, offset, start)
+    Rejection::with_wanted_shape(&task.config.shape.wanted, reason, offset, start)
 }
 
+/// The remaining rows, for a reply that has been scanned.
+#[inline(always)]
+pub(crate) fn verdict_on<'r, M: Mode>(
+    task: &Task,
+    reply: &'r str,
+    summary: &mut Summary,
+) -> Verdict<'r> {
+    let is_contested = summary.blocks_every_answer(task.config) || summary.rival.is_some();
+    let chosen = match &mut summary.candidate {
+        Some(candidate) if !is_contested && !candidate.doubtful => candidate,
+        _ => return Err(first_objection(task, summary)),
+    };
+    check_later_answer(task, chosen, task.reply.len())?;
+    if !M::IS_SIMPLE && task.config.reads_calls {
+        check_no_other_call(task, &chosen.span)?;
+    }
+    check_chosen::<M>(task, reply, chosen)
+}
+
+/// A tool call is no answer while markup around it shows another, or one that is unfinished.
 #[inline(never)]
-fn check_only_call(task: &Task, call: &Range<usize>) -> Result<(), Rejection> {
+fn check_no_other_call(task: &Task, call: &Range<usize>) -> Result<(), Rejection> {
     let is_whole_reply = task.reply.trim_ascii().len() == call.len();
     if is_whole_reply || !task.config.settings.context {
         return Ok(());
@@ -104,7 +106,11 @@ fn check_only_call(task: &Task, call: &Range<usize>) -> Result<(), Rejection> {
 /// because it is broken or cut off.
 pub(crate) fn all_findings(task: &Task) -> Result<Findings, Rejection> {
     let (summary, findings) = Scan::in_full(task);
-    if summary.is_broken(task.config) { Err(first_objection(task, &summary)) } else { Ok(findings) }
+    if summary.blocks_every_answer(task.config) {
+        Err(first_objection(task, &summary))
+    } else {
+        Ok(findings)
+    }
 }
 
 /// Every value with the shape, by the same rules but for `ambiguous`. Empty if there is none.

@@ -16,8 +16,8 @@ use crate::repair::apply::{Repaired, decode_container, repair_container};
 use crate::repair::names::{RepairKind, Repairs, Rewritten};
 use crate::task::Task;
 
-/// Repairs pause while failed ones have read this much more in vain than the lexer has read in
-/// all. That keeps time linear, and is far more than a lost quote costs.
+/// Repairs are skipped while the bytes wasted by failed ones exceed the current offset by this
+/// much. That keeps time linear, and is far more than a lost quote costs.
 const OVERREAD_ALLOWANCE: usize = 16 << 10;
 
 /// What is known of a reply from its spans so far.
@@ -152,7 +152,7 @@ impl<'a, M: Mode> ScanSink<'a, M> {
             && matches!(&text[span.end..], [] | b"\n```")
             && has_shape::<M>(&config.shape, &text[span.start..], notes.keys)
             && notes.flaws.is_empty()
-            && !config.indexes_answer
+            && !config.needs_tree
     }
 }
 

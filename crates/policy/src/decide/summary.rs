@@ -63,7 +63,8 @@ impl Summary {
                 broken(Fault { kind: FaultKind::Malformed, at: span.start }, fatal)
             }
             Role::Reasoning { closed: false } => self.unclosed_reasoning = Some(span.start),
-            // Behind a sentence the tag may be a mere mention, so `no_json` would claim too much.
+            // A tag after a sentence may only be mentioned, and the JSON behind it real. So the
+            // reason is `no_match`, not `no_json`.
             Role::Reasoning { closed: true } if span.start > 1 && hides_json(task.reply, &span) => {
                 _ = self.first_value.get_or_insert(span.start)
             }
@@ -101,7 +102,7 @@ impl Summary {
 
     /// True if something that is broken or cut off stands against every answer.
     #[inline(always)]
-    pub fn is_broken(&self, config: &Config) -> bool {
+    pub fn blocks_every_answer(&self, config: &Config) -> bool {
         self.fatal.is_some() || (self.unclosed_reasoning.is_some() && config.rejects_broken())
     }
 }

@@ -36,7 +36,7 @@ impl Rejection {
     }
 
     #[inline(always)]
-    pub(crate) fn wanting(
+    pub(crate) fn with_wanted_shape(
         wanted: &Wanted,
         reason: Reason,
         offset: Option<usize>,
@@ -47,7 +47,12 @@ impl Rejection {
 
     /// A rejection of the answer at `start`, for one of the policy's keys.
     pub(crate) fn about_key(key: &Key, reason: Reason, start: usize) -> Self {
-        Self::wanting(&Wanted::Key(key.name.clone(), key.kind), reason, Some(start), Some(start))
+        Self::with_wanted_shape(
+            &Wanted::Key(key.name.clone(), key.kind),
+            reason,
+            Some(start),
+            Some(start),
+        )
     }
 
     /// Points the rejection at the span that starts at `start`.
@@ -141,6 +146,11 @@ pub struct GateFailure {
 impl GateFailure {
     pub(crate) fn into_rejection(self, start: usize) -> Rejection {
         let reason = self.reason;
-        Rejection::wanting(&Wanted::Gate(Arc::new(self)), reason, Some(start), Some(start))
+        Rejection::with_wanted_shape(
+            &Wanted::Gate(Arc::new(self)),
+            reason,
+            Some(start),
+            Some(start),
+        )
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use jsift_lexer::line::{self, is_blank, is_break, is_space, is_word};
 use memchr::memchr2;
 
-use super::words::{follows_words, precedes_words};
+use super::line_edges::{follows_words, precedes_words};
 use crate::text::{is_one_of, trim_end, trim_start};
 
 /// The tags of fences that hold no program. Any other tag names a programming language.

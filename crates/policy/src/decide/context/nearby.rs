@@ -6,7 +6,7 @@ use jsift_lexer::line::{self, is_blank, is_break, is_space, is_word};
 use jsift_lexer::{Observer, Token, Vectors, string_end, value_end};
 
 use super::fragment::{ProseBrackets, is_fragment};
-use super::words::{ends_with_fence, ends_with_tag, follows_words, precedes_words};
+use super::line_edges::{ends_with_fence, ends_with_tag, follows_words, precedes_words};
 use crate::decide::notes::any_depth;
 use crate::text::{trim_end, trim_start};
 

@@ -117,7 +117,7 @@ fn has_bare_roles(prose: &[u8]) -> bool {
         || unfenced.ends_with(b"<observation>")
 }
 
-/// True if `prose` has an empty line that no colon leads over.
+/// True if `prose` has an empty line, unless the text before it ends in a colon.
 fn ends_paragraph(prose: &[u8]) -> bool {
     let lines = prose.split_inclusive(|&byte| byte == b'\n');
     let mut is_announcing = false;

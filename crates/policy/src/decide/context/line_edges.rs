@@ -5,8 +5,8 @@ use jsift_lexer::{Style, Tag};
 
 use crate::text::{trim_end, trim_start};
 
-/// True if something other than markup follows the special token that ends at `end`. A token that
-/// comes next speaks for itself.
+/// True if something other than markup follows the special token that ends at `end`. False if another
+/// special token comes first, which is judged separately.
 pub(crate) fn words_follow(text: &[u8], end: usize) -> bool {
     let mut rest = line::after(text, end);
     let is_beyond_reach = end + rest.len() < text.len();
