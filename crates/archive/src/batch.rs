@@ -4,9 +4,8 @@ use std::io::{self, Write};
 
 use jsift_policy::{Policy, Verdict};
 use jsift_quarantine::Quarantine;
-use jsift_tree::{Pointer, write_one_line};
+use jsift_tree::{ObjectWriter, Pointer, write_one_line};
 
-use crate::entry::write_field;
 use crate::write::columns::Columns;
 use crate::write::csv::CsvRows;
 use crate::write::kept::KeptField;
@@ -177,16 +176,11 @@ impl<'a> Batch<'a> {
             write_one_line(verdict.as_ref().map_or("null", |answer| answer.as_str()), out);
             return out.push('\n');
         }
-        out.push('{');
-        entry.write_verdict(verdict, out);
-        for field in kept {
-            out.push_str(&field.member);
-            match field.of(entry) {
-                Some(value) => write_field(value, out),
-                None => out.push_str("null"),
-            }
-        }
-        out.push_str("}\n");
+        ObjectWriter::append(out, |object| {
+            entry.write_verdict(verdict, object);
+            kept.iter().for_each(|field| field.write(entry, object.member(&field.member)));
+        });
+        out.push('\n');
     }
 
     #[inline]

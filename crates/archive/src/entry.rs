@@ -3,7 +3,7 @@
 use std::fmt;
 
 use jsift_policy::{Policy, Reason, Rejection, Verdict, write_verdict};
-use jsift_tree::{Node, Pointer, Type, write_one_line, write_string};
+use jsift_tree::{Node, ObjectWriter, Pointer, Type, name, write_one_line};
 
 /// One reply and where it came from. A record with several choices or calls gives one for each.
 #[derive(Clone, Copy)]
@@ -122,42 +122,41 @@ impl<'a> Entry<'a> {
         work(&texts.iter().map(|text| &**text).collect::<Vec<_>>())
     }
 
-    /// Appends the JSON members of its place and its verdict, as `jsift batch` prints them.
-    #[inline]
-    pub fn write_verdict(&self, verdict: &Verdict, out: &mut String) {
-        self.write_place(out);
-        out.push(',');
-        write_verdict(verdict, out);
+    /// Adds its place and its verdict to an object, as `jsift batch` prints them.
+    #[inline(always)]
+    pub fn write_verdict(&self, verdict: &Verdict, object: &mut ObjectWriter) {
+        self.write_place(object);
+        write_verdict(verdict, object);
         match self.missing {
-            Some(Missing::Provider(_)) => out.push_str(r#","by":"provider""#),
+            Some(Missing::Provider(_)) => object.word(name!("by"), "provider"),
             Some(Missing::BadRecord(cause)) => {
-                out.extend([r#","cause":""#, cause, "\""]);
-                out.extend(self.lines.map(|[first, last]| format!(r#","lines":[{first},{last}]"#)));
+                object.string(name!("cause"), cause);
+                if let Some(lines) = self.lines {
+                    object.pair(name!("lines"), lines);
+                }
             }
             None => {}
         }
     }
 
-    /// Appends the JSON members that join a result back to this entry, starting with `"line":3`.
-    #[inline]
-    pub fn write_place(&self, out: &mut String) {
-        out.push_str(r#""line":"#);
-        out.push_str(itoa::Buffer::new().format(self.line));
+    /// Adds the members that join a result back to this entry, such as `line` and `id`.
+    #[inline(always)]
+    pub fn write_place(&self, object: &mut ObjectWriter) {
+        object.integer(name!("line"), self.line);
         if let Some(file) = self.file {
-            out.push_str(r#","file":"#);
-            write_string(file, out);
+            object.string(name!("file"), file);
         }
-        for (name, node) in [(r#","id":"#, self.id), (r#","model":"#, self.model)] {
-            if let Some(node) = node {
-                out.push_str(name);
-                write_field(node, out);
-            }
+        if let Some(id) = self.id {
+            write_field(id, object.member(name!("id")));
         }
-        for (name, index) in [(r#","choice":"#, self.choice), (r#","call":"#, self.call)] {
-            if let Some(index) = index {
-                out.push_str(name);
-                out.push_str(itoa::Buffer::new().format(index));
-            }
+        if let Some(model) = self.model {
+            write_field(model, object.member(name!("model")));
+        }
+        if let Some(choice) = self.choice {
+            object.integer(name!("choice"), choice);
+        }
+        if let Some(call) = self.call {
+            object.integer(name!("call"), call);
         }
     }
 }

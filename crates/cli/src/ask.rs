@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use jsift::chat::{Client, Endpoint, Message, Rejected};
 use jsift::quarantine::Quarantine;
 
-use crate::keep::{QuarantineArgs, keep_rejected, note_path};
+use crate::keep::{QuarantineArgs, note_path};
 use crate::policy_args::{PolicyArgs, ReferenceArgs};
 use crate::{FALLBACK, REJECTED, SUCCESS, despite_closed_pipe, input, note};
 
@@ -116,7 +116,7 @@ fn keep(quarantine: &Quarantine, rejected: Rejected) {
     if !rejected.is_whole {
         return note("hung up on a lost reply, so it is not quarantined");
     }
-    keep_rejected(quarantine, rejected.rejection, rejected.reply).unwrap_or_else(note);
+    quarantine.keep(rejected.rejection, rejected.reply).unwrap_or_else(note);
 }
 
 fn print(line: &str) -> io::Result<()> {

@@ -1,12 +1,11 @@
 //! `jsift extract --events`
 
 use std::io::{self, BufRead, BufReader, Write};
-use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use jsift::tree::write_one_line;
 use jsift::{Event, Policy, Reason, Stream};
+use jsift_tree::{ObjectWriter, name};
 
 use crate::{despite_closed_pipe, input};
 
@@ -27,18 +26,22 @@ pub fn follow(path: &Path, stream: &mut Stream<&Policy>) -> Result<()> {
 }
 
 fn line(event: &Event, text: &str) -> String {
-    let spanned = |span: &Range<usize>| format!(r#","span":[{},{}]"#, span.start, span.end);
-    let members = match event {
-        Event::Lost(reason) => format!(r#","reason":"{reason}""#),
-        Event::Opened { start } | Event::Dropped { start } => format!(r#","start":{start}"#),
-        Event::Closed { span } => spanned(span),
-        Event::Element { index, span } => {
-            let mut members = format!(r#","index":{index}{},"value":"#, spanned(span));
-            write_one_line(&text[span.clone()], &mut members);
-            members
+    let json = ObjectWriter::build(|object| {
+        object.word(name!("event"), event.name());
+        object.boolean(name!("provisional"), !matches!(event, Event::Lost(_)));
+        match event {
+            Event::Lost(reason) => object.word(name!("reason"), reason.code()),
+            Event::Opened { start } | Event::Dropped { start } => {
+                object.integer(name!("start"), *start);
+            }
+            Event::Closed { span } => object.pair(name!("span"), [span.start, span.end]),
+            Event::Element { index, span } => {
+                object.integer(name!("index"), *index);
+                object.pair(name!("span"), [span.start, span.end]);
+                object.json(name!("value"), &text[span.clone()]);
+            }
+            _ => {}
         }
-        _ => String::new(),
-    };
-    let is_provisional = !matches!(event, Event::Lost(_));
-    format!("{{\"event\":\"{}\",\"provisional\":{is_provisional}{members}}}\n", event.name())
+    });
+    json + "\n"
 }

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use jsift::tree::write_one_line;
-use jsift::{Answer, Policy, Reason, Rejection, Verdict, write_verdict};
+use jsift::{Answer, Policy, Reason, Rejection, Repairs, Verdict, write_verdict};
+use jsift_tree::{ObjectWriter, name, write_one_line};
 
 use crate::keep::QuarantineArgs;
 use crate::policy_args::{PolicyArgs, ReferenceArgs};
@@ -86,7 +86,7 @@ impl Args {
             note(FALLBACK);
         }
         if self.report || self.events {
-            return report(&Ok(answer), "");
+            return report(&Ok(answer), None);
         }
         let mut line = String::new();
         if self.all {
@@ -107,10 +107,7 @@ impl Args {
     ) -> io::Result<()> {
         let saving = policy.repairs_that_would_save(reply, rejection.reason(), references);
         if self.report || self.events {
-            return report(
-                &Err(rejection),
-                if saving.is_some() { r#","repairable":true"# } else { "" },
-            );
+            return report(&Err(rejection), saving);
         }
         note(rejection);
         if let Some(repairs) = saving {
@@ -120,8 +117,12 @@ impl Args {
     }
 }
 
-fn report(verdict: &Verdict, more: &str) -> io::Result<()> {
-    let mut members = String::new();
-    write_verdict(verdict, &mut members);
-    io::stdout().write_all(format!("{{{members}{more}}}\n").as_bytes())
+fn report(verdict: &Verdict, saving: Option<Repairs>) -> io::Result<()> {
+    let json = ObjectWriter::build(|object| {
+        write_verdict(verdict, object);
+        if saving.is_some() {
+            object.boolean(name!("repairable"), true);
+        }
+    });
+    io::stdout().write_all((json + "\n").as_bytes())
 }

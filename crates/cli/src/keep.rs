@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use jsift::quarantine::{Error, Quarantine};
-use jsift::{Rejection, write_verdict};
+use jsift::Rejection;
+use jsift::quarantine::Quarantine;
 
 use crate::note;
 
@@ -22,7 +22,7 @@ impl QuarantineArgs {
     /// Keeps one reply, and says where or that it could not. The verdict stands either way.
     pub fn keep(&self, rejection: &Rejection, reply: &str) {
         let Some(quarantine) = self.open() else { return };
-        match keep_rejected(&quarantine, rejection, reply) {
+        match quarantine.keep(rejection, reply) {
             Ok(()) => note_path(&quarantine),
             Err(error) => note(error),
         }
@@ -33,14 +33,4 @@ pub fn note_path(quarantine: &Quarantine) {
     if let Some(path) = quarantine.path() {
         note(format_args!("quarantined in {}", path.display()));
     }
-}
-
-pub fn keep_rejected(
-    quarantine: &Quarantine,
-    rejection: &Rejection,
-    reply: &str,
-) -> Result<(), Error> {
-    let mut members = String::new();
-    write_verdict(&Err(rejection.clone()), &mut members);
-    quarantine.keep(&members, reply)
 }

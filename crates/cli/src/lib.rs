@@ -19,8 +19,9 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 
 use clap::{CommandFactory, Parser, Subcommand};
+use jsift_render::printable;
 
-use terminal::{note, note_error, printable};
+use terminal::{note, note_error};
 
 /// The one JSON answer in a language model's reply, or a precise reason why there is none.
 #[derive(Parser)]
@@ -54,11 +55,6 @@ const REJECTED: u8 = 1;
 const COULD_NOT_RUN: u8 = 2;
 
 const FALLBACK: &str = "fallback: no value has the wanted shape, so this is the first that parses";
-
-/// What `jsift explain` prints for a reply, without colours.
-pub fn explanation_text(reply: &str, explanation: &jsift::Explanation) -> String {
-    anstream::adapter::strip_str(&explain::account("reply", reply, explanation).text).to_string()
-}
 
 /// Runs the command with these arguments, its own name first, and returns its exit status.
 pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {

@@ -18,11 +18,21 @@
 pub use jsift_archive as archive;
 #[cfg(feature = "chat")]
 pub use jsift_chat as chat;
-pub use jsift_lexer as lexer;
 pub use jsift_policy::*;
 #[cfg(feature = "quarantine")]
 pub use jsift_quarantine as quarantine;
-pub use jsift_tree as tree;
+
+/// What [`Policy::spans`] reports. The lexer itself is the `jsift-lexer` crate.
+pub mod lexer {
+    pub use jsift_lexer::{Broken, Fault, FaultKind, Kind, Span};
+}
+
+/// Paths into JSON, the fields of an archive's records, and the writer of verdicts.
+pub mod tree {
+    pub use jsift_tree::{
+        Elements, Members, Name, Node, ObjectWriter, Pointer, PointerError, Type, name,
+    };
+}
 
 /// The manual's Rust examples run as tests.
 #[cfg(doctest)]

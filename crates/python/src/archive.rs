@@ -5,8 +5,8 @@ use std::sync::mpsc::{Receiver, sync_channel};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use jsift::archive::{Archive, Entry, Error, Options};
-use jsift::tree::{Pointer, write_string};
 use jsift::{Answer, Verdict};
+use jsift_tree::{ObjectWriter, Pointer, name};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -42,22 +42,19 @@ fn write_record(
     entry: &Entry,
     policy: Option<&jsift::Policy>,
     references: Option<&Pointer>,
-    out: &mut String,
+    record: &mut ObjectWriter,
 ) {
-    out.push('{');
     match (policy, entry.missing) {
         (Some(policy), _) => {
             let verdict = entry.with_references(references, |given| entry.decide(policy, given));
-            entry.write_verdict(&verdict.and_then(convertible), out)
+            entry.write_verdict(&verdict.and_then(convertible), record)
         }
         (None, Some(missing)) => {
-            entry.write_verdict(&Err(jsift::Rejection::new(missing.reason())), out)
+            entry.write_verdict(&Err(jsift::Rejection::new(missing.reason())), record)
         }
-        (None, None) => entry.write_place(out),
+        (None, None) => entry.write_place(record),
     }
-    out.push_str(r#","reply":"#);
-    write_string(entry.text, out);
-    out.push_str("}\n");
+    record.string(name!("reply"), entry.text);
 }
 
 #[pyfunction]
@@ -95,7 +92,10 @@ pub fn read_archive(
     let (sender, parts) = sync_channel(2);
     std::thread::spawn(move || {
         let work = |entry: &Entry, lines: &mut String| {
-            write_record(entry, policy.as_deref(), references.as_ref(), lines)
+            ObjectWriter::append(lines, |record| {
+                write_record(entry, policy.as_deref(), references.as_ref(), record);
+            });
+            lines.push('\n');
         };
         // Sending fails once the iterator is gone, which ends the run.
         if let Err(error) = archive.process(work, |lines| {

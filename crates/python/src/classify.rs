@@ -1,6 +1,6 @@
 //! Judges a provider's response, for callers with a client of their own.
 
-use jsift::tree::Index;
+use jsift_tree::Index;
 use pyo3::prelude::*;
 use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
 

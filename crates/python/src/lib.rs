@@ -6,6 +6,7 @@ mod columns;
 mod policy;
 mod quarantine;
 mod reply;
+mod settings;
 mod stream;
 mod values;
 mod verdict;

@@ -12,7 +12,7 @@ use pyo3::types::PyDict;
 use crate::columns::{self, Verdicts};
 use crate::stream::Stream;
 use crate::verdict::{Rejection, Verdict};
-use crate::{reply, values};
+use crate::{reply, settings, values};
 
 /// A reply of this many bytes takes long enough for other threads to be let in.
 const LONG_REPLY: usize = 256 << 10;
@@ -40,16 +40,6 @@ fn policy_error(error: PolicyError) -> PyErr {
             std::io::Error::new(cause.kind(), error.to_string()).into()
         }
         other => value_error(other),
-    }
-}
-
-/// Keywords travel as TOML, whose line numbers would mean nothing to the caller.
-fn bad_setting(error: PolicyError) -> PyErr {
-    let message = error.to_string();
-    let shown = message.lines().find_map(|line| line.split_once(" | "));
-    match shown.zip(message.lines().last()) {
-        Some(((_, setting), cause)) => value_error(format!("bad setting `{setting}`: {cause}")),
-        None => value_error(message),
     }
 }
 
@@ -125,7 +115,8 @@ impl Policy {
         settings: Option<&Bound<'_, PyDict>>,
     ) -> PyResult<Self> {
         let prepared = py.import("jsift._settings")?.call_method1("prepare", (policy, settings))?;
-        let (base, fields, model): (Object, String, Option<Py<PyAny>>) = prepared.extract()?;
+        let (base, fields, model): (Object, Bound<PyDict>, Option<Py<PyAny>>) =
+            prepared.extract()?;
         let earlier = base.cast::<Self>().ok().map(Bound::get);
         let preset = base.extract::<&str>().ok().filter(|name| Preset::is_meant_by(name));
         let builder = match (earlier, preset) {
@@ -133,9 +124,8 @@ impl Policy {
             (_, Some(name)) => Builder::preset(name),
             _ => Builder::from_file(base.extract::<PathBuf>()?),
         };
-        let fields: toml::Table = serde_json::from_str(&fields).map_err(value_error)?;
-        let builder = builder.map_err(policy_error)?.with_toml(&fields.to_string());
-        let builder = builder.map_err(bad_setting)?;
+        let (builder, fields) = (builder.map_err(policy_error)?, settings::fields(&fields)?);
+        let builder = builder.with_fields(fields).map_err(policy_error)?;
         Ok(Self {
             reads_file: (earlier.is_none() && preset.is_none()) || builder.schema_path().is_some(),
             inner: Arc::new(builder.build().map_err(policy_error)?),
@@ -250,7 +240,7 @@ impl Policy {
                 .collect();
             let hints: Vec<_> = explanation.hints.iter().map(ToString::to_string).collect();
             let (shown, rule) =
-                (jsift_cli::explanation_text(text, &explanation), explanation.rule());
+                (jsift_render::plain("reply", text, &explanation), explanation.rule());
             let fields = (Verdict::new(reply, explanation.verdict), parts, rule, hints, shown);
             reply.py().import("jsift._explanation")?.getattr("Explanation")?.call1(fields)
         })

@@ -20,12 +20,10 @@ impl Quarantine {
 
     fn keep(&self, py: Python<'_>, verdict: &Verdict) -> PyResult<()> {
         let Some(rejection) = verdict.rejection() else { return Ok(()) };
-        let mut members = String::new();
-        jsift::write_verdict(&Err(rejection.clone()), &mut members);
         let reply = verdict.reply.bind(py);
         let text = reply::text(reply)?
             .or_else(|_| reply.extract::<&[u8]>().map(String::from_utf8_lossy))?;
-        py.detach(|| self.0.keep(&members, &text))
+        py.detach(|| self.0.keep(rejection, &text))
             .map_err(|error| PyOSError::new_err(error.to_string()))
     }
 

@@ -2,8 +2,8 @@
 
 use std::cell::RefCell;
 
-use jsift::tree::{Index, Node, TextBuffer, Type};
 use jsift::{Answer, Reason, Rejection};
+use jsift_tree::{Index, Node, TextBuffer, Type};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString};
 

@@ -221,6 +221,24 @@ def test_a_stream_of_bytes_counts_bytes():
 def test_a_bad_setting_is_named():
     with pytest.raises(ValueError, match='^bad setting `key = "a"`: unknown field'):
         jsift.Policy(key="a")
+    endless = []
+    endless.append(endless)
+    for setting, error, message in [
+        ({"pick": "best"}, ValueError, '`pick = "best"`: unknown variant `best`, expected one of'),
+        ({"max_depth": True}, ValueError, "`max_depth = true`: invalid type"),
+        ({"max_bytes": 2**64}, ValueError, "`max_bytes`: the number is out of range"),
+        ({"keys": ["a", None]}, ValueError, "`keys`: it holds `None`"),
+        ({"keys": endless}, ValueError, "`keys`: it is nested too deeply"),
+        ({"within": object()}, TypeError, "`within`: it cannot be of type `object`"),
+    ]:
+        with pytest.raises(error, match=f"^bad setting {message}"):
+            jsift.Policy(**setting)
+
+
+def test_settings_may_be_any_iterable():
+    policy = jsift.Policy(allow={"/a": {"x"}}, reasoning_tags=iter([("<r>", "</r>")]))
+    assert policy.extract('<r>{"a": "y"}</r> {"a": "x"}') == {"a": "x"}
+    assert policy.decide('{"a": "y"}').reason == "not_allowed"
 
 
 @pytest.mark.parametrize(

@@ -7,11 +7,14 @@
 //! # let temp = tempfile::tempdir()?;
 //! # let dir = temp.path().join("rejected");
 //! let quarantine = jsift_quarantine::Quarantine::new(dir);
-//! quarantine.keep(r#""reason":"no_json""#, "Try password=hunter2")?;
+//! let reply = "Try password=hunter2";
+//! if let Err(rejection) = jsift_policy::Policy::default().decide(reply) {
+//!     quarantine.keep(&rejection, reply)?;
+//! }
 //!
 //! assert_eq!(
 //!     std::fs::read_to_string(quarantine.path().unwrap())?.trim_end(),
-//!     r#"{"format":1,"verdict":{"reason":"no_json"},"redacted":true,"reply":"Try password=REDACTED"}"#,
+//!     r#"{"format":1,"verdict":{"status":"reject","reason":"no_json"},"redacted":true,"reply":"Try password=REDACTED"}"#,
 //! );
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -23,7 +26,8 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use jsift_tree::{write_one_line, write_string};
+use jsift_policy::{Rejection, write_verdict};
+use jsift_tree::{ObjectWriter, name};
 
 pub use redact::redact;
 use store::Store;
@@ -68,29 +72,20 @@ impl Quarantine {
         Self { dir: dir.into(), state: Mutex::default() }
     }
 
-    /// Appends a line with `reply` and its verdict, both redacted. `members` is the verdict's JSON
-    /// object without its braces: `"status":"reject","reason":"ambiguous"`.
+    /// Appends a line with `reply` and its verdict, both redacted.
     ///
     /// # Errors
     ///
     /// When the directory or file cannot be made or written. A later call tries again.
-    pub fn keep(&self, members: &str, reply: &str) -> Result<(), Error> {
-        self.keep_from(&Origin::default(), members, reply)
+    pub fn keep(&self, rejection: &Rejection, reply: &str) -> Result<(), Error> {
+        let verdict = ObjectWriter::build(|object| write_verdict(&Err(rejection.clone()), object));
+        self.keep_record(&Origin::default(), &verdict, reply)
     }
 
-    /// Like [`keep`](Self::keep), with a top-level `id`. `id_json` is any JSON value, and is
-    /// redacted like the rest.
-    pub fn keep_with_id(&self, id_json: &str, members: &str, reply: &str) -> Result<(), Error> {
-        self.keep_from(
-            &Origin { id: Some(id_json.to_owned()), ..Origin::default() },
-            members,
-            reply,
-        )
-    }
-
-    /// Like [`keep`](Self::keep), with parts of the reply's record, which are redacted like the rest.
-    pub fn keep_from(&self, origin: &Origin, members: &str, reply: &str) -> Result<(), Error> {
-        self.append(&record(origin, members, reply))
+    /// Like [`keep`](Self::keep), with parts of the reply's record, which are redacted like the
+    /// rest. `verdict` is a JSON object, such as a line that `jsift batch` prints.
+    pub fn keep_record(&self, origin: &Origin, verdict: &str, reply: &str) -> Result<(), Error> {
+        self.append(&record(origin, verdict, reply))
     }
 
     /// The file, once it exists.
@@ -121,27 +116,25 @@ impl Quarantine {
     }
 }
 
-fn record(origin: &Origin, members: &str, reply: &str) -> String {
-    let (members, reply) = (redact(members), redact(reply));
-    let mut redacted = [&members, &reply].iter().any(|text| matches!(text, Cow::Owned(_)));
+fn record(origin: &Origin, verdict: &str, reply: &str) -> String {
+    let (verdict, reply) = (redact(verdict), redact(reply));
+    let mut redacted = [&verdict, &reply].iter().any(|text| matches!(text, Cow::Owned(_)));
+    let parts =
+        [(name!("id"), &origin.id), (name!("model"), &origin.model), (name!("kept"), &origin.kept)];
 
-    let mut line = String::with_capacity(members.len() + reply.len() + 128);
-    line.push_str(r#"{"format":1,"#);
-    for (name, json) in [("id", &origin.id), ("model", &origin.model), ("kept", &origin.kept)] {
-        let Some(json) = json.as_deref().map(redact) else { continue };
-        redacted |= matches!(json, Cow::Owned(_));
-        line.extend(["\"", name, "\":"]);
-        write_one_line(&json, &mut line);
-        line.push(',');
-    }
-    line.push_str(r#""verdict":{"#);
-    write_one_line(&members, &mut line);
-    line.push_str(r#"},"redacted":"#);
-    line.push_str(if redacted { "true" } else { "false" });
-    line.push_str(r#","reply":"#);
-    write_string(&reply, &mut line);
-    line.push_str("}\n");
-    line
+    let mut line = String::with_capacity(verdict.len() + reply.len() + 128);
+    ObjectWriter::append(&mut line, |object| {
+        object.integer(name!("format"), 1);
+        for (name, json) in parts {
+            let Some(json) = json.as_deref().map(redact) else { continue };
+            redacted |= matches!(json, Cow::Owned(_));
+            object.json(name, &json);
+        }
+        object.json(name!("verdict"), &verdict);
+        object.boolean(name!("redacted"), redacted);
+        object.string(name!("reply"), &reply);
+    });
+    line + "\n"
 }
 
 /// A reply was not kept. This holds neither the reply nor the system's error, so it is safe to log.

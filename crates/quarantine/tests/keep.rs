@@ -6,12 +6,16 @@ use std::path::Path;
 use std::process::Command;
 use std::{fs, thread};
 
-use jsift_quarantine::{Quarantine, Step};
+use jsift_policy::{Reason, Rejection};
+use jsift_quarantine::{Origin, Quarantine, Step};
 use serde_json::{Value, json};
 use tempfile::tempdir;
 
-const VERDICT: &str = r#""reason":"no_json""#;
 const MARKER: &str = "planted-marker";
+
+fn no_json() -> Rejection {
+    Rejection::new(Reason::NoJson)
+}
 
 fn contents(quarantine: &Quarantine) -> String {
     fs::read_to_string(quarantine.path().unwrap()).unwrap()
@@ -24,7 +28,7 @@ fn replies(quarantine: &Quarantine) -> Vec<String> {
 
 fn kept_in(dir: &Path) -> Quarantine {
     let quarantine = Quarantine::new(dir);
-    quarantine.keep(VERDICT, MARKER).unwrap();
+    quarantine.keep(&no_json(), MARKER).unwrap();
     quarantine
 }
 
@@ -39,13 +43,18 @@ fn nothing_is_touched_before_the_first_reply() {
 fn the_record_format() {
     let temp = tempdir().unwrap();
     let quarantine = Quarantine::new(temp.path());
-    quarantine.keep(VERDICT, "a\nb").unwrap();
-    quarantine.keep_with_id("[1,\n 2]", VERDICT, "password=hunter2").unwrap();
-    quarantine.keep(r#""id":"password=hunter2""#, "").unwrap();
-    quarantine.keep_with_id(r#""password=hunter2""#, "", "").unwrap();
+    let keep = |id: Option<&str>, verdict, reply| {
+        let mut origin = Origin::default();
+        origin.id = id.map(str::to_owned);
+        quarantine.keep_record(&origin, verdict, reply).unwrap();
+    };
+    quarantine.keep(&no_json(), "a\nb").unwrap();
+    keep(Some("[1,\n 2]"), r#"{"reason":"no_json"}"#, "password=hunter2");
+    keep(None, r#"{"id":"password=hunter2"}"#, "");
+    keep(Some(r#""password=hunter2""#), "{}", "");
     assert_eq!(
         contents(&quarantine),
-        r#"{"format":1,"verdict":{"reason":"no_json"},"redacted":false,"reply":"a\nb"}
+        r#"{"format":1,"verdict":{"status":"reject","reason":"no_json"},"redacted":false,"reply":"a\nb"}
 {"format":1,"id":[1,2],"verdict":{"reason":"no_json"},"redacted":true,"reply":"password=REDACTED"}
 {"format":1,"verdict":{"id":"password=REDACTED"},"redacted":true,"reply":""}
 {"format":1,"id":"password=REDACTED","verdict":{},"redacted":true,"reply":""}
@@ -66,7 +75,7 @@ fn odd_text_comes_back() {
     texts.extend((0..100).map(|len| (0..len).map(|_| rng.char(..)).collect()));
     texts.push(json!({ "nested": "\"\r\n" }).to_string());
     for text in &texts {
-        quarantine.keep(VERDICT, text).unwrap();
+        quarantine.keep(&no_json(), text).unwrap();
     }
     assert_eq!(replies(&quarantine), texts);
 }
@@ -82,7 +91,7 @@ fn threads_share_a_file_and_instances_do_not() {
             let (shared, dir) = (&shared, &dir);
             scope.spawn(move || {
                 assert_eq!(replies(&kept_in(dir)), [MARKER]);
-                (0..20).for_each(|turn| shared.keep(VERDICT, &reply(thread, turn)).unwrap());
+                (0..20).for_each(|turn| shared.keep(&no_json(), &reply(thread, turn)).unwrap());
             });
         }
     });
@@ -143,7 +152,9 @@ fn a_failure_names_only_the_directory_and_the_step() {
     let dir = temp.path().join("q");
     fs::write(&dir, "a file is in the way").unwrap();
     let quarantine = Quarantine::new(&dir);
-    let error = quarantine.keep(&format!(r#""id":"{MARKER}""#), MARKER).unwrap_err();
+    let error = quarantine
+        .keep_record(&Origin::default(), &json!({"id": MARKER}).to_string(), MARKER)
+        .unwrap_err();
     assert_eq!(
         error.to_string(),
         format!("cannot quarantine in {}: creating the directory failed", dir.display()),
@@ -154,7 +165,7 @@ fn a_failure_names_only_the_directory_and_the_step() {
     assert_eq!(quarantine.path(), None);
 
     fs::remove_file(&dir).unwrap();
-    quarantine.keep(VERDICT, MARKER).unwrap();
+    quarantine.keep(&no_json(), MARKER).unwrap();
     assert_eq!(replies(&quarantine), [MARKER]);
     assert!(!format!("{quarantine:?}").contains(MARKER));
 }
@@ -176,10 +187,10 @@ fn a_failed_write_leaves_no_torn_record() {
     }
     let temp = tempdir().unwrap();
     let quarantine = kept_in(temp.path());
-    let error = quarantine.keep(VERDICT, &MARKER.repeat(2000)).unwrap_err();
+    let error = quarantine.keep(&no_json(), &MARKER.repeat(2000)).unwrap_err();
     assert_eq!(error.step(), Step::WriteRecord);
     assert!(!format!("{error} {error:?} {quarantine:?}").contains(MARKER));
     assert_eq!(replies(&quarantine), [MARKER]);
-    quarantine.keep(VERDICT, "next").unwrap();
+    quarantine.keep(&no_json(), "next").unwrap();
     assert_eq!(replies(&quarantine), [MARKER, "next"]);
 }

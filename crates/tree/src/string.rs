@@ -68,6 +68,20 @@ pub fn unescape(escaped: &str) -> Cow<'_, str> {
     Cow::Owned(text.as_str().to_owned())
 }
 
+/// Valid `json` with `\ufffd` for each lone surrogate, if it has any. No offset changes.
+pub fn replace_lone_surrogates(json: &str) -> Option<String> {
+    let (mut replaced, mut at) = (None, 0);
+    while let Some(distance) = memchr(b'\\', &json.as_bytes()[at..]) {
+        let start = at + distance;
+        let (point, len) = decode_escape(&json.as_bytes()[start..]);
+        at = start + len;
+        if char::from_u32(point).is_none() {
+            replaced.get_or_insert_with(|| json.to_owned()).replace_range(start..at, r"\ufffd");
+        }
+    }
+    replaced
+}
+
 /// Room for decoded text. Reused, it stops allocating.
 #[derive(Clone, Default)]
 pub struct TextBuffer {

@@ -12,7 +12,7 @@ pub fn write_string(text: &str, out: &mut String) {
         while stops != 0 {
             let at = block + stops.trailing_zeros() as usize;
             out.push_str(&text[written..at]);
-            write_escape(bytes[at], out);
+            write_escape(bytes[at], |byte| out.push(byte.into()));
             written = at + 1;
             stops &= stops - 1;
         }
@@ -21,23 +21,25 @@ pub fn write_string(text: &str, out: &mut String) {
     out.push('"');
 }
 
-/// Appends the escape for a quote, a backslash or a control character.
+/// Gives `push` the ASCII bytes of the escape for a quote, a backslash or a control character.
 #[inline]
-fn write_escape(byte: u8, out: &mut String) {
-    match byte {
-        b'"' => out.push_str("\\\""),
-        b'\\' => out.push_str("\\\\"),
-        b'\n' => out.push_str("\\n"),
-        b'\r' => out.push_str("\\r"),
-        b'\t' => out.push_str("\\t"),
-        _ => {
-            out.push_str("\\u00");
-            out.extend(
-                [byte >> 4, byte & 15]
-                    .map(|digit| char::from(b"0123456789abcdef"[usize::from(digit)])),
-            );
-        }
-    }
+pub fn write_escape(byte: u8, mut push: impl FnMut(u8)) {
+    let letter = match byte {
+        b'"' | b'\\' => byte,
+        b'\n' => b'n',
+        b'\r' => b'r',
+        b'\t' => b't',
+        _ => return unicode_escape(byte).into_iter().for_each(push),
+    };
+    push(b'\\');
+    push(letter);
+}
+
+/// The long escape for an ASCII character, such as `\u000a`.
+#[inline]
+pub fn unicode_escape(byte: u8) -> [u8; 6] {
+    let [high, low] = [byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit)]);
+    [b'\\', b'u', b'0', b'0', high, low]
 }
 
 /// Appends valid JSON without its line breaks and the indentation after them. No string holds a

@@ -122,3 +122,18 @@ proptest! {
         prop_assert_eq!(a.is_integer(), left % 10_i64.pow(places as u32) == 0);
     }
 }
+
+#[test]
+fn an_object_is_written_with_its_punctuation_and_escapes() {
+    use jsift_tree::{Name, ObjectWriter, name};
+
+    let json = ObjectWriter::build(|object| {
+        object.string(&Name::new("a\"\n"), "\\\t\r\x1f");
+        object.pair(name!("span"), [0, u64::MAX]);
+        object.array(name!("none"), [(); 0], |(), _| {});
+        object.array(name!("some"), [(); 2], |(), out| ObjectWriter::append(out, |_| {}));
+    });
+    let expected =
+        r#"{"a\"\n":"\\\t\r\u001f","span":[0,18446744073709551615],"none":[],"some":[{},{}]}"#;
+    assert_eq!(json, expected);
+}

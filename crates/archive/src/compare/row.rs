@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::time::Duration;
 
 use jsift_policy::Reason;
-use jsift_tree::{Index, write_one_line, write_string};
+use jsift_tree::{Index, ObjectWriter, name};
 
 use super::{Place, Truth};
 
@@ -17,6 +17,17 @@ pub(super) struct Outcome<'a> {
 impl Outcome<'_> {
     pub fn reason_code(&self) -> Option<&'static str> {
         self.answer.as_ref().err().map(|reason| reason.map_or("rejected", Reason::code))
+    }
+
+    fn write(&self, column: &str, object: &mut ObjectWriter) {
+        object.string(name!("name"), column);
+        object.word(name!("status"), if self.answer.is_ok() { "accept" } else { "reject" });
+        if let Some(code) = self.reason_code() {
+            object.word(name!("reason"), code);
+        }
+        if let Ok(json) = &self.answer {
+            object.json(name!("value"), json);
+        }
     }
 }
 
@@ -81,24 +92,25 @@ impl Row<'_> {
 
     /// Appends its place and each column's verdict, as a line of JSON.
     pub fn write<'n>(&self, names: impl Iterator<Item = &'n str>, out: &mut String) {
-        let place = serde_json::to_string(&self.place()).expect("a place is plain data");
-        out.push_str(&place[..place.len() - 1]);
-        for (index, (name, outcome)) in names.zip(&self.outcomes).enumerate() {
-            out.push_str(if index == 0 { r#","verdicts":[{"name":"# } else { r#"},{"name":"# });
-            write_string(name, out);
-            out.extend(
-                outcome
-                    .reason_code()
-                    .into_iter()
-                    .flat_map(|code| [r#","status":"reject","reason":""#, code, "\""]),
-            );
-            if let Ok(json) = &outcome.answer {
-                out.push_str(r#","status":"accept","value":"#);
-                write_one_line(json, out);
+        ObjectWriter::append(out, |object| {
+            object.integer(name!("line"), self.line);
+            for (name, text) in [(name!("file"), &self.file), (name!("id"), &self.id)] {
+                text.iter().for_each(|text| write_label(text, object.member(name)));
             }
-        }
-        out.push_str("}]}\n");
+            for (name, index) in [(name!("choice"), self.choice), (name!("call"), self.call)] {
+                index.into_iter().for_each(|index| object.integer(name, index));
+            }
+            object.array(name!("verdicts"), names.zip(&self.outcomes), |(name, outcome), out| {
+                ObjectWriter::append(out, |verdict| outcome.write(name, verdict));
+            });
+        });
+        out.push('\n');
     }
+}
+
+/// Spells a file's name or an id as the report's [`Place`]s do, where serde escapes it.
+fn write_label(text: &str, out: &mut String) {
+    out.push_str(&serde_json::to_string(text).expect("a string is plain data"));
 }
 
 pub(super) fn same(left: &str, right: &str) -> bool {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use jsift_provider::{REPLY_FIELDS, Use};
 use jsift_table::{Cell, Columns, Row};
-use jsift_tree::{Index, Pointer, quote, write_string};
+use jsift_tree::{Index, Name, ObjectWriter, Pointer, write_string};
 
 use crate::Options;
 
@@ -44,8 +44,7 @@ pub(super) struct Column {
     pub used_as: Use,
     /// Whether its text may be the reply as it stands.
     pub may_be_reply: bool,
-    /// Its name as JSON, with the colon.
-    key: String,
+    key: Name,
     /// Whether it is a column of CSV about the reply, such as its stop reason. CSV has no null, so
     /// a blank one is missing, and the blanks around a word are only layout.
     is_status: bool,
@@ -71,7 +70,7 @@ impl Column {
             name: name.to_owned(),
             used_as,
             may_be_reply: is_text,
-            key: quote(name) + ":",
+            key: Name::new(name),
             is_status: is_csv && !is_text && Use::of(name) == Use::Read,
             may_hold_json: is_csv && (is_entered || (is_structured && !is_text)),
         }
@@ -122,14 +121,14 @@ impl Record {
         let Self { json, cells } = self;
         json.clear();
         cells.clear();
-        for (at, (column, cell)) in columns.iter().zip(row.cells()).enumerate() {
-            json.push(if at == 0 { '{' } else { ',' });
-            json.push_str(&column.key);
-            let start = json.len();
-            let stand_in = stand_in.filter(|&(column, _)| column == at);
-            column.write(stand_in.map_or(cell, |(_, text)| Cell::Text(text)), json);
-            cells.push(start..json.len());
-        }
-        json.push('}');
+        ObjectWriter::append(json, |object| {
+            for (at, (column, cell)) in columns.iter().zip(row.cells()).enumerate() {
+                let json = object.member(&column.key);
+                let start = json.len();
+                let stand_in = stand_in.filter(|&(column, _)| column == at);
+                column.write(stand_in.map_or(cell, |(_, text)| Cell::Text(text)), json);
+                cells.push(start..json.len());
+            }
+        });
     }
 }

@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
-use jsift_policy::{Answer, Rejection, Repair, Verdict};
+use jsift_policy::{Answer, Rejection, Verdict};
 use jsift_tree::{Node, Pointer, Type, write_one_line};
+use serde::Serialize;
 
 use crate::entry::write_field;
 use crate::write::kept::KeptField;
@@ -45,7 +46,7 @@ const VERDICT: [Column; 20] = [
     VALUE,
     ("repairs", Kind::Text, |_, verdict| {
         let repairs = answer(verdict)?.repairs();
-        (!repairs.is_empty()).then(|| json(repairs, write_repairs))
+        (!repairs.is_empty()).then(|| serialized(repairs))
     }),
     ("fallback", Kind::Boolean, |_, verdict| Some(Cell::Boolean(answer(verdict)?.is_fallback()))),
     ("reason", Kind::Text, |_, verdict| Some(text(rejection(verdict)?.reason().code()))),
@@ -60,9 +61,7 @@ const VERDICT: [Column; 20] = [
         Missing::BadRecord(cause) => Some(text(cause)),
         Missing::Provider(_) => None,
     }),
-    ("lines", Kind::Text, |entry, _| {
-        entry.lines.map(|[first, last]| Cell::Text(format!("[{first},{last}]").into()))
-    }),
+    ("lines", Kind::Text, |entry, _| entry.lines.map(serialized)),
 ];
 
 /// The columns of a table of verdicts.
@@ -119,10 +118,8 @@ fn json<T>(value: T, write: impl Fn(T, &mut String)) -> Cell<'static> {
     Cell::Text(json.into())
 }
 
-fn write_repairs(repairs: &[Repair], out: &mut String) {
-    let list =
-        repairs.iter().map(|it| serde_json::json!({"name": it.kind.name(), "offset": it.offset}));
-    out.push_str(&serde_json::Value::from_iter(list).to_string());
+fn serialized(value: impl Serialize) -> Cell<'static> {
+    Cell::Text(serde_json::to_string(&value).expect("the value is plain data").into())
 }
 
 /// A string's text, or any other value's JSON.

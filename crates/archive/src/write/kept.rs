@@ -1,7 +1,8 @@
 //! The fields of a record that are copied into its verdict.
 
-use jsift_tree::{Node, Pointer, quote};
+use jsift_tree::{Name, Node, Pointer};
 
+use crate::entry::write_field;
 use crate::{Entry, Error};
 
 /// The members that a verdict may have.
@@ -20,11 +21,11 @@ pub(crate) struct KeptField<'a> {
     /// True if `pointer` would find one of that record's own members.
     is_shadowed: bool,
     /// The whole pointer as text, which is its name in a quarantine.
-    pub path: String,
+    pub path: Name,
     /// Its name in a verdict.
     pub name: String,
-    /// The text before its value in JSON.
-    pub member: String,
+    /// The same, ready to be written as JSON.
+    pub member: Name,
 }
 
 impl<'a> KeptField<'a> {
@@ -49,8 +50,8 @@ impl<'a> KeptField<'a> {
                 pointer,
                 in_quarantine: Pointer::from_iter(["kept", &path]),
                 is_shadowed: QUARANTINE_MEMBERS.contains(&&*pointer.steps()[0]),
-                path,
-                member: format!(",{}:", quote(&name)),
+                path: Name::new(&path),
+                member: Name::new(&name),
                 name,
             });
         }
@@ -63,6 +64,15 @@ impl<'a> KeptField<'a> {
         match entry.field(self.pointer) {
             Some(own) if !self.is_shadowed => Some(own),
             own => entry.field(&self.in_quarantine).or(own),
+        }
+    }
+
+    /// Appends that value as JSON, or `null`.
+    #[inline]
+    pub fn write(&self, entry: &Entry, out: &mut String) {
+        match self.of(entry) {
+            Some(value) => write_field(value, out),
+            None => out.push_str("null"),
         }
     }
 }

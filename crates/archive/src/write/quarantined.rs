@@ -2,7 +2,7 @@
 
 use jsift_policy::Verdict;
 use jsift_quarantine::{Error, Origin, Quarantine};
-use jsift_tree::{Node, write_string};
+use jsift_tree::{Node, ObjectWriter};
 
 use crate::Entry;
 use crate::entry::write_field;
@@ -10,29 +10,25 @@ use crate::write::kept::KeptField;
 
 pub(crate) struct Quarantined {
     origin: Origin,
-    members: String,
+    verdict: String,
     reply: String,
 }
 
 impl Quarantined {
     pub fn new(entry: &Entry, verdict: &Verdict, kept: &[KeptField]) -> Self {
-        let mut members = String::new();
-        entry.write_verdict(verdict, &mut members);
+        let verdict = ObjectWriter::build(|object| entry.write_verdict(verdict, object));
         let mut origin = Origin::default();
         (origin.id, origin.model) = (entry.id.map(json), entry.model.map(json));
-        for field in kept {
-            let object = origin.kept.get_or_insert_default();
-            object.push(if object.is_empty() { '{' } else { ',' });
-            write_string(&field.path, object);
-            object.push(':');
-            object.push_str(field.of(entry).map(json).as_deref().unwrap_or("null"));
-        }
-        origin.kept.iter_mut().for_each(|object| object.push('}'));
-        Self { origin, members, reply: entry.text.to_owned() }
+        origin.kept = (!kept.is_empty()).then(|| {
+            ObjectWriter::build(|object| {
+                kept.iter().for_each(|field| field.write(entry, object.member(&field.path)));
+            })
+        });
+        Self { origin, verdict, reply: entry.text.to_owned() }
     }
 
     pub fn write(&self, quarantine: &Quarantine) -> Result<(), Error> {
-        quarantine.keep_from(&self.origin, &self.members, &self.reply)
+        quarantine.keep_record(&self.origin, &self.verdict, &self.reply)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use jsift_policy::Rejection;
-use jsift_tree::{Index, Type, quote};
+use jsift_tree::{Index, Name, ObjectWriter, Type, name};
 
 use super::SetupError;
 
@@ -39,7 +39,10 @@ impl Message {
     }
 
     fn new(role: &str, text: &str) -> Self {
-        Self(format!(r#"{{"role":"{role}","content":{}}}"#, quote(text)))
+        Self(ObjectWriter::build(|message| {
+            message.string(name!("role"), role);
+            message.string(name!("content"), text);
+        }))
     }
 }
 
@@ -62,11 +65,12 @@ pub(super) fn request_body(
     stream: bool,
     params: &[(String, String)],
 ) -> String {
-    let messages = messages.iter().map(|message| &*message.0).collect::<Vec<_>>().join(",");
-    let mut body =
-        format!(r#"{{"model":{},"messages":[{messages}],"stream":{stream}"#, quote(model));
-    for (name, json) in params {
-        body.extend([",", &quote(name), ":", json]);
-    }
-    body + "}"
+    ObjectWriter::build(|body| {
+        body.string(name!("model"), model);
+        body.array(name!("messages"), messages, |message, out| out.push_str(&message.0));
+        body.boolean(name!("stream"), stream);
+        for (name, json) in params {
+            body.member(&Name::new(name)).push_str(json);
+        }
+    })
 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use jsift_policy::{Answer, Rejection, write_verdict};
+use jsift_tree::{ObjectWriter, name};
 
 use crate::Failure;
 
@@ -12,7 +13,7 @@ use crate::Failure;
 pub struct Accepted {
     json: String,
     reply: String,
-    verdict: String,
+    report: String,
     is_fallback: bool,
     attempts: u32,
 }
@@ -20,9 +21,8 @@ pub struct Accepted {
 impl Accepted {
     pub(super) fn new(answer: Answer, reply: &str, attempts: u32) -> Self {
         let (json, is_fallback) = (answer.as_str().to_owned(), answer.is_fallback());
-        let mut verdict = String::new();
-        write_verdict(&Ok(answer), &mut verdict);
-        Self { json, reply: reply.to_owned(), verdict, is_fallback, attempts }
+        let report = report(attempts, |object| write_verdict(&Ok(answer), object));
+        Self { json, reply: reply.to_owned(), report, is_fallback, attempts }
     }
 
     /// The answer: valid JSON.
@@ -47,7 +47,7 @@ impl Accepted {
 
     /// The verdict as one line of JSON, with `attempts`.
     pub fn report(&self) -> String {
-        format!(r#"{{{},"attempts":{}}}"#, self.verdict, self.attempts)
+        self.report.clone()
     }
 }
 
@@ -102,16 +102,22 @@ impl Error {
 
     /// The verdict as one line of JSON, with `attempts`, and `retryable` for a failure.
     pub fn report(&self) -> String {
-        let mut members = String::new();
-        match &self.cause {
-            Cause::Rejected(rejection) => write_verdict(&Err(rejection.clone()), &mut members),
+        report(self.attempts, |object| match &self.cause {
+            Cause::Rejected(rejection) => write_verdict(&Err(rejection.clone()), object),
             Cause::Failed(failure) => {
-                let (code, retryable) = (failure.code(), failure.is_retryable());
-                members = format!(r#""status":"reject","reason":"{code}","retryable":{retryable}"#);
+                object.word(name!("status"), "reject");
+                object.string(name!("reason"), &failure.code());
+                object.boolean(name!("retryable"), failure.is_retryable());
             }
-        }
-        format!(r#"{{{members},"attempts":{}}}"#, self.attempts)
+        })
     }
+}
+
+fn report(attempts: u32, add_verdict: impl FnOnce(&mut ObjectWriter)) -> String {
+    ObjectWriter::build(|object| {
+        add_verdict(object);
+        object.integer(name!("attempts"), attempts);
+    })
 }
 
 /// Why a client cannot be set up.

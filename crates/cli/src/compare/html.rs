@@ -6,9 +6,8 @@ use std::hash::{BuildHasher, RandomState};
 
 use anyhow::Result;
 use jsift::archive::compare::{Disagreement, Report};
+use jsift_render::printable;
 use minijinja::{Environment, HtmlEscape, Value, context, escape_formatter};
-
-use crate::terminal::printable;
 
 pub fn render(report: &Report) -> Result<String> {
     let mut environment = Environment::new();

@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 
 use jsift::archive::compare::{Column, Pair, Rate, Report};
+use jsift_render::printable;
 use unicode_width::UnicodeWidthStr;
-
-use crate::terminal::printable;
 
 type Row = Vec<String>;
 

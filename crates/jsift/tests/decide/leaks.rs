@@ -1,6 +1,6 @@
 //! A marker planted in a reply reaches no message and no `Debug` output.
 
-use jsift::{Builder, Policy, Preset, parse_action, parse_actions, write_verdict};
+use jsift::{Builder, Policy, Preset, parse_action, parse_actions};
 
 const MARKER: &str = "MARKER";
 
@@ -35,7 +35,7 @@ fn nothing_echoes_the_reply() {
             said += &format!("{:?}", policy.explain(reply));
             if let Err(rejection) = &verdict {
                 said += &format!("{rejection} {}", rejection.feedback());
-                write_verdict(&verdict, &mut said);
+                said += &serde_json::to_string(rejection).unwrap();
             }
             assert!(!said.contains(MARKER), "{said}");
         }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::LazyLock;
 
 use jsift_lexer::Tag;
-use jsift_tree::{Index, Node, Type, write_one_line, write_string};
+use jsift_tree::{Index, Node, ObjectWriter, Type, name};
 
 use super::markup::{Calls, check_markup};
 use super::members::resembles_call;
@@ -59,17 +59,16 @@ pub struct Action {
 impl Action {
     /// `{"tool":…,"args":…}` on one line, with `"error"` and its code if there is one.
     pub fn to_json(&self) -> String {
-        let mut json = String::from(r#"{"tool":"#);
-        match &self.tool {
-            Some(tool) => write_string(tool, &mut json),
-            None => json.push_str("null"),
-        }
-        json.push_str(r#","args":"#);
-        write_one_line(&self.args, &mut json);
-        if let Some(error) = &self.error {
-            json.extend([r#","error":""#, error.code(), "\""]);
-        }
-        json + "}"
+        ObjectWriter::build(|object| {
+            match &self.tool {
+                Some(tool) => object.string(name!("tool"), tool),
+                None => object.json(name!("tool"), "null"),
+            }
+            object.json(name!("args"), &self.args);
+            if let Some(error) = &self.error {
+                object.word(name!("error"), error.code());
+            }
+        })
     }
 }
 

@@ -72,6 +72,14 @@ impl Builder {
         Ok(Self { settings: self.settings.with_toml(text)?, ..self })
     }
 
+    /// Like [`Self::with_toml`], for fields that are values already.
+    ///
+    /// # Errors
+    /// [`PolicyError::Field`], if a field is unknown or cannot have its value.
+    pub fn with_fields(self, fields: toml::Table) -> Result<Self, PolicyError> {
+        Ok(Self { settings: self.settings.with_fields(fields)?, ..self })
+    }
+
     fn set(mut self, change: impl FnOnce(&mut Settings)) -> Self {
         change(&mut self.settings);
         self

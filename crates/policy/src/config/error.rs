@@ -14,6 +14,17 @@ pub enum PolicyError {
     /// A mistake in a policy file, shown with its line and the valid choices.
     #[error("{}", .0.to_string().trim_end())]
     Toml(Box<toml::de::Error>),
+    /// A mistake in a field that was given as a value, to
+    /// [`Builder::with_fields`](crate::Builder::with_fields).
+    #[error("bad setting `{name} = {value}`: {}", cause.message())]
+    Field {
+        /// The field's name.
+        name: String,
+        /// What it was set to.
+        value: Box<toml::Value>,
+        /// What is wrong with that, and the valid choices.
+        cause: Box<toml::de::Error>,
+    },
     /// A policy file or a schema that cannot be read.
     #[error("{}: {}", .0.display(), .1)]
     Unreadable(PathBuf, io::Error),

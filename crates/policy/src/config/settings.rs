@@ -232,11 +232,26 @@ impl Settings {
 
     /// These settings, with the fields of a policy file laid over them.
     pub fn with_toml(&self, text: &str) -> Result<Self, PolicyError> {
-        let own: Self = toml::from_str(text)?;
+        // Read alone first, so that a mistake is shown on its own line.
+        toml::from_str::<Self>(text)?;
+        self.with_fields(text.parse()?)
+    }
+
+    /// These settings, with `changes` laid over them.
+    pub fn with_fields(&self, changes: toml::Table) -> Result<Self, PolicyError> {
+        for (name, value) in &changes {
+            let alone = toml::Table::from_iter([(name.clone(), value.clone())]);
+            alone.try_into::<Self>().map_err(|cause| PolicyError::Field {
+                name: name.clone(),
+                value: value.clone().into(),
+                cause: cause.into(),
+            })?;
+        }
         let mut fields = toml::Table::try_from(self)
             .map_err(|_| PolicyError::Conflict("a limit is out of range"))?;
-        fields.extend(text.parse::<toml::Table>()?);
-        Ok(Self { preset: own.preset.or(self.preset), ..fields.try_into()? })
+        fields.extend(changes);
+        let changed: Self = fields.try_into()?;
+        Ok(Self { preset: changed.preset.or(self.preset), ..changed })
     }
 }
 

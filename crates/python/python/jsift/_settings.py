@@ -12,8 +12,10 @@ _LISTS = ("keys", "any_keys", "optional_keys", "wrappers", "droppable", "referen
 _FUNCTION = (FunctionType, MethodType, BuiltinFunctionType)
 
 
-def prepare(policy: object, settings: Mapping[str, Any] | None) -> tuple[object, str, Model | None]:
-    """What to start from, the fields to lay over it as JSON, and the model if there is one."""
+def prepare(
+    policy: object, settings: Mapping[str, Any] | None
+) -> tuple[object, dict[str, Any], Model | None]:
+    """What to start from, the fields to lay over it, and the model if there is one."""
     fields = {name: value for name, value in (settings or {}).items() if value is not None}
     if policy is not None and "preset" in fields:
         raise TypeError("give a policy or a preset, not both")
@@ -32,7 +34,7 @@ def prepare(policy: object, settings: Mapping[str, Any] | None) -> tuple[object,
     model = Model(fields.pop("model")) if "model" in fields else None
     # With `select` the model describes a part of the answer, and not its shape.
     shape = model.shape() if model and "select" not in fields else {}
-    return base, json.dumps({**shape, **fields}, default=_plain), model
+    return base, {**shape, **fields}, model
 
 
 def _tool_names(tools: Any) -> list[str]:
@@ -47,10 +49,6 @@ def _tool_names(tools: Any) -> list[str]:
     if any(name.lstrip().startswith(("[", "{")) for name in names):
         raise ValueError(advice)
     return names
-
-
-def _plain(value: Any) -> object:
-    return os.fspath(value) if isinstance(value, os.PathLike) else list(value)
 
 
 def snapshot(settings: dict[str, Any] | None) -> object:

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use jsift_tree::{quote, write_string};
+use jsift_tree::{Name, ObjectWriter, write_string};
 use parquet::basic::{ConvertedType, LogicalType, Repetition};
 use parquet::errors::{ParquetError, Result};
 use parquet::schema::types::Type;
@@ -18,7 +18,7 @@ const MAX_DEPTH: usize = 128;
 pub(super) enum Shape {
     Leaf(usize),
     /// Each member has its key as JSON, with the colon.
-    Struct(Vec<(String, Shape)>),
+    Struct(Vec<(Name, Shape)>),
     /// A map's key and value.
     Entry(Box<[Shape; 2]>),
     Optional(Nested),
@@ -88,7 +88,8 @@ impl Builder {
             (fields, _) => match role_of_child(field) {
                 Some(role) => self.field(&fields[0], levels, role),
                 None => {
-                    let members = fields.iter().map(|field| Ok((key(field.name()), plain(field)?)));
+                    let members =
+                        fields.iter().map(|field| Ok((Name::new(field.name()), plain(field)?)));
                     members.collect::<Result<_>>().map(Shape::Struct)
                 }
             },
@@ -116,10 +117,6 @@ fn role_of_child(group: &Type) -> Option<Role> {
     }
 }
 
-fn key(name: &str) -> String {
-    quote(name) + ":"
-}
-
 impl Shape {
     /// Takes the next value if it is a string. Any other is left for [`Self::write`].
     pub fn take_text<'a>(&self, leaves: &'a mut [Leaf]) -> Result<Option<&'a [u8]>> {
@@ -135,14 +132,12 @@ impl Shape {
         let mut valid = true;
         match self {
             Self::Leaf(at) => valid = leaves[*at].write(out)?,
-            Self::Struct(members) => {
-                for (at, (key, member)) in members.iter().enumerate() {
-                    out.push(if at == 0 { '{' } else { ',' });
-                    out.push_str(key);
-                    valid &= member.write(leaves, out)?;
+            Self::Struct(members) => ObjectWriter::append(out, |object| -> Result<()> {
+                for (name, member) in members {
+                    valid &= member.write(leaves, object.member(name))?;
                 }
-                out.push('}');
-            }
+                Ok(())
+            })?,
             Self::Entry(entry) => {
                 let start = out.len();
                 valid = entry[0].write(leaves, out)?;

@@ -6,7 +6,7 @@ use std::ops::Range;
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use crate::terminal::printable;
+use crate::printable::printable;
 
 /// The most bytes of a line that one row shows, of a mark, and beside a mark.
 const ROW: usize = 100;
