@@ -82,7 +82,11 @@ def shuffled(record: dict[str, str]) -> object:
 def write_inputs(records: list[dict[str, str]], folder: Path) -> int:
     """Writes the same replies in every format, and returns how many times they are repeated."""
     random.seed(1)
-    layouts = {"flat": records, "openai": map(as_batch_line, records), "shuffled": map(shuffled, records)}
+    layouts = {
+        "flat": records,
+        "openai": map(as_batch_line, records),
+        "shuffled": map(shuffled, records),
+    }
     samples = {name: [json.dumps(row) for row in rows] for name, rows in layouts.items()}
     copies = -(-SIZE // sum(map(len, samples["flat"])))
     for name, lines in samples.items():
@@ -93,7 +97,9 @@ def write_inputs(records: list[dict[str, str]], folder: Path) -> int:
         writer.writeheader()
         writer.writerows(records * copies)
     table = pa.Table.from_pylist(records)
-    with pq.ParquetWriter(folder / "parquet", table.schema, compression="none", use_dictionary=False) as out:
+    with pq.ParquetWriter(
+        folder / "parquet", table.schema, compression="none", use_dictionary=False
+    ) as out:
         for _ in range(copies):
             out.write_table(table)
     run(f"zstd -q {folder / 'flat'} -o {folder / 'zstd'} && sync")
@@ -111,7 +117,9 @@ def race(corpus: str, key: str, folder: Path) -> None:
     forms = [*ID_FIELDS, "shuffled", "array", "csv", "parquet", "zstd"]
     for form in forms:
         for threads in "12":
-            commands[form, threads] = f"{JSIFT} {folder / form} --key {key} --threads {threads} -o OUT"
+            commands[form, threads] = (
+                f"{JSIFT} {folder / form} --key {key} --threads {threads} -o OUT"
+            )
 
     times: dict[tuple[str, str], list[float]] = {name: [] for name in commands}
     ours = set()

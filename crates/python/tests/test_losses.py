@@ -51,7 +51,9 @@ def test_a_repeated_key_with_another_value_is_rejected(clash):
         with pytest.raises(jsift.Rejected) as caught:
             read(call(clash))
         assert caught.value.reason == "duplicate_key"
-        assert caught.value.feedback.startswith("Your JSON gave a key more than once")
+        # A tool call's own check comes first, and names the member that holds the arguments.
+        key = '"args"' if read is jsift.parse_actions else "a key"
+        assert caught.value.feedback.startswith(f"Your JSON gave {key} more than once")
         assert "MARKER" not in f"{caught.value!r} {caught.value.feedback}"
     assert jsift.parse_action(call(clash)) == {"tool": None, "args": {}, "error": "ambiguous"}
     events = jsift.Policy().stream().push(f"[{clash}, 1]")
@@ -71,7 +73,10 @@ def test_the_offset_is_the_repeated_key():
 def test_a_repeated_key_with_the_same_value_is_kept():
     reply = call('{"a": {"x": 1.0, "y": "é"}, "a": {"y": "\\u00e9", "x": 1}}')
     args = {"a": {"x": 1, "y": "é"}}
-    assert jsift.parse_action(reply)["args"] == jsift.extract(reply, model=Call).args == args
+    assert jsift.extract(reply, model=Call).args == args
+    # A tool call's numbers are compared as written.
+    assert jsift.parse_action(reply.replace("1.0", "1"))["args"] == args
+    assert jsift.parse_action(reply)["error"] == "ambiguous"
 
 
 def test_a_repeated_key_in_an_archive_and_in_langchain(tmp_path):

@@ -19,10 +19,10 @@ __all__ = [
     "Verdicts",
     "classify",
     "extract",
-    "stop_failure",
     "read_archive",
     "run_command",
     "shared_policy",
+    "stop_failure",
 ]
 
 _Model = TypeVar("_Model")
