@@ -1,6 +1,7 @@
 //! Rewrites one string.
 
 use jsift_lexer::{Fault, Vectors, string_stops};
+use jsift_tree::{unicode_escape, write_escape};
 
 use super::names::RepairKind;
 use super::quote::Quote;
@@ -93,18 +94,10 @@ impl Rewriter<'_> {
         // A line break before `eq` must not come out as what looks like `\neq`.
         let before_word = self.text.get(self.at + 1).is_some_and(u8::is_ascii_lowercase);
         let out = self.replace(1);
-        match byte {
-            b'\n' if !before_word => out.extend(br"\n"),
-            b'\r' if !before_word => out.extend(br"\r"),
-            b'\t' if !before_word => out.extend(br"\t"),
-            _ => out.extend([
-                b'\\',
-                b'u',
-                b'0',
-                b'0',
-                b'0' + byte / 16,
-                b"0123456789abcdef"[usize::from(byte % 16)],
-            ]),
+        if before_word {
+            out.extend(unicode_escape(byte))
+        } else {
+            write_escape(byte, |byte| out.push(byte))
         }
         Ok(())
     }
