@@ -1,24 +1,19 @@
 //! What Markdown, HTML, a listing or one escape too many puts between the tokens of JSON.
 
 use crate::cursor::Cursor;
-use crate::line::{REACH, is_blank, is_break, is_word};
+use crate::line::{REACH, is_blank, is_break, is_space, is_word};
+use crate::syntax::QUOTES;
 
 const ODD_SPACES: [&str; 10] = [
     "\u{a0}", "\u{2002}", "\u{2003}", "\u{2009}", "\u{200b}", "\u{202f}", "\u{3000}", "\u{feff}",
     r"\t", r"\r",
 ];
 
-const QUOTE_ENTITIES: [&str; 6] = ["&quot;", "&apos;", "&#34;", "&#39;", "&#x22;", "&#x27;"];
-
-/// Eats a quote mark in any spelling.
+/// Eats an opening quote mark of any kind.
 pub(crate) fn eat_quote(cursor: &mut Cursor) -> bool {
-    let spellings: &[&str] = match cursor.peek() {
-        Some(b'"' | b'\'' | b'\\') => &["\"", "'", "\\\""],
-        Some(b'&') => &QUOTE_ENTITIES,
-        Some(0x80..) => &["“", "”", "‘"],
-        _ => &[],
-    };
-    spellings.iter().any(|quote| cursor.eat(quote.as_bytes()))
+    // Most bytes are ruled out without the table.
+    cursor.peek().is_some_and(|byte| !is_word(byte) && !is_space(byte))
+        && QUOTES.iter().any(|quote| cursor.eat(quote.opening.as_bytes()))
 }
 
 /// Eats white space and decoration, up to a rule's reach: odd spaces, entities, tags, a literal

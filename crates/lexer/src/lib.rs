@@ -34,6 +34,7 @@ mod reasoning;
 mod sink;
 mod span;
 mod strings;
+pub mod syntax;
 mod tag;
 pub mod template;
 mod unescape;

@@ -5,6 +5,7 @@ use memchr::memchr_iter;
 use crate::cursor::Cursor;
 use crate::decoration::{eat_decoration, eat_quote};
 use crate::line::{self, is_blank, is_space, is_word};
+use crate::syntax::{COMMENTS, Comment};
 use crate::{Fault, FaultKind, marker};
 
 /// What an opener that starts no valid value is.
@@ -35,7 +36,9 @@ pub(crate) fn is_before_prose(text: &[u8], start: usize) -> bool {
             ) && !marker::may_start(text, start)
         }
         // A closing tag, unless a comment or a marker.
-        [b'/', second, ..] => !matches!(second, b'/' | b'*') && !marker::may_start(text, start),
+        [b'/', second, ..] => {
+            Comment::starting(&[b'/', second]).is_none() && !marker::may_start(text, start)
+        }
         [b'(' | b':' | b'*' | b'^' | b'_' | b'$', ..] => true,
         _ => false,
     }
@@ -164,7 +167,7 @@ fn is_interval(cursor: &mut Cursor) -> bool {
 }
 
 fn sees_comment(cursor: &mut Cursor) -> bool {
-    cursor.sees(b"//") || cursor.sees(b"/*") || cursor.sees(b"# ")
+    COMMENTS.iter().any(|(mark, _)| cursor.sees(mark))
 }
 
 /// True if a quoted key and its colon come before any other brace, whatever stands between.
