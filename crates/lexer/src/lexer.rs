@@ -2,43 +2,18 @@
 
 use fearless_simd::{Simd, dispatch};
 
-use crate::broken::Skimmer;
-use crate::cursor::Cursor;
-use crate::landmark::{Found, Past};
-use crate::opener::{self, Opener};
-use crate::reasoning::{self, Reasoning};
+use crate::options::{Input, Options};
+use crate::prose::bracket::{self, Meaning};
+use crate::prose::broken::EndFinder;
+use crate::prose::cursor::Cursor;
+use crate::prose::landmark::{Found, ProseContext};
+use crate::prose::reasoning::{self, Reasoning};
+use crate::prose::{line, search};
 use crate::sink::{First, Sink, Then};
-use crate::value::{Failure, Outcome, Spill, Validator};
-use crate::{Broken, Fault, FaultKind, Kind, Observer, Progress, Span, Vectors, line, prose};
-
-/// What the lexer looks for.
-#[derive(Debug, Clone, Copy)]
-pub struct Options {
-    /// The deepest nesting of a value, from 1 to [`MAX_DEPTH`](crate::MAX_DEPTH). 512 by default.
-    pub max_depth: usize,
-    /// Whether reasoning markers count. If not, they are prose. On by default.
-    pub reasoning: bool,
-    /// Whether fences are reported. Off by default.
-    pub fences: bool,
-    /// The instructions to scan with.
-    pub vectors: Vectors,
-}
-
-impl Default for Options {
-    #[inline]
-    fn default() -> Self {
-        Self { max_depth: 512, reasoning: true, fences: false, vectors: Vectors::best() }
-    }
-}
-
-/// Whether the text at hand is the whole reply.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Input {
-    /// Nothing more will come.
-    Complete,
-    /// More may be appended. A span is reported once nothing that follows can change it.
-    Growing,
-}
+use crate::span::{Broken, Fault, FaultKind, Kind, Progress, Span};
+use crate::value::nesting::Spill;
+use crate::value::observer::Observer;
+use crate::value::validator::{FaultSite, Outcome, Validator};
 
 /// The spans of a whole reply, in order.
 pub fn spans(reply: &str, options: Options) -> impl Iterator<Item = Span> {
@@ -47,7 +22,8 @@ pub fn spans(reply: &str, options: Options) -> impl Iterator<Item = Span> {
 }
 
 /// Runs a new lexer over a whole reply, into the sink that `start` makes, and lets `finish` read
-/// the sink. The same as [`Lexer::run`], but all is compiled as one piece, which short replies feel.
+/// the sink. The same as [`Lexer::run`], but compiled as one function, which is faster on
+/// short replies.
 #[inline(always)]
 pub fn scan<K: Sink, R>(
     text: &[u8],
@@ -69,7 +45,7 @@ pub struct Lexer {
     /// Where prose goes on, or where the span in progress starts.
     at: usize,
     state: State,
-    past: Past,
+    context: ProseContext,
     /// A growing text is not looked at again until it is this long.
     awaited_len: usize,
     /// Where the latest search for a marker found one.
@@ -83,12 +59,12 @@ enum State {
     /// At a landmark that cannot be read until the text has grown.
     Undecided,
     Value(Validator),
-    /// The opener starts no value, and may be broken or prose.
-    Failed(Failure),
+    /// The bracket starts no valid value. It is either a broken container or prose.
+    Failed(FaultSite),
     Broken {
         fault: Fault,
         plainly: bool,
-        skimmer: Skimmer,
+        finder: EndFinder,
     },
     Reasoning {
         reasoning: Reasoning,
@@ -96,6 +72,17 @@ enum State {
     },
 }
 
+/// What the main loop does after a landmark.
+enum Next {
+    /// Validates the value that may start there.
+    Validate,
+    /// Searches for the next landmark.
+    Search,
+    /// Ends the run.
+    Stop,
+}
+
+/// The result of one step outside the main loop.
 enum Step {
     Report(Span),
     Continue,
@@ -113,7 +100,7 @@ impl Lexer {
             options,
             at: 0,
             state: State::Prose,
-            past: Past::default(),
+            context: ProseContext::default(),
             awaited_len: 0,
             marker_ahead: 0,
             spill: Spill::default(),
@@ -142,7 +129,7 @@ impl Lexer {
     /// Goes on in prose at `at`, as if the sink had answered the latest span with
     /// [`Then::ResumeAt`]. For use after a run that the sink stopped.
     pub fn resume_at(&mut self, at: usize) {
-        (self.at, self.past.judged_to) = (at, at);
+        (self.at, self.context.strings_checked_to) = (at, at);
     }
 
     /// What it is in the middle of, where a growing text ran out.
@@ -155,21 +142,22 @@ impl Lexer {
         }
     }
 
-    /// The common path, over prose to an opener and through its value, with all else out of line.
+    /// The main loop: search the prose for a bracket, then validate its value. Rarer cases are
+    /// not inlined, to keep it small.
     #[inline(always)]
     fn run_on<S: Simd, K: Sink>(&mut self, simd: S, text: &[u8], input: Input, sink: &mut K) {
-        if !matches!(self.state, State::Prose) && self.detour(text, input, sink).is_none() {
+        if !matches!(self.state, State::Prose) && !self.finish_span(text, input, sink) {
             return;
         }
         if self.at == 0 && reasoning::may_be_worded(text) && !self.visit_start(text, input, sink) {
             return;
         }
-        while let Some(start) = prose::next_landmark(simd, text, self.at, &self.options) {
+        while let Some(start) = search::next_landmark(simd, text, self.at, &self.options) {
             self.at = start;
             let starts_line = start == 0 || text[start - 1] == b'\n';
-            let follows_quote =
-                !starts_line && prose::follows_quote(simd, &text[..start], self.past.judged_to);
-            if follows_quote || !opener::is_only_a_bracket(text, start) {
+            let follows_quote = !starts_line
+                && search::follows_quote(simd, &text[..start], self.context.strings_checked_to);
+            if follows_quote || !bracket::is_only_a_bracket(text, start) {
                 if starts_line
                     && self.options.reasoning
                     && let Some(end) = reasoning::think_block_end(simd, text, start)
@@ -181,12 +169,12 @@ impl Lexer {
                     return;
                 }
                 match self.visit_landmark(text, input, follows_quote, sink) {
-                    Some(true) => {}
-                    Some(false) => continue,
-                    None => return,
+                    Next::Validate => {}
+                    Next::Search => continue,
+                    Next::Stop => return,
                 }
             }
-            self.past.judged_to = start + 1;
+            self.context.strings_checked_to = start + 1;
             sink.begin(text, start);
             let mut validator = Validator::new::<K>(text, start, self.options.max_depth);
             let goes_on = match validator.run_from_start(simd, text, &mut self.spill, sink) {
@@ -195,13 +183,13 @@ impl Lexer {
                 }
                 unfinished => {
                     self.state = match unfinished {
-                        Outcome::Failed(failure) => State::Failed(failure),
+                        Outcome::Failed(site) => State::Failed(site),
                         _ if input == Input::Complete => {
-                            State::Failed(validator.give_up(text, K::DIALECT))
+                            State::Failed(validator.fault_at_end(text, K::DIALECT))
                         }
                         _ => State::Value(validator),
                     };
-                    self.detour(text, input, sink).is_some()
+                    self.finish_span(text, input, sink)
                 }
             };
             if !goes_on {
@@ -211,7 +199,8 @@ impl Lexer {
         self.at = self.at.max(text.len());
     }
 
-    /// Reads reasoning that plain words mark at the start of the text. Returns whether the run goes on.
+    /// Reads reasoning that starts the text with words instead of a tag.
+    /// Returns whether the run goes on.
     #[inline(never)]
     fn visit_start<K: Sink>(&mut self, text: &[u8], input: Input, sink: &mut K) -> bool {
         let mut cursor = Cursor::new(text, 0);
@@ -219,13 +208,13 @@ impl Lexer {
             _ if cursor.met_end && input == Input::Growing => false,
             Some(reasoning) => {
                 self.state = State::Reasoning { reasoning, search_from: cursor.at };
-                self.detour(text, input, sink).is_some()
+                self.finish_span(text, input, sink)
             }
             None => true,
         }
     }
 
-    /// Returns whether a value may start at the landmark, or `None` if the run must end.
+    /// Reads a landmark that may be more than a bracket, and reports any span that it makes.
     #[inline(never)]
     fn visit_landmark<K: Sink>(
         &mut self,
@@ -233,42 +222,49 @@ impl Lexer {
         input: Input,
         follows_quote: bool,
         sink: &mut K,
-    ) -> Option<bool> {
+    ) -> Next {
         match self.read_landmark(text, input, follows_quote) {
-            Step::Validate => Some(true),
-            Step::Report(span) => self.deliver(span, text, sink).then_some(false),
-            Step::Continue => Some(false),
-            Step::Pause => None,
+            Step::Validate => Next::Validate,
+            Step::Report(span) => {
+                if self.deliver(span, text, sink) {
+                    Next::Search
+                } else {
+                    Next::Stop
+                }
+            }
+            Step::Continue => Next::Search,
+            Step::Pause => Next::Stop,
         }
     }
 
-    /// Takes any other state back to prose. `None` if the run must end first.
+    /// Works on the span in progress until the lexer is back in prose. Returns whether the run
+    /// goes on.
     #[inline(never)]
-    fn detour<K: Sink>(&mut self, text: &[u8], input: Input, sink: &mut K) -> Option<()> {
+    fn finish_span<K: Sink>(&mut self, text: &[u8], input: Input, sink: &mut K) -> bool {
         if input == Input::Growing && text.len() < self.awaited_len {
-            return None;
+            return false;
         }
         loop {
             let step = match self.state {
                 State::Prose | State::Undecided => {
                     self.state = State::Prose;
-                    return Some(());
+                    return true;
                 }
                 State::Value(_) => self.resume_value(text, input, sink),
-                State::Failed(failure) => {
-                    self.judge_opener(text, input, failure, sink.gives_up_when_broken())
+                State::Failed(site) => {
+                    self.classify_bracket(text, input, site, sink.gives_up_when_broken())
                 }
-                State::Broken { fault, plainly, skimmer } => {
-                    self.end_broken(text, input, fault, plainly, skimmer)
+                State::Broken { fault, plainly, finder } => {
+                    self.end_broken(text, input, fault, plainly, finder)
                 }
                 State::Reasoning { reasoning, search_from } => {
                     self.end_reasoning(text, input, reasoning, search_from)
                 }
             };
             match step {
-                Step::Report(span) => return self.deliver(span, text, sink).then_some(()),
+                Step::Report(span) => return self.deliver(span, text, sink),
                 Step::Continue | Step::Validate => {}
-                Step::Pause => return None,
+                Step::Pause => return false,
             }
         }
     }
@@ -281,7 +277,7 @@ impl Lexer {
             Then::ResumeAt(at) | Then::ResumeIfMarkerFollows(at) => at,
             Then::Continue | Then::Stop => span.end,
         };
-        self.past.judged_to = self.at;
+        self.context.strings_checked_to = self.at;
         match then {
             Then::Stop => false,
             Then::ResumeIfMarkerFollows(at) => at < text.len() && self.marker_follows(text, at),
@@ -297,10 +293,10 @@ impl Lexer {
             input,
         ) {
             (Outcome::Closed { end }, _) => self.report(end, Kind::Value),
-            (Outcome::Failed(failure), _) => self.enter(State::Failed(failure)),
+            (Outcome::Failed(site), _) => self.enter(State::Failed(site)),
             (Outcome::Open, Input::Complete) => {
-                let failure = validator.give_up(text, O::DIALECT);
-                self.enter(State::Failed(failure))
+                let site = validator.fault_at_end(text, O::DIALECT);
+                self.enter(State::Failed(site))
             }
             (Outcome::Open, Input::Growing) => Step::Pause,
         }
@@ -309,68 +305,71 @@ impl Lexer {
     #[inline]
     fn read_landmark(&mut self, text: &[u8], input: Input, follows_quote: bool) -> Step {
         let mut cursor = Cursor::new(text, self.at);
-        let found = self.past.read(&mut cursor, follows_quote, &self.options);
+        let found = self.context.read(&mut cursor, follows_quote, &self.options);
         if cursor.met_end && input == Input::Growing {
             self.state = State::Undecided;
-            return self.wait(text, self.past.judged_to);
+            return self.wait(text, self.context.strings_checked_to);
         }
-        self.past.judged_to = self.at + 1;
+        self.context.strings_checked_to = self.at + 1;
         match found {
-            Found::Bracket if opener::fails_at_once(text, self.at) => {
+            Found::Bracket if bracket::fails_at_once(text, self.at) => {
                 let fault = Fault { kind: FaultKind::Malformed, at: self.at + 1 };
-                let failure = Failure { fault, depth: 1, in_string: false };
-                self.state = State::Failed(failure);
-                self.judge_opener(text, input, failure, false)
+                let site = FaultSite { fault, depth: 1, in_string: false };
+                self.state = State::Failed(site);
+                self.classify_bracket(text, input, site, false)
             }
             Found::Bracket => Step::Validate,
             Found::Prose { end } => self.skip_to(end),
-            Found::String { start, end } if opener::may_be_encoded(text, start + 1) => {
+            Found::String { start, end } if bracket::may_be_encoded(text, start + 1) => {
                 self.at = start;
                 self.report(end, Kind::Quoted)
             }
             Found::String { end, .. } => {
-                self.past.judged_to = end;
+                self.context.strings_checked_to = end;
                 self.skip_to(end)
             }
-            Found::Opener { reasoning, end } => self.end_reasoning(text, input, reasoning, end),
+            Found::StartMarker { reasoning, end } => {
+                self.end_reasoning(text, input, reasoning, end)
+            }
             Found::Marker { end, kind } => self.report(end, kind),
             Found::Fence { end, opened } => {
-                self.past.fence = opened;
+                self.context.fence = opened;
                 self.report(end, Kind::Fence { opens: opened.is_some() })
             }
         }
     }
 
-    fn judge_opener(
+    fn classify_bracket(
         &mut self,
         text: &[u8],
         input: Input,
-        failure: Failure,
+        site: FaultSite,
         gives_up: bool,
     ) -> Step {
         let mut cursor = Cursor::new(text, self.at);
-        match opener::judge(&mut cursor, failure.fault) {
+        match bracket::classify(&mut cursor, site.fault) {
             _ if cursor.met_end && input == Input::Growing => self.wait(text, self.at),
-            Opener::Prose { resume } => self.skip_to(resume),
-            Opener::Broken { plainly: true }
+            Meaning::Prose { resume } => self.skip_to(resume),
+            Meaning::Broken { plainly: true }
                 if gives_up
                     && input == Input::Complete
                     // The `[` of a marker can be valid JSON, and so stand before the fault.
-                    && !self.marker_follows(text, failure.fault.at - 1) =>
+                    && !self.marker_follows(text, site.fault.at - 1) =>
             {
                 self.report_broken(
                     text,
                     text.len(),
-                    Broken { fault: failure.fault, plainly: true, closed: false },
+                    Broken { fault: site.fault, plainly: true, closed: false },
                 )
             }
-            Opener::Broken { plainly } => {
-                self.end_broken(text, input, failure.fault, plainly, Skimmer::new(text, failure))
+            Meaning::Broken { plainly } => {
+                self.end_broken(text, input, site.fault, plainly, EndFinder::new(text, site))
             }
         }
     }
 
-    /// Keeps what it finds, or each of many broken containers would search up to the same marker.
+    /// True if a marker starts at or after `from`. Its offset is cached, so that many broken
+    /// containers do not each search up to the same marker.
     #[inline(never)]
     fn marker_follows(&mut self, text: &[u8], from: usize) -> bool {
         if self.marker_ahead <= from {
@@ -386,17 +385,17 @@ impl Lexer {
         input: Input,
         fault: Fault,
         plainly: bool,
-        mut skimmer: Skimmer,
+        mut finder: EndFinder,
     ) -> Step {
-        let Some(ending) = skimmer.run(text, input, &self.options) else {
-            self.state = State::Broken { fault, plainly, skimmer };
+        let Some(ending) = finder.run(text, input, &self.options) else {
+            self.state = State::Broken { fault, plainly, finder };
             return Step::Pause;
         };
         self.report_broken(text, ending.end, Broken { fault, plainly, closed: ending.closed })
     }
 
     fn report_broken(&mut self, text: &[u8], end: usize, mut broken: Broken) -> Step {
-        // The line break that ends a saved file is no fault of the string that was cut off there.
+        // A saved file ends in a line break. A string that runs into it is truncated, not malformed.
         if end == text.len()
             && text[broken.fault.at..].iter().rev().all(|&byte| line::is_space(byte))
         {
@@ -425,8 +424,8 @@ impl Lexer {
         }
     }
 
-    /// Puts off a look that began at `from` and met the end. The wait grows with the look, to keep
-    /// time linear.
+    /// Pauses a lookahead that began at `from` and ran out of text. It is tried again once that
+    /// stretch has grown by a quarter, so that all tries together take linear time.
     fn wait(&mut self, text: &[u8], from: usize) -> Step {
         self.awaited_len = text.len() + 1 + (text.len() - from) / 4;
         Step::Pause

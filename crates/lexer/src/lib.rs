@@ -13,44 +13,60 @@
 //! ```
 //!
 //! Bytes outside ASCII are never inspected, so whoever passes bytes checks that they are UTF-8.
+//!
+//! # How the parts fit
+//!
+//! `lexer.rs` is the state machine. It alternates between two stages, and gives each [`Span`] to a
+//! [`Sink`]:
+//!
+//! ```text
+//!              `{` or `[`
+//! text -> prose/ ------> value/ -- valid --> Value
+//!           | ^            |
+//!           | +- invalid --+
+//!           +--> Broken, Quoted, Reasoning, fences and markers
+//! ```
+//!
+//! | part | job |
+//! |---|---|
+//! | `prose/` | Searches the text between values for brackets, markers and fences. Decides whether an invalid value is broken JSON or prose. |
+//! | `value/` | Checks one value against the JSON grammar, and shows its tokens to an [`Observer`]. |
+//! | `simd/` | Blocks of 64 bytes and their masks, strings and unescaping, for all other parts. |
+//! | `record/` | Passes over records and rows, for the readers of archives. |
+//! | [`syntax`] | The quotes and comments of text that is nearly JSON, shared with the policy. |
+//!
+//! A *bracket* is one of `{ } [ ]`. A *marker* is a tag with a meaning: the *start marker* `<think>`,
+//! the *end marker* `</think>`, or a special token.
 
 #![no_std]
 
-mod balance;
-mod block;
-mod broken;
-pub mod csv;
-mod cursor;
-mod decoration;
-mod fence;
-mod glance;
-mod landmark;
 mod lexer;
-pub mod line;
-mod marker;
-mod opener;
+mod options;
 mod prose;
-mod reasoning;
+mod record;
+mod simd;
 mod sink;
 mod span;
-mod strings;
 pub mod syntax;
-mod tag;
-pub mod template;
-mod unescape;
 mod value;
-mod vectors;
 
-pub use balance::{Balance, any_outer_colon};
-pub use decoration::skip_decoration;
-pub use glance::Glance;
-pub use lexer::{Input, Lexer, Options, scan, spans};
-pub use marker::{Marker, Topic};
-pub use reasoning::next_marker;
+pub use lexer::{Lexer, scan, spans};
+pub use options::{Input, Options};
+pub use prose::decoration::skip_decoration;
+pub use prose::glance::Glance;
+pub use prose::line;
+pub use prose::marker::{Marker, Topic};
+#[doc(hidden)]
+pub use prose::reasoning::next_marker;
+pub use prose::tag::{Style, Tag};
+pub use record::balance::{Balance, any_outer_colon};
+pub use record::{csv, template};
+pub use simd::strings::{string_end, string_stops};
+pub use simd::unescape::{copy_one_line, unescape_run};
+pub use simd::vectors::Vectors;
 pub use sink::{Sink, Then};
 pub use span::{Broken, Fault, FaultKind, Kind, Progress, Span};
-pub use strings::{string_end, string_stops};
-pub use tag::{Style, Tag};
-pub use unescape::{copy_one_line, unescape_run};
-pub use value::{Dialect, MAX_DEPTH, Observer, Token, value_end};
-pub use vectors::Vectors;
+pub use value::nesting::MAX_DEPTH;
+pub use value::observer::{Observer, Token};
+pub use value::scalars::Dialect;
+pub use value::validator::value_end;

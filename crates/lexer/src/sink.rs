@@ -1,11 +1,13 @@
 //! Where spans go.
 
-use crate::{Dialect, Observer, Span, Token};
+use crate::span::Span;
+use crate::value::observer::{Observer, Token};
+use crate::value::scalars::Dialect;
 
 /// Takes spans from [`Lexer::run`](crate::Lexer::run), and sees the tokens of each value first.
 pub trait Sink: Observer {
-    /// True if nothing but reasoning matters after a plainly broken container. Where no marker
-    /// follows one, it is then reported as running to the end of the text, which is quicker.
+    /// True if the sink needs only markers after a plainly broken container. If no marker follows
+    /// one, the lexer skips the search for its end, and reports it as running to the end of the text.
     fn gives_up_when_broken(&self) -> bool {
         false
     }

@@ -34,10 +34,10 @@ pub enum Kind {
         /// False if it runs to the end of the text.
         closed: bool,
     },
-    /// A reasoning closer without its opener, or a marker that says that the final answer follows.
+    /// An end marker without its start marker, or a marker that says that the final answer follows.
     Closer {
         /// Whether it can end reasoning that the prompt opened: it stands at a line's start or
-        /// end, and is of a kind whose opener chat templates write.
+        /// end, and is of a kind whose start marker chat templates write.
         ends_prompted: bool,
     },
     /// The end of the assistant's turn, or the start of another speaker's: `<|im_end|>`, `[INST]`.
@@ -58,7 +58,7 @@ pub struct Broken {
     pub fault: Fault,
     /// Whether it is beyond doubt JSON: `{` before `"` or the end, behind any number of `[`.
     pub plainly: bool,
-    /// Whether its brackets balance. If not, a fence, a closer or the end of the text ended it.
+    /// Whether its brackets balance. If not, a fence, an end marker or the end of the text ended it.
     pub closed: bool,
 }
 

@@ -8,28 +8,29 @@ use core::hint::select_unpredictable as select;
 use core::ops::Range;
 
 use super::nesting::{Nesting, Spill};
-use super::{Observer, Token};
-use crate::block::{WIDTH, unlikely};
+use super::observer::{Observer, Token};
+use crate::simd::block::{WIDTH, unlikely};
 
 const STRING: u8 = 1;
 const SCALAR: u8 = 1 << 1;
 const COLON: u8 = 1 << 2;
 const COMMA: u8 = 1 << 3;
-const OPENER: u8 = 1 << 4;
+const OPEN_BRACKET: u8 = 1 << 4;
 const OBJECT_END: u8 = 1 << 5;
 const ARRAY_END: u8 = 1 << 6;
-/// Due at a top-level member's key and value. No word fits these, so the walk stops to note them.
+/// Due at a top-level member's key and value. No token has this class, so the walk leaves its
+/// fast path there and tells the observer.
 const WATCHED: u8 = 1 << 7;
 const WATCHED_KEY: u8 = WATCHED;
-const WATCHED_VALUE: u8 = WATCHED | OPENER;
+const WATCHED_VALUE: u8 = WATCHED | OPEN_BRACKET;
 
-const VALUE: u8 = STRING | SCALAR | OPENER;
-const BRACKET: u8 = OPENER | OBJECT_END | ARRAY_END;
+const VALUE: u8 = STRING | SCALAR | OPEN_BRACKET;
+const BRACKET: u8 = OPEN_BRACKET | OBJECT_END | ARRAY_END;
 
 /// For each first byte of a token, its class if that is among `wanted`.
 const fn classes(wanted: u8) -> [u8; 256] {
     let mut classes = [0; 256];
-    // Folding makes punctuation of two control characters, so none of them has a class.
+    // `Block::folded` turns two control characters into `,` and `:`. Without a class, they fail here.
     let mut byte = b' ' as usize;
     while byte < classes.len() {
         classes[byte] = wanted
@@ -37,7 +38,7 @@ const fn classes(wanted: u8) -> [u8; 256] {
                 b'"' => STRING,
                 b':' => COLON,
                 b',' => COMMA,
-                b'{' | b'[' => OPENER,
+                b'{' | b'[' => OPEN_BRACKET,
                 b'}' => OBJECT_END,
                 b']' => ARRAY_END,
                 _ => SCALAR,
@@ -62,7 +63,7 @@ impl Wheel {
         Self(u32::from_le_bytes(due))
     }
 
-    /// The wheel behind an opener.
+    /// The wheel behind an opening bracket.
     #[inline(always)]
     fn entering(is_object: bool, is_watched: bool) -> Self {
         select(is_object, select(is_watched, Self::WATCHED_OBJECT, Self::OBJECT), Self::ARRAY)
@@ -96,10 +97,10 @@ pub(super) struct Grammar {
 }
 
 impl Grammar {
-    /// Starts behind a value's opener. `watches` is whether top-level members are reported.
+    /// Starts behind a value's opening bracket. `watches` is whether top-level members are reported.
     #[inline(always)]
-    pub fn new(opener: u8, max_depth: usize, watches: bool) -> Self {
-        let is_object = opener == b'{';
+    pub fn new(bracket: u8, max_depth: usize, watches: bool) -> Self {
+        let is_object = bracket == b'{';
         Self {
             wheel: Wheel::entering(is_object, watches),
             key: 0,
@@ -141,7 +142,7 @@ impl Grammar {
                 }
             }
             let bracket = brackets[usize::from(byte)] & due;
-            if bracket == OPENER {
+            if bracket == OPEN_BRACKET {
                 if !self.nesting.push(byte == b'{', spill) {
                     return Some((Stop::TooDeep, at));
                 }
@@ -173,7 +174,7 @@ impl Grammar {
     }
 }
 
-/// An empty container is the one place where a closer needs no value before it.
+/// An empty container is the one place where a closing bracket needs no value before it.
 #[inline(always)]
 fn closes_empty(before: &[u8], byte: u8) -> bool {
     matches!((before.trim_ascii_end(), byte), ([.., b'{'], b'}') | ([.., b'['], b']'))

@@ -1,6 +1,6 @@
 //! The stack of open containers, one bit for each.
 
-use crate::block::unlikely;
+use crate::simd::block::unlikely;
 
 /// The highest nesting limit that can be set.
 pub const MAX_DEPTH: usize = 4096;
@@ -17,7 +17,7 @@ pub(crate) struct Spill(Option<[u32; MAX_DEPTH / MOVED]>);
 pub(super) struct Nesting {
     /// A one, then a bit for each level, innermost last: one for an object, zero for an array.
     stack: u64,
-    /// Below `floor` a closer ends the value or needs the spill. From `ceiling` on an opener
+    /// Below `floor` a pop ends the value or needs the spill. From `ceiling` on, a push
     /// passes the limit or needs it.
     floor: u64,
     ceiling: u64,

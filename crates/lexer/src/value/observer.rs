@@ -1,6 +1,6 @@
 //! A view of a value's tokens while it is validated, so that nobody parses it a second time.
 
-use super::Dialect;
+use super::scalars::Dialect;
 
 /// Is shown each value's tokens as they are validated. `()` ignores them.
 ///

@@ -2,8 +2,8 @@
 
 use fearless_simd::Simd;
 
-use crate::block::{Bits, Block, last_or};
-use crate::{Fault, FaultKind};
+use crate::simd::block::{Bits, Block, last_or};
+use crate::span::{Fault, FaultKind};
 
 /// Which words count as scalars.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -2,10 +2,10 @@
 
 use fearless_simd::Simd;
 
-use super::Observer;
+use super::observer::Observer;
 use super::scalars::Scalars;
-use crate::block::{Block, ByteSet, before_first, through_first};
-use crate::strings::Strings;
+use crate::simd::block::{Block, ByteSet, before_first, through_first};
+use crate::simd::strings::Strings;
 
 /// With `[` and `]`, which fold into braces.
 const PUNCTUATION: ByteSet = ByteSet::of(b"{},:");
@@ -74,7 +74,7 @@ mod tests {
     use fearless_simd::dispatch;
 
     use super::*;
-    use crate::Vectors;
+    use crate::simd::vectors::Vectors;
 
     /// A row of the picture at the top of `mod.rs`, without its label.
     fn row(label: &str) -> &'static [u8] {

@@ -1,16 +1,17 @@
-//! The jump over prose to the next byte that may start a span.
+//! Searches prose for the next *landmark*: a byte that may start a span.
 
 use fearless_simd::Simd;
 
-use crate::block::{Block, ByteSet, WIDTH, before_first, search};
-use crate::tag::TRIANGLE;
-use crate::{Options, fence, marker, opener};
+use super::tag::TRIANGLE;
+use super::{bracket, fence, marker};
+use crate::options::Options;
+use crate::simd::block::{Block, ByteSet, WIDTH, before_first, search};
 
 /// The first bytes of the markers that do not start with `[`, without and with those of fences.
 const MARKS: ByteSet = ByteSet::of(&[b'<', TRIANGLE[0]]);
 const MARKS_WITH_FENCES: ByteSet = ByteSet::of(&[b'<', TRIANGLE[0], b'`', b'~']);
 
-/// The next opener, marker or fence from `at` on, with a few false alarms.
+/// The next opening bracket, marker or fence from `at` on, with a few false alarms.
 ///
 /// These start with more bytes than `memchr3` can look for, so one pass of masks stands in for
 /// several calls.
@@ -30,7 +31,7 @@ pub(crate) fn next_landmark<S: Simd>(
     match &text[at..] {
         b"\n```" if !options.fences => return None,
         [b'{' | b'<', ..] => return Some(at),
-        [b'[', ..] if !opener::is_before_prose(text, at) => return Some(at),
+        [b'[', ..] if !bracket::is_before_prose(text, at) => return Some(at),
         rest if !options.fences && rest.starts_with(b"```json\n{") => return Some(at + 8),
         _ => {}
     }
@@ -46,13 +47,13 @@ pub(crate) fn next_landmark<S: Simd>(
     )
 }
 
-/// True if a glance shows that nothing starts at the landmark.
+/// True if a quick check shows that nothing starts at the landmark.
 #[inline(always)]
 fn is_prose<S: Simd>(simd: S, text: &[u8], at: usize) -> bool {
     let comes_first = |first: u64, other: u64| first & before_first(other) != 0;
     match (text[at], Block::full(simd, text, at)) {
         (b'{', Some(ahead)) => {
-            opener::is_before_argument(text, at)
+            bracket::is_before_argument(text, at)
                 && comes_first(ahead.equal(b'}'), ahead.equal(b':'))
         }
         (b'{', None) => false,
@@ -60,7 +61,7 @@ fn is_prose<S: Simd>(simd: S, text: &[u8], at: usize) -> bool {
         (b'[', Some(ahead)) if text[..at].ends_with(b"\\") => {
             comes_first(ahead.equal(b'\\'), ahead.equal(b'"') | ahead.equal(b']'))
         }
-        (b'[', _) => opener::is_before_prose(text, at),
+        (b'[', _) => bracket::is_before_prose(text, at),
         _ => !(marker::may_start(text, at) || fence::may_start(text, at)),
     }
 }

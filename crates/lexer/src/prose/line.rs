@@ -2,8 +2,8 @@
 
 use fearless_simd::dispatch;
 
-use crate::Vectors;
-use crate::block::Block;
+use crate::simd::block::Block;
+use crate::simd::vectors::Vectors;
 
 /// The farthest that a rule looks into the prose around a span, in bytes each way.
 pub const REACH: usize = 256;
@@ -14,7 +14,7 @@ pub const BOM: &[u8] = "\u{feff}".as_bytes();
 const SPACE: u8 = 1;
 const WORD: u8 = 2;
 
-/// The rules walk over indents and words, and a look-up is one branch where the tests are several.
+/// The class of each byte. A look-up takes one branch, where comparisons would take several.
 const CLASSES: [u8; 256] = {
     let mut classes = [0; 256];
     let mut byte = 0;

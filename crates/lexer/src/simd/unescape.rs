@@ -2,9 +2,9 @@
 
 use fearless_simd::{Simd, dispatch};
 
-use crate::Vectors;
-use crate::block::{Block, ByteSet, WIDTH, before_first, unlikely};
-use crate::strings::Strings;
+use super::block::{Block, ByteSet, WIDTH, before_first, unlikely};
+use super::strings::Strings;
+use super::vectors::Vectors;
 
 /// Decodes `escaped` into `out` up to its first `\u`, and returns the bytes read and written.
 ///

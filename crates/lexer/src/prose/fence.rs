@@ -1,7 +1,7 @@
 //! Markdown code fences: CommonMark's, and the looser ones that models write.
 
-use crate::cursor::Cursor;
-use crate::line::{self, is_blank, is_break, is_word};
+use super::cursor::Cursor;
+use super::line::{self, is_blank, is_break, is_word};
 
 /// The opening delimiter of a block that has not closed yet.
 #[derive(Debug, Clone, Copy)]
@@ -47,14 +47,14 @@ impl Fence {
         }
     }
 
-    /// True if this run, just eaten, ends the block that `opener` began.
-    pub fn closes(self, opener: Self, follows_container: bool, cursor: &mut Cursor) -> bool {
-        if self.byte != opener.byte || self.len < opener.len {
+    /// True if this run, just eaten, ends the block that `opening` began.
+    pub fn closes(self, opening: Self, follows_container: bool, cursor: &mut Cursor) -> bool {
+        if self.byte != opening.byte || self.len < opening.len {
             return false;
         }
         match self.indent {
             Some(indent) => {
-                opener.indent.is_none_or(|opened| indent <= opened + 3) && cursor.eat_to_line_end()
+                opening.indent.is_none_or(|opened| indent <= opened + 3) && cursor.eat_to_line_end()
             }
             None => follows_container,
         }

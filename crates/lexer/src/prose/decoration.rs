@@ -1,7 +1,7 @@
-//! What Markdown, HTML, a listing or one escape too many puts between the tokens of JSON.
+//! Skips *decoration*: what Markdown, HTML, line numbers or double escaping put between tokens.
 
-use crate::cursor::Cursor;
-use crate::line::{REACH, is_blank, is_break, is_space, is_word};
+use super::cursor::Cursor;
+use super::line::{REACH, is_blank, is_break, is_space, is_word};
 use crate::syntax::QUOTES;
 
 const ODD_SPACES: [&str; 10] = [
@@ -16,7 +16,7 @@ pub(crate) fn eat_quote(cursor: &mut Cursor) -> bool {
         && QUOTES.iter().any(|quote| cursor.eat(quote.opening.as_bytes()))
 }
 
-/// Eats white space and decoration, up to a rule's reach: odd spaces, entities, tags, a literal
+/// Eats white space and decoration, up to [`REACH`] bytes: odd spaces, entities, tags, a literal
 /// `\n`, and a line's margin, such as `> ` or `12 | `.
 pub(crate) fn eat_decoration(cursor: &mut Cursor) {
     let (start, mut in_margin) = (cursor.at, false);

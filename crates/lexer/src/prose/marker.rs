@@ -3,9 +3,9 @@
 //! A marker is known by the words of its name, whatever its style, letter case or namespace. To
 //! teach jsift a new one, add its word to `Name::add`.
 
-use crate::cursor::Cursor;
-use crate::line::{self, is_blank, is_word};
-use crate::tag::{Style, TRIANGLE, Tag};
+use super::cursor::Cursor;
+use super::line::{self, is_blank, is_word};
+use super::tag::{Style, TRIANGLE, Tag};
 
 /// What a tag means.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -223,7 +223,7 @@ const SECOND_LETTERS: [u32; 32] = {
     letters
 };
 
-/// False if a glance shows that no marker starts at `at`, whatever text may still come.
+/// False if a quick check shows that no marker starts at `at`, whatever text may still come.
 #[inline(always)]
 pub(crate) fn may_start(text: &[u8], at: usize) -> bool {
     match text[at..] {

@@ -2,21 +2,23 @@
 
 use fearless_simd::{Simd, dispatch};
 
-use crate::block::{Bits, Block, ByteSet, WIDTH};
-use crate::cursor::Cursor;
-use crate::marker::{self, Marker};
-use crate::strings::Strings;
-use crate::tag::TRIANGLE;
-use crate::value::Failure;
-use crate::{Balance, Input, Options, fence};
+use super::cursor::Cursor;
+use super::fence;
+use super::marker::{self, Marker};
+use super::tag::TRIANGLE;
+use crate::options::{Input, Options};
+use crate::record::balance::Balance;
+use crate::simd::block::{Bits, Block, ByteSet, WIDTH};
+use crate::simd::strings::Strings;
+use crate::value::validator::FaultSite;
 
-/// The first two bytes of what can end a broken container early: a closer or a fence.
+/// The first two bytes of what can end a broken container early: an end marker or a fence.
 const FIRST_BYTES: ByteSet = ByteSet::of(&[b'<', b'[', TRIANGLE[0], b'`', b'~']);
 const SECOND_BYTES: ByteSet = ByteSet::of(&[b'/', b'|', b'c', b'B', TRIANGLE[1], b'`', b'~']);
 
 /// Counts brackets outside strings, from a container's fault on. It can pause after any byte.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Skimmer {
+pub(crate) struct EndFinder {
     at: usize,
     balance: Balance,
 }
@@ -27,34 +29,31 @@ pub(crate) struct Ending {
     pub closed: bool,
 }
 
-impl Skimmer {
-    pub fn new(text: &[u8], mut failure: Failure) -> Self {
+impl EndFinder {
+    pub fn new(text: &[u8], mut site: FaultSite) -> Self {
         // The `[` of a `[/THINK]` is valid where a value is due, so the fault is one byte late.
-        if failure.depth > 1
-            && !failure.in_string
-            && text[failure.fault.at - 1..].starts_with(b"[/")
-        {
-            failure.fault.at -= 1;
-            failure.depth -= 1;
+        if site.depth > 1 && !site.in_string && text[site.fault.at - 1..].starts_with(b"[/") {
+            site.fault.at -= 1;
+            site.depth -= 1;
         }
         Self {
-            at: failure.fault.at,
-            balance: Balance { depth: failure.depth, strings: Strings::new(failure.in_string) },
+            at: site.fault.at,
+            balance: Balance { depth: site.depth, strings: Strings::new(site.in_string) },
         }
     }
 
     /// The container's end, or `None` if that depends on text still to come.
     pub fn run(&mut self, text: &[u8], input: Input, options: &Options) -> Option<Ending> {
         dispatch!(options.vectors.0, simd => {
-            let mut skimmer = *self;
-            let ending = skimmer.skim(simd, text, input, options.reasoning);
-            *self = skimmer;
+            let mut finder = *self;
+            let ending = finder.find(simd, text, input, options.reasoning);
+            *self = finder;
             ending
         })
     }
 
     #[inline(always)]
-    fn skim<S: Simd>(
+    fn find<S: Simd>(
         &mut self,
         simd: S,
         text: &[u8],
@@ -110,7 +109,7 @@ impl Skimmer {
     }
 }
 
-/// A fence at a line's start, or a reasoning closer at a line's start or end.
+/// A fence at a line's start, or an end marker at a line's start or end.
 fn is_boundary(cursor: &mut Cursor, reasoning: bool) -> bool {
     let start = cursor.at;
     fence::starts_line(cursor)

@@ -1,6 +1,6 @@
 //! Sixty-four bytes in vectors, and arithmetic on the masks that describe them.
 //!
-//! Bit `i` of a mask speaks of byte `i`, so a left shift or a carry moves forward in the text.
+//! Bit `i` of a mask describes byte `i`, so a left shift or a carry moves forward in the text.
 
 use fearless_simd::{mask8x64, prelude::*, u8x16, u8x64};
 

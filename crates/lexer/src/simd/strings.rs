@@ -2,8 +2,9 @@
 
 use fearless_simd::{Simd, dispatch};
 
-use crate::block::{Block, ByteSet, WIDTH, through_first, unlikely};
-use crate::{Fault, FaultKind, Vectors};
+use super::block::{Block, ByteSet, WIDTH, through_first, unlikely};
+use super::vectors::Vectors;
+use crate::span::{Fault, FaultKind};
 
 const EVEN: u64 = 0x5555_5555_5555_5555;
 const SELF_ESCAPES: ByteSet = ByteSet::of(b"\"\\/");
@@ -71,7 +72,8 @@ impl Strings {
         at
     }
 
-    /// True inside a string, past any `\u`, if `quotes` is empty. One branch is easier to predict.
+    /// True if a string is open, no digit of a `\u` is due, and `quotes` is empty. The three tests
+    /// share one branch, which is easier to predict.
     #[inline(always)]
     pub fn is_open_without(self, quotes: u64) -> bool {
         !self.open | self.hex_due | quotes == 0
@@ -147,7 +149,7 @@ impl Strings {
 }
 
 /// The bytes that, after a backslash, make an escape that needs no second look. With `words`,
-/// those that may start a word do.
+/// an `n`, `r` or `t` before a small letter is left out, since it may start a word.
 #[inline(always)]
 fn plain_escapes<S: Simd>(block: Block<S>, words: bool) -> u64 {
     let word_starts = if words { before_small_letter(block) } else { 0 };
@@ -188,7 +190,7 @@ pub(crate) fn close_string<S: Simd>(simd: S, text: &[u8], mut at: usize) -> Resu
 }
 
 /// Bit `i` is set if the byte at `at + i` is a quote, a backslash, a control character or `other`,
-/// for up to 64 bytes. For those who read strings that JSON does not allow.
+/// for up to 64 bytes. Repair uses it to read strings that JSON does not allow.
 #[inline]
 pub fn string_stops(text: &[u8], at: usize, other: u8, vectors: Vectors) -> u64 {
     dispatch!(vectors.0, simd => match Block::load(simd, text, at) {

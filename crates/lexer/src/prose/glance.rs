@@ -1,9 +1,10 @@
-//! One quick pass over prose, for the rare things that a policy would have to read it for.
+//! One quick pass over prose, for speakers' labels and fences. Most prose has neither, and
+//! the policy then need not read it.
 
 use fearless_simd::dispatch;
 
-use crate::Vectors;
-use crate::block::{Bits, Block, ByteSet, WIDTH};
+use crate::simd::block::{Bits, Block, ByteSet, WIDTH};
+use crate::simd::vectors::Vectors;
 
 /// What a stretch of prose may hold. Only `false` is certain.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

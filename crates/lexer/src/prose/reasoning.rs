@@ -2,11 +2,12 @@
 
 use fearless_simd::{Simd, dispatch};
 
-use crate::block::{ByteSet, search};
-use crate::cursor::Cursor;
-use crate::marker::{self, Marker, Topic};
-use crate::tag::{Style, TRIANGLE};
-use crate::{Input, Vectors};
+use super::cursor::Cursor;
+use super::marker::{self, Marker, Topic};
+use super::tag::{Style, TRIANGLE};
+use crate::options::Input;
+use crate::simd::block::{ByteSet, search};
+use crate::simd::vectors::Vectors;
 
 /// Reasoning that has started.
 #[derive(Debug, Clone, Copy)]
@@ -87,7 +88,7 @@ impl Reasoning {
         found.unwrap_or(Err(text.len()))
     }
 
-    /// The same if it ends at `at`, or if that cannot be told yet.
+    /// As [`Self::end`], for an end marker at `at`. `None` if there certainly is none.
     #[inline(never)]
     fn end_at(self, text: &[u8], at: usize, input: Input) -> Option<Result<usize, usize>> {
         let mut cursor = Cursor::new(text, at);
@@ -111,7 +112,7 @@ impl Reasoning {
 
 /// The first offset from `from` on at which a marker starts.
 pub fn next_marker(text: &[u8], from: usize) -> Option<usize> {
-    // Many signs start like `◁`, so its last byte stands for it.
+    // Many characters share the first byte of `◁`, so search for its last.
     const RARE: ByteSet = ByteSet::of(&[b'<', TRIANGLE[2]]);
     dispatch!(Vectors::best().0, simd => search(
         simd,

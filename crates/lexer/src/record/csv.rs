@@ -11,9 +11,9 @@
 
 use fearless_simd::{Simd, dispatch};
 
-use crate::Vectors;
-use crate::block::{Bits, Block, WIDTH, before_first};
-use crate::strings::Strings;
+use crate::simd::block::{Bits, Block, WIDTH, before_first};
+use crate::simd::strings::Strings;
+use crate::simd::vectors::Vectors;
 
 /// How cells are set apart and quoted.
 #[derive(Debug, Clone, Copy)]

@@ -1,14 +1,17 @@
-//! Reads what stands at a landmark that is not simply an opener: a marker, a fence or a string.
+//! Reads a landmark that may be more than a bracket: a marker, a fence, or part of a string.
 
 use memchr::memrchr2;
 
-use crate::cursor::Cursor;
-use crate::fence::Fence;
-use crate::line::{self, is_blank, is_break};
-use crate::marker::{self, Marker, Topic};
-use crate::reasoning::Reasoning;
-use crate::tag::Style;
-use crate::{FaultKind, Kind, Options, opener, string_end};
+use super::bracket;
+use super::cursor::Cursor;
+use super::fence::Fence;
+use super::line::{self, is_blank, is_break};
+use super::marker::{self, Marker, Topic};
+use super::reasoning::Reasoning;
+use super::tag::Style;
+use crate::options::Options;
+use crate::simd::strings::string_end;
+use crate::span::{FaultKind, Kind};
 
 /// What stands at a landmark, and where it ends.
 pub(crate) enum Found {
@@ -22,7 +25,8 @@ pub(crate) enum Found {
         start: usize,
         end: usize,
     },
-    Opener {
+    /// A marker that starts reasoning.
+    StartMarker {
         reasoning: Reasoning,
         end: usize,
     },
@@ -39,14 +43,14 @@ pub(crate) enum Found {
 
 /// What the text so far means for later landmarks.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Past {
+pub(crate) struct ProseContext {
     /// The fence of the block that is open.
     pub fence: Option<Fence>,
-    /// No string that starts before here is skipped.
-    pub judged_to: usize,
+    /// The look back for a string around a landmark stops here, so no text is checked twice.
+    pub strings_checked_to: usize,
 }
 
-impl Past {
+impl ProseContext {
     /// Reads the landmark under the cursor.
     #[inline(always)]
     pub fn read(&mut self, cursor: &mut Cursor, follows_quote: bool, options: &Options) -> Found {
@@ -56,7 +60,7 @@ impl Past {
         }
         if !cursor.met_end {
             // A landmark that has to wait for more text does not look back again.
-            self.judged_to = at;
+            self.strings_checked_to = at;
         }
         cursor.at = at;
         match text[at] {
@@ -71,13 +75,14 @@ impl Past {
     }
 
     /// The string around the landmark, if it is alone on its line or opens with escaped JSON.
-    /// To look back from the few landmarks costs less than to stop at every quote.
+    /// Landmarks are rarer than quotes, so looking back is cheaper than tracking every string.
     #[inline(never)]
     fn enclosing_string(&mut self, cursor: &mut Cursor, options: &Options) -> Option<Found> {
         let (text, at) = (cursor.text, cursor.at);
-        let unjudged = &text[self.judged_to..at];
-        self.judged_to += memrchr2(b'\n', b'\r', unjudged).map_or(0, |line_break| line_break + 1);
-        if let Some(start) = leading_quote(text, self.judged_to)
+        let unjudged = &text[self.strings_checked_to..at];
+        self.strings_checked_to +=
+            memrchr2(b'\n', b'\r', unjudged).map_or(0, |line_break| line_break + 1);
+        if let Some(start) = leading_quote(text, self.strings_checked_to)
             && let Some(end) = eat_string(cursor, start, options)
             && cursor.eat_to_line_end()
         {
@@ -85,7 +90,7 @@ impl Past {
         }
         cursor.at = at;
         let end =
-            opener::is_escaped_json(cursor).then(|| eat_string(cursor, at - 1, options))??;
+            bracket::is_escaped_json(cursor).then(|| eat_string(cursor, at - 1, options))??;
         Some(Found::String { start: at - 1, end })
     }
 
@@ -97,7 +102,7 @@ impl Past {
         let end = cursor.at;
         match self.fence {
             None if run.opens(cursor) => Found::Fence { end: cursor.at, opened: Some(run) },
-            Some(opener) if run.closes(opener, follows_container, cursor) => {
+            Some(opening) if run.closes(opening, follows_container, cursor) => {
                 Found::Fence { end, opened: None }
             }
             _ => Found::Prose { end },
@@ -112,7 +117,7 @@ fn read_marker(cursor: &mut Cursor) -> Option<Found> {
     let end = cursor.at;
     let kind = match marker {
         Marker::End(style, topic) => {
-            // Models write the other openers themselves; no chat template does.
+            // Models write the other start markers themselves; no chat template does.
             let may_be_prompted =
                 style == Style::Special || matches!(topic, Topic::Think | Topic::FinalAnswer);
             Kind::Closer { ends_prompted: may_be_prompted && marker::is_at_edge(cursor, start) }
@@ -122,7 +127,7 @@ fn read_marker(cursor: &mut Cursor) -> Option<Found> {
         Marker::Start(style, topic) => {
             let counts = style == Style::Special || marker::starts_sentence(before);
             return counts
-                .then_some(Found::Opener { reasoning: Reasoning::Tagged(style, topic), end });
+                .then_some(Found::StartMarker { reasoning: Reasoning::Tagged(style, topic), end });
         }
         Marker::TurnEnd => {
             // Some servers pad a reply with thousands of these.

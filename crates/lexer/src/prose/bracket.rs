@@ -2,20 +2,21 @@
 
 use memchr::memchr_iter;
 
-use crate::cursor::Cursor;
-use crate::decoration::{eat_decoration, eat_quote};
-use crate::line::{self, is_blank, is_space, is_word};
+use super::cursor::Cursor;
+use super::decoration::{eat_decoration, eat_quote};
+use super::line::{self, is_blank, is_space, is_word};
+use super::marker;
+use crate::span::{Fault, FaultKind};
 use crate::syntax::{COMMENTS, Comment};
-use crate::{Fault, FaultKind, marker};
 
-/// What an opener that starts no valid value is.
-pub(crate) enum Opener {
+/// What an opening bracket means when it starts no valid value.
+pub(crate) enum Meaning {
     Prose { resume: usize },
     Broken { plainly: bool },
 }
 
-/// True if the opener at `start` is followed by a byte that no value has there. Most brackets in
-/// prose are, and are spared a block of validation.
+/// True if the bracket at `start` is followed by a byte that no value has there. Most brackets in
+/// prose are, and need no validation.
 #[inline(always)]
 pub(crate) fn fails_at_once(text: &[u8], start: usize) -> bool {
     match text[start..] {
@@ -74,34 +75,34 @@ pub(crate) fn is_only_a_bracket(text: &[u8], start: usize) -> bool {
     }
 }
 
-/// Judges the opener under the cursor, whose value has `fault`. The first rule that fits decides.
-pub(crate) fn judge(cursor: &mut Cursor, fault: Fault) -> Opener {
+/// Classifies the bracket under the cursor, whose value has `fault`. The first rule that fits decides.
+pub(crate) fn classify(cursor: &mut Cursor, fault: Fault) -> Meaning {
     let (text, start) = (cursor.text, cursor.at);
-    let opener = text[start];
+    let bracket = text[start];
     let mut holds = |rule: fn(&mut Cursor) -> bool| {
         cursor.at = start;
         rule(cursor)
     };
     if holds(is_quoted_alone) || holds(is_boxed) {
-        return Opener::Prose { resume: start + 1 };
+        return Meaning::Prose { resume: start + 1 };
     }
     if holds(is_plainly_json) {
-        return Opener::Broken { plainly: true };
+        return Meaning::Broken { plainly: true };
     }
-    if opener == b'[' && (text[..start].ends_with(b"\\") || holds(is_interval)) {
-        return Opener::Prose { resume: start + 1 };
+    if bracket == b'[' && (text[..start].ends_with(b"\\") || holds(is_interval)) {
+        return Meaning::Prose { resume: start + 1 };
     }
 
-    // The run is judged once: to come back to each of its openers would take quadratic time.
+    // The run is judged once: to come back to each of its brackets would take quadratic time.
     cursor.at = start;
-    cursor.eat_run(|byte| byte == opener || is_space(byte));
-    if opener == b'[' && cursor.at > start + 1 && marker::starts_at(cursor, cursor.at - 1) {
-        return Opener::Prose { resume: cursor.at - 1 };
+    cursor.eat_run(|byte| byte == bracket || is_space(byte));
+    if bracket == b'[' && cursor.at > start + 1 && marker::starts_at(cursor, cursor.at - 1) {
+        return Meaning::Prose { resume: cursor.at - 1 };
     }
     let resume = cursor.at;
     let nearly_json = fault.kind != FaultKind::Malformed
         || sees_comment(cursor)
-        || match opener {
+        || match bracket {
             b'{' => cursor.peek().is_none() || cursor.sees(b"...") || eat_key(cursor),
             _ => {
                 text[start..fault.at].contains(&b',')
@@ -111,15 +112,15 @@ pub(crate) fn judge(cursor: &mut Cursor, fault: Fault) -> Opener {
             }
         };
     cursor.at = start;
-    let is_decorated = if opener == b'{' { holds_quoted_key } else { is_decorated_list };
+    let is_decorated = if bracket == b'{' { holds_quoted_key } else { is_decorated_list };
     if nearly_json || is_decorated(cursor) {
-        Opener::Broken { plainly: false }
+        Meaning::Broken { plainly: false }
     } else {
-        Opener::Prose { resume }
+        Meaning::Prose { resume }
     }
 }
 
-/// True if the opener under the cursor starts escaped JSON inside a string: `"{\"`.
+/// True if the bracket under the cursor starts escaped JSON inside a string: `"{\"`.
 pub(crate) fn is_escaped_json(cursor: &mut Cursor) -> bool {
     let before = &cursor.text[..cursor.at];
     if !before.ends_with(b"\"") || before.ends_with(b"\\\"") {

@@ -2,7 +2,7 @@
 
 use memchr::arch::all::is_prefix;
 
-use crate::line::{REACH, is_blank, is_break};
+use super::line::{REACH, is_blank, is_break};
 
 /// Reads ahead, and remembers whether it met the end of the text. If it did and more text may
 /// come, what it saw is not final.
@@ -47,7 +47,7 @@ impl<'a> Cursor<'a> {
         self.eat_at_most(usize::MAX, wanted)
     }
 
-    /// Passes over wanted bytes within a rule's reach, and returns their number.
+    /// Passes over at most [`REACH`] wanted bytes, and returns their number.
     pub fn eat_while(&mut self, wanted: impl Fn(u8) -> bool) -> usize {
         self.eat_at_most(REACH, wanted)
     }

@@ -1,7 +1,7 @@
 //! The forms in which models write tags. What a tag means is in `marker`.
 
-use crate::cursor::Cursor;
-use crate::line::{is_blank, is_break, is_word};
+use super::cursor::Cursor;
+use super::line::{is_blank, is_break, is_word};
 
 pub(crate) const TRIANGLE: &[u8] = "◁".as_bytes();
 const WIDE_BAR: &[u8] = "｜".as_bytes();
@@ -43,7 +43,7 @@ impl<'a> Tag<'a> {
     /// Eats the tag under the cursor. If there is none, the cursor may have moved.
     pub(crate) fn eat(cursor: &mut Cursor<'a>) -> Option<Self> {
         let (text, start) = (cursor.text, cursor.at);
-        let (mut style, closer): (_, &[u8]) = match cursor.peek()? {
+        let (mut style, closing): (_, &[u8]) = match cursor.peek()? {
             b'<' if cursor.eat(b"<") => (Style::Angle, b">"),
             b'[' if cursor.eat(b"[") => (Style::Square, b"]"),
             _ if cursor.eat(TRIANGLE) => (Style::Triangle, "▷".as_bytes()),
@@ -67,7 +67,7 @@ impl<'a> Tag<'a> {
             Style::Special => name.iter().any(|&byte| byte != b'|'),
             _ => name.first().is_some_and(u8::is_ascii_alphabetic),
         };
-        (is_named && cursor.eat(closer)).then(|| Self {
+        (is_named && cursor.eat(closing)).then(|| Self {
             style,
             has_slash,
             name,

@@ -5,10 +5,15 @@ use core::ops::Range;
 
 use fearless_simd::{Simd, dispatch};
 
-use crate::block::{Block, WIDTH, before_first};
-use crate::strings::close_string;
-use crate::unescape::decode_run;
-use crate::{Dialect, MAX_DEPTH, Observer, Options, Vectors, value_end};
+use crate::options::Options;
+use crate::simd::block::{Block, WIDTH, before_first};
+use crate::simd::strings::close_string;
+use crate::simd::unescape::decode_run;
+use crate::simd::vectors::Vectors;
+use crate::value::nesting::MAX_DEPTH;
+use crate::value::observer::Observer;
+use crate::value::scalars::Dialect;
+use crate::value::validator::value_end;
 
 /// What may stand between two pieces of a [`Template`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

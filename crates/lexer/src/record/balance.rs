@@ -2,9 +2,9 @@
 
 use fearless_simd::{Simd, dispatch};
 
-use crate::Vectors;
-use crate::block::{Bits, Block};
-use crate::strings::Strings;
+use crate::simd::block::{Bits, Block};
+use crate::simd::strings::Strings;
+use crate::simd::vectors::Vectors;
 
 /// Counts brackets outside strings, through a text that comes in pieces and is not kept.
 #[derive(Debug, Clone, Copy, Default)]
@@ -15,7 +15,7 @@ pub struct Balance {
 
 impl Balance {
     /// Reads the next piece of a value. Returns where in it the value ends: behind the bracket
-    /// that balances its opener, or for a scalar at the next comma or closing bracket.
+    /// that balances its first, or for a scalar at the next comma or closing bracket.
     pub fn feed(&mut self, piece: &[u8], vectors: Vectors) -> Option<usize> {
         dispatch!(vectors.0, simd => {
             let mut at = 0;
@@ -33,18 +33,18 @@ impl Balance {
     #[inline(always)]
     pub(crate) fn pass<S: Simd>(&mut self, block: Block<S>) -> Option<usize> {
         let outside = !self.strings.find_inside(block);
-        let openers = block.folded().equal(b'{') & outside;
-        let closers = block.folded().equal(b'}') & outside;
+        let opening = block.folded().equal(b'{') & outside;
+        let closing = block.folded().equal(b'}') & outside;
         if self.depth == 0 {
-            let first = Bits(openers | closers | (block.equal(b',') & outside)).next()?;
-            if openers >> first & 1 == 0 {
+            let first = Bits(opening | closing | (block.equal(b',') & outside)).next()?;
+            if opening >> first & 1 == 0 {
                 return Some(first);
             }
         }
-        let (opened, closed) = (openers.count_ones() as usize, closers.count_ones() as usize);
+        let (opened, closed) = (opening.count_ones() as usize, closing.count_ones() as usize);
         if closed >= self.depth {
-            for (count, index) in Bits(closers).enumerate() {
-                let opened_before = (openers & ((1 << index) - 1)).count_ones() as usize;
+            for (count, index) in Bits(closing).enumerate() {
+                let opened_before = (opening & ((1 << index) - 1)).count_ones() as usize;
                 if count + 1 == self.depth + opened_before {
                     return Some(index + 1);
                 }
@@ -68,12 +68,12 @@ pub fn any_outer_colon(
         let (mut strings, mut depth, mut at) = (Strings::default(), 0_u32, 0);
         while let Some(block) = Block::load(simd, text, at) {
             let outside = !strings.find_inside(block);
-            let openers = block.folded().equal(b'{') & outside;
-            let closers = block.folded().equal(b'}') & outside;
+            let opening = block.folded().equal(b'{') & outside;
+            let closing = block.folded().equal(b'}') & outside;
             let depth_at = |before: u64| {
-                (depth + (openers & before).count_ones()).saturating_sub((closers & before).count_ones())
+                (depth + (opening & before).count_ones()).saturating_sub((closing & before).count_ones())
             };
-            if depth <= levels + closers.count_ones() {
+            if depth <= levels + closing.count_ones() {
                 for colon in Bits(block.equal(b':') & outside) {
                     if depth_at((1 << colon) - 1) <= levels && is_wanted(at + colon) {
                         return true;
