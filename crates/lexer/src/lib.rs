@@ -49,6 +49,8 @@ mod sink;
 mod span;
 pub mod syntax;
 mod value;
+#[doc(hidden)]
+pub mod work;
 
 pub use lexer::{Lexer, scan, spans};
 pub use options::{Input, Options};

@@ -3,6 +3,7 @@
 use memchr::arch::all::is_prefix;
 
 use super::line::{REACH, is_blank, is_break};
+use crate::work;
 
 /// Reads ahead, and remembers whether it met the end of the text. If it did and more text may
 /// come, what it saw is not final.
@@ -19,6 +20,7 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     pub fn peek(&mut self) -> Option<u8> {
+        work::count(1);
         let byte = self.text.get(self.at).copied();
         self.met_end |= byte.is_none();
         byte
@@ -26,6 +28,7 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     pub fn sees(&mut self, expected: &[u8]) -> bool {
+        work::count(1);
         let rest = &self.text[self.at..];
         if rest.len() < expected.len() {
             self.met_end |= rest.iter().zip(expected).all(|(a, b)| a == b);
@@ -57,6 +60,7 @@ impl<'a> Cursor<'a> {
         let rest = &self.text[self.at..];
         let within = &rest[..rest.len().min(limit)];
         let count = within.iter().position(|&byte| !wanted(byte)).unwrap_or(within.len());
+        work::count(count);
         self.at += count;
         self.met_end |= self.at == self.text.len();
         count

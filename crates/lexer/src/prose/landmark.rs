@@ -12,6 +12,7 @@ use super::tag::Style;
 use crate::options::Options;
 use crate::simd::strings::string_end;
 use crate::span::{FaultKind, Kind};
+use crate::work;
 
 /// What stands at a landmark, and where it ends.
 pub(crate) enum Found {
@@ -79,9 +80,10 @@ impl ProseContext {
     #[inline(never)]
     fn enclosing_string(&mut self, cursor: &mut Cursor, options: &Options) -> Option<Found> {
         let (text, at) = (cursor.text, cursor.at);
-        let unjudged = &text[self.strings_checked_to..at];
+        let unchecked = &text[self.strings_checked_to..at];
+        work::count(unchecked.len());
         self.strings_checked_to +=
-            memrchr2(b'\n', b'\r', unjudged).map_or(0, |line_break| line_break + 1);
+            memrchr2(b'\n', b'\r', unchecked).map_or(0, |line_break| line_break + 1);
         if let Some(start) = leading_quote(text, self.strings_checked_to)
             && let Some(end) = eat_string(cursor, start, options)
             && cursor.eat_to_line_end()
@@ -145,7 +147,10 @@ fn leading_quote(text: &[u8], from: usize) -> Option<usize> {
     let text_start = if text.starts_with(line::BOM) { line::BOM.len() } else { 0 };
     let from = from.max(text_start);
     let first = from + text[from..].iter().position(|&byte| !is_blank(byte))?;
-    let last_before = || text[text_start..from].iter().rfind(|&&byte| !is_blank(byte));
+    work::count(first - from);
+    let last_before = || {
+        text[text_start..from].iter().inspect(|_| work::count(1)).rfind(|&&byte| !is_blank(byte))
+    };
     (text[first] == b'"' && last_before().is_none_or(|&byte| is_break(byte))).then_some(first)
 }
 

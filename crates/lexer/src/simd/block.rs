@@ -4,6 +4,8 @@
 
 use fearless_simd::{mask8x64, prelude::*, u8x16, u8x64};
 
+use crate::work;
+
 pub(crate) const WIDTH: usize = 64;
 
 /// Up to [`WIDTH`] bytes of a text. A short block is padded with spaces.
@@ -17,6 +19,7 @@ pub(crate) struct Block<S: Simd> {
 impl<S: Simd> Block<S> {
     #[inline(always)]
     pub fn whole(simd: S, bytes: &[u8; WIDTH]) -> Self {
+        work::count(WIDTH);
         Self { bytes: u8x64::from_slice(simd, bytes), len: WIDTH }
     }
 
@@ -30,6 +33,7 @@ impl<S: Simd> Block<S> {
     #[inline(always)]
     pub fn tail(simd: S, text: &[u8], at: usize) -> Self {
         let len = text.len() - at;
+        work::count(len);
         #[cfg(target_arch = "x86_64")]
         if let Some(avx512) = simd.level().as_avx512() {
             return Self { bytes: u8x64::from_slice(simd, &masked_load(avx512, &text[at..])), len };

@@ -4,6 +4,7 @@ use fearless_simd::Simd;
 
 use crate::simd::block::{Bits, Block, last_or};
 use crate::span::{Fault, FaultKind};
+use crate::work;
 
 /// Which words count as scalars.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -97,6 +98,7 @@ pub(super) fn scalar_end(text: &[u8], start: usize, dialect: Dialect) -> Result<
 /// The offset of the first byte that keeps `word` from being a scalar; its length if it is too short.
 #[inline(never)]
 fn fault_in(word: &[u8], dialect: Dialect) -> Option<usize> {
+    work::count(word.len());
     let literal: &[u8] = match (word, dialect) {
         (b"true" | b"false" | b"null", _) => return None,
         ([b't', ..], _) => b"true",

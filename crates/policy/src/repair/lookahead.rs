@@ -1,6 +1,7 @@
 //! Looks ahead for where a string ends, and for whether a member starts.
 
 use jsift_lexer::line::{is_space, is_word};
+use jsift_lexer::work;
 use memchr::{memchr, memchr2};
 
 /// Looks ahead in a text, and remembers how far.
@@ -20,7 +21,9 @@ impl<'a> Lookahead<'a> {
     }
 
     pub fn skip_space(&mut self, at: usize) -> usize {
-        self.reach(at + self.text[at..].iter().take_while(|&&byte| is_space(byte)).count())
+        let len = self.text[at..].iter().take_while(|&&byte| is_space(byte)).count();
+        work::count(len);
+        self.reach(at + len)
     }
 
     /// The first `quote` from `at` on that no backslash escapes, or the end of the text.
@@ -30,10 +33,12 @@ impl<'a> Lookahead<'a> {
             let backslashes =
                 self.text[start..found].iter().rev().take_while(|&&byte| byte == b'\\');
             if backslashes.count() % 2 == 0 && self.text[found..].starts_with(quote) {
+                work::count(found - start);
                 return self.reach(found);
             }
             at = found + 1;
         }
+        work::count(self.text.len() - start);
         self.reach(self.text.len())
     }
 
@@ -45,6 +50,7 @@ impl<'a> Lookahead<'a> {
                     .iter()
                     .take_while(|&byte| byte != quote && !b"\"\n".contains(byte))
                     .count();
+                work::count(len);
                 if rest.get(len) != Some(quote) {
                     self.reach(at + len);
                     return false;

@@ -14,6 +14,7 @@ impl Rewriter<'_> {
     /// Reads to the container's end.
     pub fn run(&mut self) -> Step {
         loop {
+            jsift_lexer::work::count(1);
             match *self.text.get(self.at).ok_or_else(|| self.cut_off())? {
                 byte if is_space(byte) => self.at += 1,
                 b'/' | b'#' => self.comment()?,
@@ -140,6 +141,7 @@ impl Rewriter<'_> {
             [b'/', b'/', ..] | [b'/'] | [b'#'] | [b'#', b' ', ..] => memchr2(b'\n', b'\r', rest),
             _ => return None,
         };
+        jsift_lexer::work::count(len.unwrap_or(rest.len()));
         Some(self.ahead.reach(at + len.unwrap_or(rest.len())))
     }
 
