@@ -17,7 +17,7 @@ use crate::read::survey::Survey;
 use crate::{Archive, Entry, Error};
 
 /// How many records may lack a reply before any has one. Their results are held back until then.
-const PATIENCE: usize = 10_000;
+const MAX_RECORDS_BEFORE_A_REPLY: usize = 10_000;
 
 impl Archive {
     /// Calls `work` on every entry, in parallel, to add to a *part*: the results of a run of
@@ -234,7 +234,7 @@ impl<Part: Default, Deliver: FnMut(&mut Part) -> Result<(), Error>> Sink<Part, D
         let stop = survey.map(|survey| self.add(survey)).err();
         let outcome = if stop.is_none() && self.lacks_replies() {
             self.held.push(std::mem::take(&mut part));
-            if self.survey.without_reply > PATIENCE {
+            if self.survey.without_reply > MAX_RECORDS_BEFORE_A_REPLY {
                 Err(self.no_replies(archive))
             } else {
                 Ok(())

@@ -1,7 +1,7 @@
 //! Tells a usable response from a failure, and a passing failure from a lasting one.
 
 use jsift_policy::Reason;
-use jsift_provider::{Failure as Stop, Reader, Response};
+use jsift_provider::{Reader, ReplyFailure, Response};
 use jsift_tree::{Index, Node, Type};
 
 use crate::{Failure, FailureKind};
@@ -86,7 +86,7 @@ pub(crate) fn first_choice(response: Response) -> Result<Reply, FailureKind> {
     let mut parts = response.replies().filter(|part| part.choice.unwrap_or(0) == 0);
     let text = parts.clone().map(|part| part.text).collect::<Vec<_>>().join("\n");
     let flaw = match parts.find_map(|part| part.failure) {
-        Some(Stop::ProviderError) => return Err(FailureKind::ProviderError),
+        Some(ReplyFailure::ProviderError) => return Err(FailureKind::ProviderError),
         stop => stop.map(Reason::from),
     };
     let reply = Reply { text, flaw };

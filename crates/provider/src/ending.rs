@@ -2,8 +2,8 @@
 
 use jsift_tree::{Node, Type};
 
-use crate::draft::Draft;
-use crate::failure::Failure;
+use crate::buffer::ReplyBuffer;
+use crate::failure::ReplyFailure;
 use crate::fields::{Field, named};
 use crate::names::Name;
 
@@ -110,11 +110,11 @@ enum Status {
 /// What an object and its metadata say of how the reply ended.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Ending {
-    failure: Option<Failure>,
+    failure: Option<ReplyFailure>,
     /// From `stop_reason`. Beside `finish_reason`, that is vLLM's matched string or token.
-    stop: Option<Failure>,
+    stop: Option<ReplyFailure>,
     /// From the first list of stop reasons that has a failure. It may be one choice's alone.
-    listed: Option<Failure>,
+    listed: Option<ReplyFailure>,
     status: Status,
     has_finish: bool,
     /// From `truncated`. Beside a stop reason, that is llama.cpp's word about the prompt.
@@ -153,32 +153,33 @@ impl Ending {
             Name::StopReason => (self.is_stated, self.stop) = (true, self.stop.or(reason(value))),
             Name::StoppedLimit => {
                 self.is_stated = true;
-                failure = value.is_set().then_some(Failure::Truncated);
+                failure = value.is_set().then_some(ReplyFailure::Truncated);
             }
             Name::Done | Name::Finished if value.flag() == Some(false) => {
-                failure = Some(Failure::ProviderError)
+                failure = Some(ReplyFailure::ProviderError)
             }
             Name::Truncated => self.is_cut |= value.flag() == Some(true),
             Name::Status => self.status = status(value.spelling()),
             Name::StatusCode if value.spelling() != "200" => {
                 let code = value.spelling().parse::<f32>();
-                failure = code.is_ok_and(|code| code >= 300.0).then_some(Failure::ProviderError);
+                failure =
+                    code.is_ok_and(|code| code >= 300.0).then_some(ReplyFailure::ProviderError);
             }
             Name::IncompleteDetails if value.member(Name::Reason).is_set() => {
-                let refused = reason(value).filter(|&failure| failure == Failure::Refused);
-                failure = refused.or(Some(Failure::Truncated));
+                let refused = reason(value).filter(|&failure| failure == ReplyFailure::Refused);
+                failure = refused.or(Some(ReplyFailure::Truncated));
             }
             Name::Error | Name::ErrorCode => self.has_error |= value.is_set(),
             Name::Feedback if is_blocked(value) => {
-                failure = Some(Failure::Refused);
+                failure = Some(ReplyFailure::Refused);
             }
             Name::AdditionalKwargs if value.member(Name::Refusal).is_set() => {
-                failure = Some(Failure::Refused);
+                failure = Some(ReplyFailure::Refused);
             }
             // A cell that could not be unpacked may hide anything.
             Name::ResponseMetadata | Name::MetaInfo if value.kind() == Type::String => {
                 let is_packed = value.is_set() && value.word().contains(['{', '[', '(', '=']);
-                failure = is_packed.then_some(Failure::ProviderError);
+                failure = is_packed.then_some(ReplyFailure::ProviderError);
             }
             Name::ResponseMetadata | Name::MetaInfo | Name::AdditionalKwargs => {
                 let inner = Self::of(value);
@@ -195,17 +196,17 @@ impl Ending {
             }
             _ => {}
         }
-        self.failure = Failure::clearer(self.failure, failure);
+        self.failure = ReplyFailure::clearer(self.failure, failure);
     }
 
     /// Gives each choice since `mark` its own stop reason, if `object` lists one for each. The
     /// list then has no more say in this ending.
     #[inline]
-    pub fn share_out(&mut self, object: Node, draft: &mut Draft, mark: usize) {
+    pub fn share_out(&mut self, object: Node, buffer: &mut ReplyBuffer, mark: usize) {
         if self.listed.is_some()
             && let Some((_, list)) = named(object)
                 .find(|&(name, value)| is_list_of_reasons(name, value) && reason(value).is_some())
-            && draft.fail_each(mark, list.elements().map(reason))
+            && buffer.fail_each(mark, list.elements().map(reason))
         {
             self.listed = None;
         }
@@ -213,23 +214,25 @@ impl Ending {
 
     /// The failure of an object that a provider wrote.
     #[inline]
-    pub fn failure(self) -> Option<Failure> {
+    pub fn failure(self) -> Option<ReplyFailure> {
         let has_failed = self.has_error || self.status != Status::Finished;
-        self.flat_failure().or(has_failed.then_some(Failure::ProviderError))
+        self.flat_failure().or(has_failed.then_some(ReplyFailure::ProviderError))
     }
 
     /// The failure of a record that people laid out, whose `status` and `error` may be a grade.
     #[inline]
-    pub fn flat_failure(self) -> Option<Failure> {
+    pub fn flat_failure(self) -> Option<ReplyFailure> {
         let status = match self.status {
-            Status::Incomplete => Some(Failure::Truncated),
-            Status::Unfinished => Some(Failure::ProviderError),
-            Status::Failed if self.has_error => Some(Failure::ProviderError),
+            Status::Incomplete => Some(ReplyFailure::Truncated),
+            Status::Unfinished => Some(ReplyFailure::ProviderError),
+            Status::Failed if self.has_error => Some(ReplyFailure::ProviderError),
             _ => None,
         };
         let stop = self.stop.filter(|_| !self.has_finish);
-        let cut = (self.is_cut && !self.is_stated).then_some(Failure::Truncated);
-        Failure::clearer(Failure::clearer(self.failure, self.listed), stop).or(status).or(cut)
+        let cut = (self.is_cut && !self.is_stated).then_some(ReplyFailure::Truncated);
+        ReplyFailure::clearer(ReplyFailure::clearer(self.failure, self.listed), stop)
+            .or(status)
+            .or(cut)
     }
 }
 
@@ -245,13 +248,13 @@ fn is_blocked(feedback: Node) -> bool {
 
 /// The failure that an object's stop reason, status or error stands for, such as that of a
 /// LangChain message's `response_metadata`.
-pub fn failure_in(metadata: Node) -> Option<Failure> {
+pub fn failure_in(metadata: Node) -> Option<ReplyFailure> {
     Ending::of(metadata).failure()
 }
 
 /// The failure that a stop reason stands for. No two providers use a word differently, and a flat
 /// record may have copied any of them.
-fn reason(reason: Node) -> Option<Failure> {
+fn reason(reason: Node) -> Option<ReplyFailure> {
     let spelling = match reason.kind() {
         Type::Array => return reason.elements().find_map(self::reason),
         Type::Object => reason.member(Name::Reason).or(reason.member(Name::Type)).spelling(),
@@ -264,9 +267,9 @@ fn reason(reason: Node) -> Option<Failure> {
         word if is_among(word, FINISHED) => None,
         // Azure's name for `stop`. The word alone may mean that someone stopped the model.
         _ if spelling.contains("CompletionsFinishReason.STOPPED") => None,
-        word if is_among(word, TRUNCATED) => Some(Failure::Truncated),
-        word if is_among(word, REFUSED) => Some(Failure::Refused),
-        _ => Some(Failure::ProviderError),
+        word if is_among(word, TRUNCATED) => Some(ReplyFailure::Truncated),
+        word if is_among(word, REFUSED) => Some(ReplyFailure::Refused),
+        _ => Some(ReplyFailure::ProviderError),
     }
 }
 

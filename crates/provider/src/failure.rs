@@ -4,7 +4,7 @@ use jsift_policy::Reason;
 
 /// Why a reply is not a finished answer, whatever its text looks like.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Failure {
+pub enum ReplyFailure {
     /// A length limit stopped it, or a native call's arguments are cut off.
     Truncated,
     /// The model refused, or a filter stepped in.
@@ -15,7 +15,7 @@ pub enum Failure {
     MalformedCall,
 }
 
-impl Failure {
+impl ReplyFailure {
     /// The first of two, unless only the second names a cause.
     #[inline]
     pub(crate) fn clearer(first: Option<Self>, second: Option<Self>) -> Option<Self> {
@@ -23,13 +23,13 @@ impl Failure {
     }
 }
 
-impl From<Failure> for Reason {
-    fn from(failure: Failure) -> Self {
+impl From<ReplyFailure> for Reason {
+    fn from(failure: ReplyFailure) -> Self {
         match failure {
-            Failure::Truncated => Self::Truncated,
-            Failure::Refused => Self::Refused,
-            Failure::ProviderError => Self::ProviderError,
-            Failure::MalformedCall => Self::Malformed,
+            ReplyFailure::Truncated => Self::Truncated,
+            ReplyFailure::Refused => Self::Refused,
+            ReplyFailure::ProviderError => Self::ProviderError,
+            ReplyFailure::MalformedCall => Self::Malformed,
         }
     }
 }

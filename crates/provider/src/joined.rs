@@ -2,9 +2,9 @@
 
 use jsift_tree::Node;
 
-use crate::draft::Draft;
+use crate::buffer::ReplyBuffer;
 use crate::ending::Ending;
-use crate::failure::Failure;
+use crate::failure::ReplyFailure;
 use crate::fields::Field;
 use crate::names::Name;
 use crate::sink::{Arguments, Sink};
@@ -38,7 +38,7 @@ impl<T: Default> Pool<T> {
 pub(crate) struct Joined {
     choices: Pool<Choice>,
     /// A failure of the whole stream.
-    pub failure: Option<Failure>,
+    pub failure: Option<ReplyFailure>,
 }
 
 /// Strings stay escaped, because a chunk may split a surrogate pair.
@@ -47,7 +47,7 @@ pub(crate) struct Choice {
     pub text: String,
     refusal: String,
     calls: Pool<Call>,
-    failure: Option<Failure>,
+    failure: Option<ReplyFailure>,
     pub has_stopped: bool,
 }
 
@@ -78,7 +78,7 @@ impl Joined {
     pub fn choice(&mut self, position: Option<usize>) -> &mut Choice {
         let position = position.unwrap_or(0).min(MOST);
         if position == MOST {
-            self.failure = Some(Failure::ProviderError);
+            self.failure = Some(ReplyFailure::ProviderError);
         }
         while self.choices.len <= position {
             self.choices.grow().clear();
@@ -87,22 +87,22 @@ impl Joined {
     }
 
     /// Adds the replies. Without a stop reason a choice broke off, however cleanly the stream closed.
-    pub fn finish(&mut self, draft: &mut Draft) {
-        let mark = draft.mark();
+    pub fn finish(&mut self, buffer: &mut ReplyBuffer) {
+        let mark = buffer.mark();
         self.choice(None);
         for choice in self.choices.used() {
-            draft.push_text(&choice.text);
+            buffer.push_text(&choice.text);
             if !choice.refusal.is_empty() {
-                draft.push_refusal(&choice.refusal);
+                buffer.push_refusal(&choice.refusal);
             }
             choice.calls.used().sort_unstable_by_key(|call| call.place);
             for call in choice.calls.used() {
-                draft.push_call(&call.name, Arguments::Encoded(&call.arguments));
+                buffer.push_call(&call.name, Arguments::Encoded(&call.arguments));
             }
-            let broken_off = (!choice.has_stopped).then_some(Failure::ProviderError);
-            draft.end_choice(choice.failure.or(self.failure).or(broken_off));
+            let broken_off = (!choice.has_stopped).then_some(ReplyFailure::ProviderError);
+            buffer.end_choice(choice.failure.or(self.failure).or(broken_off));
         }
-        draft.number_choices(mark);
+        buffer.number_choices(mark);
     }
 }
 
@@ -124,7 +124,7 @@ impl Choice {
         }
     }
 
-    pub fn stop(&mut self, failure: Option<Failure>) {
+    pub fn stop(&mut self, failure: Option<ReplyFailure>) {
         self.has_stopped = true;
         self.fail(failure);
     }
@@ -152,7 +152,7 @@ impl Choice {
         });
         let call = match same_id.or(latest) {
             Some(position) => &mut self.calls.items[position],
-            None if calls.len() == MOST => return self.fail(Some(Failure::ProviderError)),
+            None if calls.len() == MOST => return self.fail(Some(ReplyFailure::ProviderError)),
             None => {
                 let place =
                     (index.or(calls.last().map(|last| last.place.0)).unwrap_or(0), calls.len());
@@ -205,11 +205,11 @@ impl Sink for Choice {
     }
 
     fn push_call(&mut self, name: &str, arguments: Arguments) {
-        self.fail(name.is_empty().then_some(Failure::MalformedCall));
+        self.fail(name.is_empty().then_some(ReplyFailure::MalformedCall));
         self.push_piece(None, "", name, arguments);
     }
 
-    fn fail(&mut self, failure: Option<Failure>) {
+    fn fail(&mut self, failure: Option<ReplyFailure>) {
         self.failure = self.failure.or(failure);
     }
 }

@@ -2,17 +2,17 @@
 //! The format is recognised record by record, and a model's reasoning is never part of a reply.
 //!
 //! ```
-//! use jsift_provider::{Failure, Reader};
+//! use jsift_provider::{ReplyFailure, Reader};
 //!
 //! let record = r#"{"choices": [{"message": {"content": "[1, 2"}, "finish_reason": "length"}]}"#;
 //! let (mut index, mut reader) = (jsift_tree::Index::default(), Reader::default());
 //! let response = reader.read(index.parse(record).unwrap())?;
 //! let reply = response.replies().next().unwrap();
-//! assert_eq!((reply.text, reply.failure), ("[1, 2", Some(Failure::Truncated)));
+//! assert_eq!((reply.text, reply.failure), ("[1, 2", Some(ReplyFailure::Truncated)));
 //! # Ok::<(), jsift_provider::NoReply>(())
 //! ```
 
-mod draft;
+mod buffer;
 mod ending;
 mod events;
 mod failure;
@@ -35,14 +35,14 @@ use std::fmt;
 
 use jsift_tree::{Node, Pointer};
 
-use draft::Draft;
+use buffer::ReplyBuffer;
 pub use ending::failure_in;
 pub use events::Events;
-pub use failure::Failure;
+pub use failure::ReplyFailure;
 pub use names::Use;
 pub use plain::is_plain_text;
 pub use response::{NoReply, Reply, Response};
-use stored::{KeptLabels, Room};
+use stored::{KeptLabels, Scratch};
 use stream::Saved;
 pub use stream::Stream;
 use walk::Walk;
@@ -79,13 +79,13 @@ pub const REPLY_FIELDS: [&str; 24] = [
 pub const STOP_FIELDS: [&str; 5] =
     ["finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason"];
 
-/// Room for the replies of one record at a time. Reused, it stops allocating.
+/// Buffers for the replies of one record at a time. Reused, they stop allocating.
 #[derive(Default)]
 pub struct Reader {
-    draft: Draft,
+    buffer: ReplyBuffer,
     saved: Saved,
     kept: KeptLabels,
-    rooms: [Room; 4],
+    scratches: [Scratch; 4],
 }
 
 impl Reader {
@@ -95,7 +95,7 @@ impl Reader {
     /// If no field holds a reply, or if several hold different ones.
     pub fn read<'a>(&'a mut self, record: Node<'a>) -> Result<Response<'a>, NoReply> {
         let labels = self.walk().value(record, 0)?;
-        Ok(self.draft.finish(labels.or(self.kept.labels())))
+        Ok(self.buffer.finish(labels.or(self.kept.labels())))
     }
 
     /// Reads the field that the user named: a string, a list of strings (choices), a list of content
@@ -110,21 +110,21 @@ impl Reader {
         field: &Pointer,
     ) -> Result<Response<'a>, NoReply> {
         let labels = self.walk().field(record, field.steps(), true)?;
-        Ok(self.draft.finish(labels.or(self.kept.labels())))
+        Ok(self.buffer.finish(labels.or(self.kept.labels())))
     }
 
     #[inline]
     fn walk(&mut self) -> Walk<'_> {
-        let Self { draft, saved, kept, rooms } = self;
-        draft.clear();
+        let Self { buffer, saved, kept, scratches } = self;
+        buffer.clear();
         kept.clear();
-        Walk { draft, saved, kept, rooms }
+        Walk { buffer, saved, kept, scratches }
     }
 }
 
 /// Shows where the replies are, and never their text.
 impl fmt::Debug for Reader {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Reader").field(&self.draft).finish()
+        f.debug_tuple("Reader").field(&self.buffer).finish()
     }
 }

@@ -3,7 +3,7 @@
 use jsift_tree::{Node, Type};
 
 use crate::ending::Ending;
-use crate::failure::Failure;
+use crate::failure::ReplyFailure;
 use crate::fields::{Field, fields};
 use crate::names::Name;
 use crate::parts;
@@ -126,7 +126,7 @@ impl<'a> Message<'a> {
     pub fn push(&self, sink: &mut impl Sink) {
         self.push_words(sink);
         sink.fail(self.ending.failure());
-        sink.fail(self.is_chunk().then_some(Failure::ProviderError));
+        sink.fail(self.is_chunk().then_some(ReplyFailure::ProviderError));
     }
 
     /// Adds its text, refusal and calls.
@@ -150,7 +150,9 @@ impl<'a> Message<'a> {
             parts::push_call(call, Arguments::encoded, sink);
         }
         let is_unreadable = self.tool_calls.is_set() && self.tool_calls.items().next().is_none();
-        sink.fail((is_unreadable || self.invalid_calls.is_set()).then_some(Failure::MalformedCall));
+        sink.fail(
+            (is_unreadable || self.invalid_calls.is_set()).then_some(ReplyFailure::MalformedCall),
+        );
     }
 }
 

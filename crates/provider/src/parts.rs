@@ -5,7 +5,7 @@
 use jsift_tree::{Node, Type};
 
 use crate::ending::Ending;
-use crate::failure::Failure;
+use crate::failure::ReplyFailure;
 use crate::fields::{Field, fields, has, named};
 use crate::names::{Mark, Name};
 use crate::sink::{Arguments, Sink};
@@ -170,7 +170,7 @@ pub(crate) fn push_call<'a>(
     sink: &mut impl Sink,
 ) {
     let outer = Call::of(call);
-    sink.fail(outer.parse_error.is_set().then_some(Failure::MalformedCall));
+    sink.fail(outer.parse_error.is_set().then_some(ReplyFailure::MalformedCall));
     let (call, form) = match (outer.function.of_type(Type::Object), outer.custom) {
         (Some(function), _) => (Call::of(function), form),
         (None, Some(custom)) => (Call::of(custom), Arguments::plain as _),

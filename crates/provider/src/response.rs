@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use jsift_tree::Node;
 
-use crate::failure::Failure;
+use crate::failure::ReplyFailure;
 
 /// A reply, with its text as a range of the buffer.
 #[derive(Debug, Clone, Default)]
@@ -14,7 +14,7 @@ pub(crate) struct Span {
     pub choice: Option<usize>,
     pub call: Option<usize>,
     pub is_call: bool,
-    pub failure: Option<Failure>,
+    pub failure: Option<ReplyFailure>,
 }
 
 /// What a record says about its replies.
@@ -79,7 +79,7 @@ pub struct Reply<'a> {
     /// True for a native tool call.
     pub is_call: bool,
     /// Why the text is not a finished answer.
-    pub failure: Option<Failure>,
+    pub failure: Option<ReplyFailure>,
 }
 
 /// Shows the text's length, and never the text.

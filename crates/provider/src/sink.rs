@@ -2,7 +2,7 @@
 
 use jsift_tree::Node;
 
-use crate::failure::Failure;
+use crate::failure::ReplyFailure;
 
 /// One choice in the making. Strings come with their escapes, as written.
 pub(crate) trait Sink {
@@ -19,7 +19,7 @@ pub(crate) trait Sink {
     fn push_call(&mut self, name: &str, arguments: Arguments);
 
     /// Marks the choice as failed, if there is a failure.
-    fn fail(&mut self, failure: Option<Failure>);
+    fn fail(&mut self, failure: Option<ReplyFailure>);
 }
 
 /// How a format gives a call's arguments.

@@ -1,4 +1,4 @@
-//! Room to read JSON that a record holds as text.
+//! Buffers to read JSON that a record holds as text.
 
 use jsift_tree::{Index, Node, TextBuffer};
 
@@ -9,16 +9,16 @@ use crate::python;
 use crate::record::is_packed;
 use crate::response::Labels;
 
-/// Room for one string's text and tokens.
+/// Buffers for one string's text and tokens.
 #[derive(Default)]
-pub(crate) struct Room {
+pub(crate) struct Scratch {
     text: TextBuffer,
     respelled: String,
     record: String,
     index: Index,
 }
 
-impl Room {
+impl Scratch {
     /// The value that a string spells as JSON or as Python's `repr`, or else the string's text.
     pub fn open(&mut self, string: Node) -> Result<Node<'_>, &str> {
         self.text.clear();
@@ -82,7 +82,7 @@ fn spell<'a>(text: &'a str, respelled: &'a mut String, index: &mut Index) -> Opt
     index.parse(respelled).is_ok().then_some(respelled)
 }
 
-/// The labels of a value that was read in a [`Room`], which the next string may need.
+/// The labels of a value that was read in a [`Scratch`], which the next string may need.
 #[derive(Default)]
 pub(crate) struct KeptLabels([(String, Index); 2]);
 

@@ -2,9 +2,9 @@
 
 use jsift_tree::{Index, Node, TextBuffer};
 
-use crate::draft::Draft;
+use crate::buffer::ReplyBuffer;
 use crate::events::Events;
-use crate::failure::Failure;
+use crate::failure::ReplyFailure;
 use crate::formats;
 use crate::joined::Joined;
 use crate::plain::may_be_events;
@@ -15,7 +15,7 @@ use crate::response::{Labels, Response};
 pub struct Stream {
     joined: Joined,
     added: TextBuffer,
-    draft: Draft,
+    buffer: ReplyBuffer,
 }
 
 impl Stream {
@@ -37,13 +37,13 @@ impl Stream {
 
     /// The replies so far. One that has not stopped has a failure.
     pub fn response(&mut self) -> Response<'_> {
-        self.draft.clear();
-        self.joined.finish(&mut self.draft);
-        self.draft.finish(Labels::default())
+        self.buffer.clear();
+        self.joined.finish(&mut self.buffer);
+        self.buffer.finish(Labels::default())
     }
 }
 
-/// Room to join a stream that a record holds.
+/// Buffers to join a stream that a record holds.
 #[derive(Default)]
 pub(crate) struct Saved {
     joined: Joined,
@@ -53,34 +53,34 @@ pub(crate) struct Saved {
 
 impl Saved {
     /// Adds the replies of a list of chunks.
-    pub fn read_list(&mut self, chunks: Node, draft: &mut Draft) {
+    pub fn read_list(&mut self, chunks: Node, buffer: &mut ReplyBuffer) {
         self.joined.clear();
         for chunk in chunks.elements() {
             formats::join(chunk, &mut self.joined);
         }
-        self.joined.finish(draft);
+        self.joined.finish(buffer);
     }
 
     /// Adds the replies of a stream that was saved as text. False for any other text.
-    pub fn read_text(&mut self, text: &str, draft: &mut Draft) -> bool {
+    pub fn read_text(&mut self, text: &str, buffer: &mut ReplyBuffer) -> bool {
         if may_be_events(text.as_bytes()) {
-            self.read_events(text, draft)
+            self.read_events(text, buffer)
         } else {
-            self.read_lines(text, draft)
+            self.read_lines(text, buffer)
         }
     }
 
     /// The same, but false if the first line is a whole response: the lines are then choices.
-    pub fn read_pieces(&mut self, lines: &str, draft: &mut Draft) -> bool {
-        let mark = draft.mark();
-        let is_whole = self.read_text(lines.lines().next().unwrap_or_default(), draft)
+    pub fn read_pieces(&mut self, lines: &str, buffer: &mut ReplyBuffer) -> bool {
+        let mark = buffer.mark();
+        let is_whole = self.read_text(lines.lines().next().unwrap_or_default(), buffer)
             && self.joined.first().is_some_and(|choice| choice.has_stopped);
-        draft.rewind(mark);
-        !is_whole && self.read_text(lines, draft)
+        buffer.rewind(mark);
+        !is_whole && self.read_text(lines, buffer)
     }
 
     /// Adds the replies of chunks that stand one a line. False if the first line is no chunk.
-    fn read_lines(&mut self, text: &str, draft: &mut Draft) -> bool {
+    fn read_lines(&mut self, text: &str, buffer: &mut ReplyBuffer) -> bool {
         let mut lines = text.lines().filter(|line| !line.trim_ascii().is_empty()).peekable();
         if !lines.peek().is_some_and(|line| self.index.parse(line).is_ok_and(formats::opens_stream))
         {
@@ -90,12 +90,12 @@ impl Saved {
         for line in lines {
             join(line.as_bytes(), &mut self.index, &mut self.joined);
         }
-        self.joined.finish(draft);
+        self.joined.finish(buffer);
         true
     }
 
     /// Adds the replies of server-sent events. False for a reply that merely starts like them.
-    fn read_events(&mut self, text: &str, draft: &mut Draft) -> bool {
+    fn read_events(&mut self, text: &str, buffer: &mut ReplyBuffer) -> bool {
         let Self { joined, events, index } = self;
         joined.clear();
         events.clear();
@@ -114,11 +114,11 @@ impl Saved {
         }
         events.rest().map(take);
         if events.has_error() {
-            joined.failure = Some(Failure::ProviderError);
+            joined.failure = Some(ReplyFailure::ProviderError);
         }
         let is_stream = has_chunk || count > 1 || count == 1 && text.starts_with("event:");
         if is_stream {
-            joined.finish(draft);
+            joined.finish(buffer);
         }
         is_stream
     }
@@ -127,7 +127,7 @@ impl Saved {
 /// Joins a chunk that is still text. True if it is of a known kind.
 fn join(data: &[u8], index: &mut Index, joined: &mut Joined) -> bool {
     let Some(chunk) = str::from_utf8(data).ok().and_then(|data| index.parse(data).ok()) else {
-        joined.failure = Some(Failure::ProviderError);
+        joined.failure = Some(ReplyFailure::ProviderError);
         return false;
     };
     formats::join(chunk, joined)

@@ -2,8 +2,8 @@
 
 use jsift_tree::{Node, Type};
 
-use crate::draft::Draft;
-use crate::failure::Failure;
+use crate::buffer::ReplyBuffer;
+use crate::failure::ReplyFailure;
 use crate::fields::Field;
 use crate::formats::{self, batch, flat, http, transcript};
 use crate::message::{Message, Speaker};
@@ -13,7 +13,7 @@ use crate::plain::{is_sdk_error, may_be_stored};
 use crate::record::{Found, Record};
 use crate::response::{Labels, NoReply};
 use crate::sink::Sink;
-use crate::stored::{KeptLabels, Room};
+use crate::stored::{KeptLabels, Scratch};
 use crate::stream::Saved;
 
 /// How many values may wrap a body. A batch line takes two; the limit bounds the recursion.
@@ -37,11 +37,11 @@ impl From<Miss> for NoReply {
 type Outcome<'a> = Result<Labels<'a>, Miss>;
 
 pub(crate) struct Walk<'w> {
-    pub draft: &'w mut Draft,
+    pub buffer: &'w mut ReplyBuffer,
     pub saved: &'w mut Saved,
     pub kept: &'w mut KeptLabels,
     /// One for each string that may yet be opened inside another.
-    pub rooms: &'w mut [Room],
+    pub scratches: &'w mut [Scratch],
 }
 
 impl Walk<'_> {
@@ -66,16 +66,18 @@ impl Walk<'_> {
             };
         };
         if value.kind() == Type::String {
-            let opened =
-                self.apart(|walk, room| Some(walk.field(room.open(value).ok()?, path, false)));
+            let opened = self.with_scratch(|walk, scratch| {
+                Some(walk.field(scratch.open(value).ok()?, path, false))
+            });
             return opened.unwrap_or(Err(Miss::Missing));
         }
         let (record, name) = (&mut Record::of(value), Name::of(step));
         // The named cell is the model's text, unless it is a transcript.
         let reply = name.filter(|&name| rest.is_empty() && name != Name::Turns);
         if record.shape.has_packed_cell
-            && let Some(outcome) =
-                self.apart(|walk, room| Some(walk.field(room.unpack(value, reply)?, path, is_top)))
+            && let Some(outcome) = self.with_scratch(|walk, scratch| {
+                Some(walk.field(scratch.unpack(value, reply)?, path, is_top))
+            })
         {
             return outcome;
         }
@@ -91,28 +93,30 @@ impl Walk<'_> {
         if is_words && !is_label && flat::is_aside(value, record, is_top) {
             return Err(Miss::Missing);
         }
-        let mark = self.draft.mark();
+        let mark = self.buffer.mark();
         let inner =
             value.child(step).map_or(Err(Miss::Missing), |child| self.field(child, rest, false));
         let is_reply = is_words || rest.is_empty() && inner.is_ok() && name != Some(Name::Refusal);
         let is_refused = is_reply && flat::has_refusal(value, record);
-        self.draft.fail_since(mark, is_refused.then_some(Failure::Refused));
-        record.ending.share_out(value, self.draft, mark);
+        self.buffer.fail_since(mark, is_refused.then_some(ReplyFailure::Refused));
+        record.ending.share_out(value, self.buffer, mark);
         // A record that lacks the field is not made a reply by a status that may be a label.
         if inner.is_ok() || record.ending.is_stated || record.ending.has_error || !is_top {
-            self.draft.fail_since(mark, formats::failure_around(value, record));
+            self.buffer.fail_since(mark, formats::failure_around(value, record));
         }
         self.close(value, record, mark, inner)
     }
 
-    /// Reads a value that lives in a room. None if no room is left, or if `read` gives none.
-    fn apart<'a>(
+    /// Reads a value that is held in the next [`Scratch`]. None if all are in use, or if `read` gives none.
+    fn with_scratch<'a>(
         &mut self,
-        read: impl for<'r> FnOnce(&mut Walk, &'r mut Room) -> Option<Outcome<'r>>,
+        read: impl for<'r> FnOnce(&mut Walk, &'r mut Scratch) -> Option<Outcome<'r>>,
     ) -> Option<Outcome<'a>> {
-        let (room, rooms) = self.rooms.split_first_mut()?;
-        let outcome =
-            read(&mut Walk { draft: self.draft, saved: self.saved, kept: self.kept, rooms }, room)?;
+        let (scratch, scratches) = self.scratches.split_first_mut()?;
+        let outcome = read(
+            &mut Walk { buffer: self.buffer, saved: self.saved, kept: self.kept, scratches },
+            scratch,
+        )?;
         Some(outcome.map(|labels| {
             self.kept.keep(labels);
             Labels::default()
@@ -121,18 +125,20 @@ impl Walk<'_> {
 
     #[inline]
     fn string<'a>(&mut self, string: Node<'a>, depth: usize) -> Outcome<'a> {
-        self.draft.push_text(string.word());
-        if may_be_stored(self.draft.open_text()) {
-            self.draft.drop_text();
-            if self.rooms.is_empty() {
+        self.buffer.push_text(string.word());
+        if may_be_stored(self.buffer.open_text()) {
+            self.buffer.drop_text();
+            if self.scratches.is_empty() {
                 return Err(Miss::Missing);
             }
-            if let Some(outcome) = self.apart(|walk, room| walk.stored(room.open(string), depth)) {
+            if let Some(outcome) =
+                self.with_scratch(|walk, scratch| walk.stored(scratch.open(string), depth))
+            {
                 return outcome;
             }
-            self.draft.push_text(string.word());
+            self.buffer.push_text(string.word());
         }
-        self.draft.end_choice(None);
+        self.buffer.end_choice(None);
         Ok(Labels::default())
     }
 
@@ -142,24 +148,24 @@ impl Walk<'_> {
             Ok(value) if self.join_strings(value) => true,
             Ok(value) => return is_stored(value).then(|| self.value(value, depth.min(1))),
             Err(text) if is_sdk_error(text.as_bytes()) => {
-                self.draft.end_choice(Some(Failure::ProviderError));
+                self.buffer.end_choice(Some(ReplyFailure::ProviderError));
                 true
             }
-            Err(text) => self.saved.read_text(text, self.draft),
+            Err(text) => self.saved.read_text(text, self.buffer),
         };
         is_stream.then(|| Ok(Labels::default()))
     }
 
     /// Adds the replies of a stream whose chunks were each stored as a string. False for any other value.
     fn join_strings(&mut self, list: Node) -> bool {
-        let Some(room) = self.rooms.first_mut().filter(|_| flat::is_texts(list)) else {
+        let Some(scratch) = self.scratches.first_mut().filter(|_| flat::is_texts(list)) else {
             return false;
         };
-        room.chunk_lines(list).is_some_and(|lines| self.saved.read_pieces(lines, self.draft))
+        scratch.chunk_lines(list).is_some_and(|lines| self.saved.read_pieces(lines, self.buffer))
     }
 
     fn answer<'a>(&mut self, answer: Node) -> Labels<'a> {
-        self.draft.push_answer(answer);
+        self.buffer.push_answer(answer);
         Labels::default()
     }
 
@@ -173,11 +179,11 @@ impl Walk<'_> {
         }
         // At the top, any other list is a row of columns or a parsed answer.
         if depth == 0 && transcript::is_turns(list) {
-            let found = formats::read_list(list, self.draft).unwrap_or(Found::Nothing);
+            let found = formats::read_list(list, self.buffer).unwrap_or(Found::Nothing);
             return self.follow(found, depth);
         }
         if depth > 0
-            && let Some(found) = formats::read_list(list, self.draft)
+            && let Some(found) = formats::read_list(list, self.buffer)
         {
             return self.follow(found, depth);
         }
@@ -189,18 +195,18 @@ impl Walk<'_> {
 
     /// Reads each element as a choice, and so each element of a list in it.
     fn choices<'a>(&mut self, list: Node<'a>, depth: usize) -> Outcome<'a> {
-        let (mark, mut labels) = (self.draft.mark(), Labels::default());
+        let (mark, mut labels) = (self.buffer.mark(), Labels::default());
         for element in list.elements() {
             let alone = Some(element).filter(|element| element.kind() != Type::Array);
             for choice in element.elements().chain(alone) {
                 match self.value(choice, depth + 1) {
                     Ok(inner) => labels = labels.or(inner),
-                    Err(_) => self.draft.end_choice(None),
+                    Err(_) => self.buffer.end_choice(None),
                 }
             }
         }
-        self.draft.number_choices(mark);
-        if self.draft.mark() == mark { Err(Miss::Missing) } else { Ok(labels) }
+        self.buffer.number_choices(mark);
+        if self.buffer.mark() == mark { Err(Miss::Missing) } else { Ok(labels) }
     }
 
     #[inline]
@@ -214,17 +220,18 @@ impl Walk<'_> {
                 inner => Ok(labels.or(inner?)),
             },
             Found::Chunks(chunks, labels) => {
-                self.saved.read_list(chunks, self.draft);
+                self.saved.read_list(chunks, self.buffer);
                 Ok(labels)
             }
         }
     }
 
     fn object<'a>(&mut self, object: Node<'a>, depth: usize) -> Outcome<'a> {
-        let (record, mark) = (&Record::of(object), self.draft.mark());
+        let (record, mark) = (&Record::of(object), self.buffer.mark());
         if record.shape.has_packed_cell
-            && let Some(outcome) =
-                self.apart(|walk, room| Some(walk.object(room.unpack(object, None)?, depth)))
+            && let Some(outcome) = self.with_scratch(|walk, scratch| {
+                Some(walk.object(scratch.unpack(object, None)?, depth))
+            })
         {
             return outcome;
         }
@@ -237,20 +244,20 @@ impl Walk<'_> {
         let body = if is_reply {
             None
         } else {
-            formats::read_body(object, record, self.draft)
-                .or_else(|| transcript::read_message(object, record, self.draft))
+            formats::read_body(object, record, self.buffer)
+                .or_else(|| transcript::read_message(object, record, self.buffer))
         };
         let is_chunk = formats::is_chunk(object, record);
         let inner = match body {
             Some(found) => {
                 let inner = self.follow(found, depth);
-                let has_error = record.ending.has_error.then_some(Failure::ProviderError);
-                self.draft.fail_since(mark, has_error);
+                let has_error = record.ending.has_error.then_some(ReplyFailure::ProviderError);
+                self.buffer.fail_since(mark, has_error);
                 inner
             }
             None if is_chunk => Err(Miss::Missing),
             None if depth > 0 && http::is_error(object, record) => {
-                self.draft.end_choice(Some(Failure::ProviderError));
+                self.buffer.end_choice(Some(ReplyFailure::ProviderError));
                 Ok(Labels::default())
             }
             None if depth > 0
@@ -268,16 +275,16 @@ impl Walk<'_> {
         };
         if inner.is_ok() || record.ending.is_stated || record.status_code.is_some() {
             let mut ending = record.ending;
-            ending.share_out(object, self.draft, mark);
-            self.draft.fail_since(mark, ending.flat_failure());
+            ending.share_out(object, self.buffer, mark);
+            self.buffer.fail_since(mark, ending.flat_failure());
         }
         if (inner.is_ok() || record.has_response()) && flat::has_refusal(object, record) {
-            self.draft.fail_since(mark, Some(Failure::Refused));
+            self.buffer.fail_since(mark, Some(ReplyFailure::Refused));
         }
         let has_failed = is_chunk || record.object.word() == "error";
-        self.draft.fail_since(
+        self.buffer.fail_since(
             mark,
-            batch::failure(record).or(has_failed.then_some(Failure::ProviderError)),
+            batch::failure(record).or(has_failed.then_some(ReplyFailure::ProviderError)),
         );
         let inner = self.close(object, record, mark, inner)?;
         let own = record.labels();
@@ -296,12 +303,12 @@ impl Walk<'_> {
         if matches!(inner, Err(Miss::Unclear)) {
             return inner;
         }
-        if self.draft.is_blank(mark..self.draft.mark())
+        if self.buffer.is_blank(mark..self.buffer.mark())
             && (record.ending.has_error || batch::has_vertex_failed(object, record))
         {
-            self.draft.fail_since(mark, Some(Failure::ProviderError));
+            self.buffer.fail_since(mark, Some(ReplyFailure::ProviderError));
         }
-        if self.draft.mark() == mark { Err(Miss::Missing) } else { Ok(inner.unwrap_or_default()) }
+        if self.buffer.mark() == mark { Err(Miss::Missing) } else { Ok(inner.unwrap_or_default()) }
     }
 
     /// Reads the flat fields, which must agree unless one is `reply`. A response that is null or
@@ -311,17 +318,17 @@ impl Walk<'_> {
         if let Some(reply) = record.reply.of_type(Type::String) {
             return self.string(reply, depth + 1);
         }
-        let mut fields = Agreement { first: self.draft.mark(), labels: None, parsed: None };
+        let mut fields = Agreement { first: self.buffer.mark(), labels: None, parsed: None };
         for (&value, is_null) in record.responses().into_iter().zip(record.shape.is_null) {
             if let Some(value) = value {
                 self.agree(&mut fields, value, depth)?;
             }
             let is_void = is_null || value.is_some() && fields.parsed.is_none();
-            if is_void && self.draft.is_blank(fields.first..self.draft.mark()) {
+            if is_void && self.buffer.is_blank(fields.first..self.buffer.mark()) {
                 break;
             }
         }
-        let has_text = !self.draft.is_blank(fields.first..self.draft.mark());
+        let has_text = !self.buffer.is_blank(fields.first..self.buffer.mark());
         if has_text || !record.has_response() {
             if record.text.or(record.content).is_some()
                 && !flat::is_aside(object, record, depth == 0)
@@ -332,32 +339,32 @@ impl Walk<'_> {
             }
             // Beside an error and no response, the words may be the request's.
             if !has_text && fields.labels.is_some() && record.ending.has_error {
-                self.draft.fail_since(fields.first, Some(Failure::ProviderError));
+                self.buffer.fail_since(fields.first, Some(ReplyFailure::ProviderError));
             }
         }
         if let Some(answer) =
-            fields.parsed.filter(|_| self.draft.is_blank(fields.first..self.draft.mark()))
+            fields.parsed.filter(|_| self.buffer.is_blank(fields.first..self.buffer.mark()))
         {
-            self.draft.rewind(fields.first);
+            self.buffer.rewind(fields.first);
             return Ok(self.answer(answer));
         }
         let Some(labels) = fields.labels else {
             if record.has_response() {
                 return Err(Miss::Missing);
             }
-            let found = formats::read_rest(object, record, depth == 0, self.draft);
+            let found = formats::read_rest(object, record, depth == 0, self.buffer);
             let inner = self.follow(found.unwrap_or(Found::Nothing), depth);
-            self.draft.fail_since(
+            self.buffer.fail_since(
                 fields.first,
-                record.ending.has_error.then_some(Failure::ProviderError),
+                record.ending.has_error.then_some(ReplyFailure::ProviderError),
             );
             return inner;
         };
         // A transcript that ends in an answer has as good a claim as a flat field.
         if let Some(turns) = record.turns.filter(|_| has_text || !record.has_response()) {
-            let next = self.draft.mark();
-            transcript::read_turns(turns, self.draft);
-            if !self.draft.merge(fields.first, next) {
+            let next = self.buffer.mark();
+            transcript::read_turns(turns, self.buffer);
+            if !self.buffer.merge(fields.first, next) {
                 return Err(Miss::Unclear);
             }
         }
@@ -373,7 +380,7 @@ impl Walk<'_> {
         record: &Record<'a>,
         depth: usize,
     ) -> Outcome<'a> {
-        let first = self.draft.mark();
+        let first = self.buffer.mark();
         let labels = self.flat(object, record, depth)?;
         let words = record.text.or(record.content);
         if words.or(record.turns).is_none() {
@@ -385,15 +392,15 @@ impl Walk<'_> {
             self.agree(&mut fields, rival, depth)?;
         }
         if record.shape.is_other_null {
-            self.draft.rewind(first);
+            self.buffer.rewind(first);
             return Err(Miss::Missing);
         }
         let has_format = record.resps.or(record.generations).or(record.message).is_some();
         if words.is_some() && has_format && record.role.is_none() {
-            let next = self.draft.mark();
-            if let Some(found) = formats::read_rest(object, record, depth == 0, self.draft)
+            let next = self.buffer.mark();
+            if let Some(found) = formats::read_rest(object, record, depth == 0, self.buffer)
                 && self.follow(found, depth).is_ok()
-                && !self.draft.merge(first, next)
+                && !self.buffer.merge(first, next)
             {
                 return Err(Miss::Unclear);
             }
@@ -409,7 +416,7 @@ impl Walk<'_> {
         value: Node<'a>,
         depth: usize,
     ) -> Result<(), Miss> {
-        let next = self.draft.mark();
+        let next = self.buffer.mark();
         match self.value(value, depth + 1) {
             Err(Miss::Missing) => {}
             Err(Miss::Parsed)
@@ -418,7 +425,7 @@ impl Walk<'_> {
                 return Err(Miss::Unclear);
             }
             Err(Miss::Parsed) => fields.parsed = Some(value),
-            Ok(labels) if fields.labels.is_none() || self.draft.merge(fields.first, next) => {
+            Ok(labels) if fields.labels.is_none() || self.buffer.merge(fields.first, next) => {
                 fields.labels = Some(fields.labels.unwrap_or_default().or(labels));
             }
             _ => return Err(Miss::Unclear),

@@ -5,7 +5,7 @@
 use std::fs;
 use std::path::Path;
 
-use jsift_provider::{Failure, Reader};
+use jsift_provider::{Reader, ReplyFailure};
 use jsift_tree::{Index, Node};
 
 const TAGS: [&str; 4] = ["length", "refusal", "error", "tool-call"];
@@ -63,15 +63,15 @@ fn shared_native_records_are_recognised() {
             };
             let has = |failure| response.replies().any(|reply| reply.failure == Some(failure));
             let tags = [
-                has(Failure::Truncated),
-                has(Failure::Refused),
-                has(Failure::ProviderError),
+                has(ReplyFailure::Truncated),
+                has(ReplyFailure::Refused),
+                has(ReplyFailure::ProviderError),
                 response.replies().any(|reply| reply.is_call),
             ];
             for (count, applies) in counts.iter_mut().zip(tags) {
                 *count += isize::from(applies);
             }
-            assert!(!has(Failure::MalformedCall), "{name}:{number}");
+            assert!(!has(ReplyFailure::MalformedCall), "{name}:{number}");
 
             let mut thoughts = Vec::new();
             reasoning(record, false, &mut thoughts);

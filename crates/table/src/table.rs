@@ -23,7 +23,7 @@ enum Cutter {
     Parquet(parquet::Cutter),
 }
 
-/// Some rows of a table, not yet decoded. A thread keeps its piece, which is also its room to work.
+/// Some rows of a table, not yet decoded. A thread keeps its piece, and reuses its buffers.
 #[derive(Default)]
 pub struct Piece {
     rows: Option<Rows>,

@@ -9,7 +9,7 @@ use jsift_tree::{Pointer, quote};
 use super::row::Row;
 use super::truth::Truth;
 use super::{
-    Cell, Column, Comparison, Disagreement, Group, Pair, Rate, Report, Score, Share, Stance,
+    Cell, Column, ColumnVerdict, Comparison, Disagreement, Group, Pair, Rate, Report, Score, Share,
 };
 use crate::Tally;
 
@@ -31,9 +31,23 @@ struct Verdicts {
 struct Measures {
     time: Duration,
     timed: u32,
-    /// Right, wrongly accepted and wrongly rejected.
-    score: [u64; 3],
+    right: u64,
+    wrongly_accepted: u64,
+    wrongly_rejected: u64,
 }
+
+/// How two columns' verdicts on a row relate, in the order of the cells of a [`Pair`].
+#[derive(Clone, Copy)]
+enum Agreement {
+    Same,
+    Different,
+    OnlyFirst,
+    OnlySecond,
+    Neither,
+}
+
+/// A cell for each [`Agreement`].
+type Cells = [Cell; 5];
 
 #[derive(Default)]
 pub(super) struct Counts {
@@ -44,8 +58,8 @@ pub(super) struct Counts {
     /// In order of first appearance, each with its columns.
     groups: Vec<(String, Vec<Verdicts>)>,
     group_indices: HashMap<String, usize>,
-    /// For each pair in the order of [`pairs`], the cells in the order of [`Pair`].
-    pairs: Vec<[Cell; 5]>,
+    /// In the order of [`pairs`].
+    pairs: Vec<Cells>,
     disagreements: u64,
     /// Those with different answers, which are rare and matter most, and all others.
     listed: [Vec<Disagreement>; 2],
@@ -57,7 +71,7 @@ fn pairs(columns: usize) -> impl Iterator<Item = (usize, usize)> {
 }
 
 impl Counts {
-    fn make_room(&mut self, columns: usize) {
+    fn set_columns(&mut self, columns: usize) {
         self.measures.resize_with(columns, Default::default);
         self.pairs.resize_with(columns * columns.saturating_sub(1) / 2, Default::default);
     }
@@ -73,7 +87,7 @@ impl Counts {
 
     /// Returns true if the columns disagree.
     pub fn add(&mut self, comparison: &Comparison, row: &Row) -> bool {
-        self.make_room(row.outcomes.len());
+        self.set_columns(row.outcomes.len());
         self.records += 1;
         self.grouped += u64::from(row.group.is_some());
         let name = row.group.as_deref().unwrap_or("(none)");
@@ -89,15 +103,17 @@ impl Counts {
         row.sort_answers(&mut self.firsts);
         self.measure(comparison, row);
         for ((first, second), cells) in pairs(row.outcomes.len()).zip(&mut self.pairs) {
-            let index = match (self.firsts[first], self.firsts[second]) {
-                (Some(first), Some(second)) => usize::from(first != second),
-                (Some(_), None) => 2,
-                (None, Some(_)) => 3,
-                (None, None) => 4,
+            let agreement = match (self.firsts[first], self.firsts[second]) {
+                (Some(first), Some(second)) if first == second => Agreement::Same,
+                (Some(_), Some(_)) => Agreement::Different,
+                (Some(_), None) => Agreement::OnlyFirst,
+                (None, Some(_)) => Agreement::OnlySecond,
+                (None, None) => Agreement::Neither,
             };
-            cells[index].count += 1;
-            if cells[index].examples.len() < EXAMPLES_IN_A_CELL {
-                cells[index].examples.push(row.place());
+            let cell = &mut cells[agreement as usize];
+            cell.count += 1;
+            if cell.examples.len() < EXAMPLES_IN_A_CELL {
+                cell.examples.push(row.place());
             }
         }
         let disagree = self.firsts.iter().any(|first| *first != self.firsts[0]);
@@ -106,7 +122,7 @@ impl Counts {
             self.firsts.iter().enumerate().filter(|&(column, first)| *first == Some(column)).count()
         };
         let list = usize::from(disagree && answers() < 2);
-        if disagree && self.listed[list].len() < comparison.room_for_listing() {
+        if disagree && self.listed[list].len() < comparison.listing_limit() {
             let disagreement =
                 self.disagreement(comparison, row, self.listed[list].len() < comparison.examples);
             self.listed[list].push(disagreement);
@@ -120,13 +136,15 @@ impl Counts {
             if let Some(time) = outcome.time {
                 (measures.time, measures.timed) = (measures.time + time, measures.timed + 1);
             }
-            let index = match (&row.truth, &outcome.answer) {
-                (None, _) => continue,
-                (Some(Truth::MustReject), Err(_)) => 0,
-                (Some(truth), Ok(answer)) => usize::from(!truth.is(answer, comparison.select())),
-                (Some(_), Err(_)) => 2,
-            };
-            measures.score[index] += 1;
+            match (&row.truth, &outcome.answer) {
+                (None, _) => {}
+                (Some(Truth::MustReject), Err(_)) => measures.right += 1,
+                (Some(truth), Ok(answer)) if truth.is(answer, comparison.select()) => {
+                    measures.right += 1
+                }
+                (Some(_), Ok(_)) => measures.wrongly_accepted += 1,
+                (Some(_), Err(_)) => measures.wrongly_rejected += 1,
+            }
         }
     }
 
@@ -137,26 +155,27 @@ impl Counts {
         };
         let number =
             |first: usize| (0..first).filter(|&column| self.firsts[column] == Some(column)).count();
-        let stances = row.outcomes.iter().zip(&self.firsts).map(|(outcome, first)| Stance {
-            answer: first.map(number),
-            reason: outcome.reason_code(),
-            value: outcome
-                .answer
-                .as_deref()
-                .ok()
-                .filter(|_| with_text)
-                .map(|json| shown(&comparison.redact_answer(json))),
-        });
+        let verdicts =
+            row.outcomes.iter().zip(&self.firsts).map(|(outcome, first)| ColumnVerdict {
+                answer: first.map(number),
+                reason: outcome.reason_code(),
+                value: outcome
+                    .answer
+                    .as_deref()
+                    .ok()
+                    .filter(|_| with_text)
+                    .map(|json| shown(&comparison.redact_answer(json))),
+            });
         Disagreement {
             place: row.place(),
-            stances: stances.collect(),
+            stances: verdicts.collect(),
             reply: with_text.then(|| shown(&redact(&row.reply))),
         }
     }
 
     /// Adds the counts of later rows.
     pub fn merge(&mut self, comparison: &Comparison, later: Self) {
-        self.make_room(comparison.names().count());
+        self.set_columns(comparison.names().count());
         self.records += later.records;
         self.labelled += later.labelled;
         self.grouped += later.grouped;
@@ -165,7 +184,9 @@ impl Counts {
             *sum = Measures {
                 time: sum.time + more.time,
                 timed: sum.timed.saturating_add(more.timed),
-                score: [0, 1, 2].map(|index| sum.score[index] + more.score[index]),
+                right: sum.right + more.right,
+                wrongly_accepted: sum.wrongly_accepted + more.wrongly_accepted,
+                wrongly_rejected: sum.wrongly_rejected + more.wrongly_rejected,
             };
         }
         for (name, columns) in later.groups {
@@ -187,12 +208,11 @@ impl Counts {
 
     pub fn into_report(mut self, comparison: &Comparison) -> Report {
         let names: Vec<_> = comparison.names().collect();
-        self.make_room(names.len());
+        self.set_columns(names.len());
         let column = |(index, measures): (usize, &Measures)| {
             let mut verdicts = Verdicts::default();
             self.groups.iter().for_each(|(_, columns)| verdicts.add(columns[index]));
-            let [right, wrongly_accepted, wrongly_rejected] =
-                measures.score.map(|count| Rate::new(count, self.labelled));
+            let rate = |count| Rate::new(count, self.labelled);
             Column {
                 name: names[index].to_owned(),
                 is_unsafe: comparison
@@ -206,9 +226,9 @@ impl Counts {
                     .checked_div(measures.timed)
                     .map(|time| time.as_nanos() as u64),
                 truth: (self.labelled > 0).then_some(Score {
-                    right,
-                    wrongly_accepted,
-                    wrongly_rejected,
+                    right: rate(measures.right),
+                    wrongly_accepted: rate(measures.wrongly_accepted),
+                    wrongly_rejected: rate(measures.wrongly_rejected),
                 }),
             }
         };
@@ -222,7 +242,7 @@ impl Counts {
         groups.sort_by(|left, right| left.name.cmp(&right.name));
         let pair = |((first, second), [same, different, only_first, only_second, neither]): (
             (usize, usize),
-            [Cell; 5],
+            Cells,
         )| {
             Pair {
                 first: names[first].to_owned(),
@@ -262,16 +282,16 @@ impl Comparison<'_> {
     }
 
     fn extend_listing(&self, listed: &mut Vec<Disagreement>, later: Vec<Disagreement>) {
-        for mut disagreement in later.into_iter().take(self.room_for_listing() - listed.len()) {
+        for mut disagreement in later.into_iter().take(self.listing_limit() - listed.len()) {
             if listed.len() >= self.examples {
                 disagreement.reply = None;
-                disagreement.stances.iter_mut().for_each(|stance| stance.value = None);
+                disagreement.stances.iter_mut().for_each(|verdict| verdict.value = None);
             }
             listed.push(disagreement);
         }
     }
 
-    fn room_for_listing(&self) -> usize {
+    fn listing_limit(&self) -> usize {
         if self.lists_disagreements {
             LISTED_DISAGREEMENTS.max(self.examples)
         } else {

@@ -18,7 +18,7 @@ use crate::{Archive, Entry, Error};
 use against::Against;
 use counts::Counts;
 pub use report::{
-    Cell, Column, Disagreement, Group, Pair, Place, Rate, Report, Score, Share, Stance,
+    Cell, Column, ColumnVerdict, Disagreement, Group, Pair, Place, Rate, Report, Score, Share,
 };
 use row::{Outcome, Row};
 use truth::Truth;

@@ -166,7 +166,7 @@ pub struct Disagreement {
     /// Where it is.
     pub place: Place,
     /// In the order of the report's columns.
-    pub stances: Vec<Stance>,
+    pub stances: Vec<ColumnVerdict>,
     /// The reply, redacted, if it is one of the examples.
     pub reply: Option<String>,
 }
@@ -180,7 +180,7 @@ impl fmt::Debug for Disagreement {
 
 /// One column's verdict in a disagreement.
 #[derive(Clone, Serialize)]
-pub struct Stance {
+pub struct ColumnVerdict {
     /// If it accepts, which of the different answers: 0 for the first, and so on.
     pub answer: Option<usize>,
     /// If it rejects, why.

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use jsift_lexer::FaultKind;
 use jsift_lexer::line::{BOM, is_break};
 use jsift_policy::Reason;
-use jsift_provider::{Failure, NoReply, Reader, Reply, Use, is_plain_text};
+use jsift_provider::{NoReply, Reader, Reply, ReplyFailure, Use, is_plain_text};
 use jsift_tree::{Index, Node, Pointer, quote};
 use memchr::memchr;
 
@@ -285,7 +285,7 @@ impl<'a> Place<'a> {
 #[cold]
 fn as_tail<'a>(entry: &Entry<'a>) -> Entry<'a> {
     let is_last = entry.fields.find(&Pointer::from_iter(["done"])).is_some();
-    let failure = is_last.then_some(Missing::Provider(Failure::ProviderError.into()));
+    let failure = is_last.then_some(Missing::Provider(ReplyFailure::ProviderError.into()));
     Entry { missing: entry.missing.or(failure), ..*entry }
 }
 

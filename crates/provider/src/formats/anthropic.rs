@@ -2,7 +2,7 @@
 
 use jsift_tree::{Node, Type};
 
-use crate::draft::Draft;
+use crate::buffer::ReplyBuffer;
 use crate::ending::Ending;
 use crate::fields::Field;
 use crate::joined::{self, Joined};
@@ -21,11 +21,11 @@ pub(super) fn is_body(record: &Record) -> bool {
 }
 
 #[inline]
-pub(super) fn read<'a>(record: &Record, draft: &mut Draft) -> Option<Found<'a>> {
+pub(super) fn read<'a>(record: &Record, buffer: &mut ReplyBuffer) -> Option<Found<'a>> {
     // A message with calls or a phase beside its content is another format's.
     (is_body(record) && record.message_member.is_none()).then(|| {
-        parts::push_content(record.content, draft);
-        draft.end_choice(record.ending.failure());
+        parts::push_content(record.content, buffer);
+        buffer.end_choice(record.ending.failure());
         Found::Replies
     })
 }

@@ -2,17 +2,21 @@
 
 use jsift_tree::{Node, Type};
 
-use crate::draft::Draft;
-use crate::failure::Failure;
+use crate::buffer::ReplyBuffer;
+use crate::failure::ReplyFailure;
 use crate::fields::Field;
 use crate::names::Name;
 use crate::record::{Found, Record};
 use crate::response::Labels;
 
 /// Reads OpenAI's `body`, Bedrock's `modelOutput` or Anthropic's `result`.
-pub(super) fn read<'a>(record: &Record<'a>, is_top: bool, draft: &mut Draft) -> Option<Found<'a>> {
+pub(super) fn read<'a>(
+    record: &Record<'a>,
+    is_top: bool,
+    buffer: &mut ReplyBuffer,
+) -> Option<Found<'a>> {
     if has_bad_outcome(record) {
-        draft.end_choice(Some(Failure::ProviderError));
+        buffer.end_choice(Some(ReplyFailure::ProviderError));
         return Some(Found::Replies);
     }
     // The lines of a batch's input have a `body` too, at the top, with the prompt.
@@ -44,13 +48,13 @@ pub(super) fn is_envelope(record: &Record) -> bool {
 
 /// The failure of a line or an HTTP envelope, whatever the body in it says.
 #[inline]
-pub(crate) fn failure(record: &Record) -> Option<Failure> {
+pub(crate) fn failure(record: &Record) -> Option<ReplyFailure> {
     let failed = record.status_code.and(record.body).is_some()
         && !record.status_code.spelling().starts_with("200")
         || record.custom_id.is_some()
             && is_line(record)
             && (record.ending.has_error || has_bad_outcome(record));
-    failed.then_some(Failure::ProviderError)
+    failed.then_some(ReplyFailure::ProviderError)
 }
 
 /// Vertex leaves `status` empty on success, and repeats the request beside it.

@@ -2,9 +2,9 @@
 
 use jsift_tree::{Node, Type};
 
-use crate::draft::Draft;
+use crate::buffer::ReplyBuffer;
 use crate::ending::Ending;
-use crate::failure::Failure;
+use crate::failure::ReplyFailure;
 use crate::fields::{Field, fields};
 use crate::joined::{self, Joined};
 use crate::message;
@@ -29,10 +29,10 @@ impl<'a> Generation<'a> {
 }
 
 #[inline]
-pub(super) fn read_converse<'a>(record: &Record, draft: &mut Draft) -> Option<Found<'a>> {
+pub(super) fn read_converse<'a>(record: &Record, buffer: &mut ReplyBuffer) -> Option<Found<'a>> {
     let output = record.output.filter(|_| record.ending.is_stated);
-    message::push(output.member(Name::Message).of_type(Type::Object)?, draft);
-    draft.end_choice(record.ending.failure());
+    message::push(output.member(Name::Message).of_type(Type::Object)?, buffer);
+    buffer.end_choice(record.ending.failure());
     Some(Found::Replies)
 }
 
@@ -50,19 +50,19 @@ pub(super) fn is_native(record: &Record) -> bool {
 pub(super) fn read_native<'a>(
     object: Node,
     record: &Record,
-    draft: &mut Draft,
+    buffer: &mut ReplyBuffer,
 ) -> Option<Found<'a>> {
     if is_error(object, record) {
-        draft.end_choice(Some(Failure::ProviderError));
+        buffer.end_choice(Some(ReplyFailure::ProviderError));
     } else if !is_native(record) {
         return None;
     } else if let Some(text) = record.generation.and_then(Node::escaped) {
-        draft.push_text(text);
-        draft.end_choice(None);
+        buffer.push_text(text);
+        buffer.end_choice(None);
     } else {
-        draft.push_choices(record.generations, |generation, draft| {
+        buffer.push_choices(record.generations, |generation, buffer| {
             let generation = Generation::of(generation);
-            draft.push_text(generation.text().word());
+            buffer.push_text(generation.text().word());
             generation.ending.failure()
         });
     }

@@ -2,9 +2,9 @@
 
 use jsift_tree::Type;
 
-use crate::draft::Draft;
+use crate::buffer::ReplyBuffer;
 use crate::ending::Ending;
-use crate::failure::Failure;
+use crate::failure::ReplyFailure;
 use crate::fields::{Field, fields, has};
 use crate::joined::{self, Joined};
 use crate::names::{Mark, Name};
@@ -40,12 +40,12 @@ pub(super) fn is_running(record: &Record) -> bool {
 }
 
 #[inline]
-pub(super) fn read<'a>(record: &Record, draft: &mut Draft) -> Option<Found<'a>> {
+pub(super) fn read<'a>(record: &Record, buffer: &mut ReplyBuffer) -> Option<Found<'a>> {
     is_generated(record).then(|| {
-        draft.push_choices(record.candidates, |candidate, draft| {
+        buffer.push_choices(record.candidates, |candidate, buffer| {
             let Candidate { content, ending, .. } = Candidate::of(candidate);
-            parts::push_content(content.member(Name::Parts), draft);
-            if ending.is_stated { ending.failure() } else { Some(Failure::ProviderError) }
+            parts::push_content(content.member(Name::Parts), buffer);
+            if ending.is_stated { ending.failure() } else { Some(ReplyFailure::ProviderError) }
         });
         Found::Replies
     })
@@ -69,10 +69,10 @@ pub(super) fn is_interaction(record: &Record) -> bool {
             && kinds.any(|kind| matches!(kind, "model_output" | "thought" | "function_call"))
 }
 
-pub(super) fn read_interaction<'a>(record: &Record, draft: &mut Draft) -> Option<Found<'a>> {
+pub(super) fn read_interaction<'a>(record: &Record, buffer: &mut ReplyBuffer) -> Option<Found<'a>> {
     is_interaction(record).then(|| {
-        parts::push_items(record.steps.or(record.generations), draft);
-        draft.end_choice(record.ending.failure());
+        parts::push_items(record.steps.or(record.generations), buffer);
+        buffer.end_choice(record.ending.failure());
         Found::Replies
     })
 }

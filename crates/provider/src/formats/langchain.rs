@@ -2,8 +2,8 @@
 
 use jsift_tree::{Node, Type};
 
-use crate::draft::Draft;
-use crate::failure::Failure;
+use crate::buffer::ReplyBuffer;
+use crate::failure::ReplyFailure;
 use crate::fields::Field;
 use crate::joined::Joined;
 use crate::message::{self, Message, Speaker};
@@ -25,22 +25,22 @@ pub(super) fn is_message(object: Node, record: &Record) -> bool {
 pub(super) fn read<'a>(
     object: Node<'a>,
     record: &Record<'a>,
-    draft: &mut Draft,
+    buffer: &mut ReplyBuffer,
 ) -> Option<Found<'a>> {
     if is_message(object, record) {
         let message = Message::unwrapped(object);
         if message.speaker() != Some(Speaker::Assistant) {
             return Some(Found::Nothing);
         }
-        message.push_words(draft);
-        draft.end_choice(message.ending.flat_failure());
+        message.push_words(buffer);
+        buffer.end_choice(message.ending.flat_failure());
         return Some(Found::Replies);
     }
     match record.kind.word() {
         "constructor" => Some(Found::Inside(object.member(Name::Kwargs)?, Labels::default())),
         "ChatGeneration" => {
-            message::push(record.message?, draft);
-            draft.end_choice(None);
+            message::push(record.message?, buffer);
+            buffer.end_choice(None);
             Some(Found::Replies)
         }
         _ => None,
@@ -73,7 +73,7 @@ pub(super) fn join(chunk: Node, joined: &mut Joined) -> Option<()> {
     message.push_words(so_far);
     // A chunk's calls are parsed from a piece of their arguments.
     if so_far.has_calls() {
-        so_far.stop(Some(Failure::ProviderError));
+        so_far.stop(Some(ReplyFailure::ProviderError));
     } else if !message.is_chunk() {
         so_far.stop(message.ending.failure());
     }

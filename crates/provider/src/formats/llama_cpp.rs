@@ -2,7 +2,7 @@
 
 use jsift_tree::Node;
 
-use crate::draft::Draft;
+use crate::buffer::ReplyBuffer;
 use crate::fields::{Field, has};
 use crate::joined::Joined;
 use crate::names::Mark;
@@ -21,10 +21,14 @@ pub(super) fn is_chunk(object: Node, record: &Record) -> bool {
 }
 
 #[inline]
-pub(super) fn read<'a>(object: Node, record: &Record, draft: &mut Draft) -> Option<Found<'a>> {
+pub(super) fn read<'a>(
+    object: Node,
+    record: &Record,
+    buffer: &mut ReplyBuffer,
+) -> Option<Found<'a>> {
     has_stopped(object, record)?;
-    draft.push_text(record.content.word());
-    draft.end_choice(record.ending.failure());
+    buffer.push_text(record.content.word());
+    buffer.end_choice(record.ending.failure());
     Some(Found::Replies)
 }
 

@@ -24,8 +24,8 @@ pub(crate) mod transcript;
 
 use jsift_tree::{Node, Type};
 
-use crate::draft::Draft;
-use crate::failure::Failure;
+use crate::buffer::ReplyBuffer;
+use crate::failure::ReplyFailure;
 use crate::fields::Field;
 use crate::joined::Joined;
 use crate::parts;
@@ -36,20 +36,20 @@ use crate::record::{Found, Record};
 pub(crate) fn read_body<'a>(
     object: Node<'a>,
     record: &Record<'a>,
-    draft: &mut Draft,
+    buffer: &mut ReplyBuffer,
 ) -> Option<Found<'a>> {
-    openai::read(record, draft)
-        .or_else(|| responses::read(record, draft))
-        .or_else(|| gemini::read(record, draft))
-        .or_else(|| ollama::read(record, draft))
-        .or_else(|| bedrock::read_converse(record, draft))
+    openai::read(record, buffer)
+        .or_else(|| responses::read(record, buffer))
+        .or_else(|| gemini::read(record, buffer))
+        .or_else(|| ollama::read(record, buffer))
+        .or_else(|| bedrock::read_converse(record, buffer))
         .or_else(|| bedrock_log::read(object, record))
-        .or_else(|| anthropic::read(record, draft))
-        .or_else(|| langchain::read(object, record, draft))
+        .or_else(|| anthropic::read(record, buffer))
+        .or_else(|| langchain::read(object, record, buffer))
         .or_else(|| inspect::read(object, record))
-        .or_else(|| llama_cpp::read(object, record, draft))
-        .or_else(|| sglang::read(record, draft))
-        .or_else(|| tgi::read(record, draft))
+        .or_else(|| llama_cpp::read(object, record, buffer))
+        .or_else(|| sglang::read(record, buffer))
+        .or_else(|| tgi::read(record, buffer))
 }
 
 /// Reads a shape that counts only where no flat field holds a reply.
@@ -57,29 +57,29 @@ pub(crate) fn read_rest<'a>(
     object: Node<'a>,
     record: &Record<'a>,
     is_top: bool,
-    draft: &mut Draft,
+    buffer: &mut ReplyBuffer,
 ) -> Option<Found<'a>> {
-    batch::read(record, is_top, draft)
-        .or_else(|| gemini::read_interaction(record, draft))
-        .or_else(|| bedrock::read_native(object, record, draft))
+    batch::read(record, is_top, buffer)
+        .or_else(|| gemini::read_interaction(record, buffer))
+        .or_else(|| bedrock::read_native(object, record, buffer))
         .or_else(|| bedrock_log::read_output(object))
         .or_else(|| langchain::read_result(record))
         .or_else(|| lm_eval::read(object, record))
         .or_else(|| otel::read(record))
-        .or_else(|| transcript::read(object, record, draft))
+        .or_else(|| transcript::read(object, record, buffer))
 }
 
 /// Reads a list of choices, messages or content parts. None for any other list.
-pub(crate) fn read_list<'a>(list: Node<'a>, draft: &mut Draft) -> Option<Found<'a>> {
+pub(crate) fn read_list<'a>(list: Node<'a>, buffer: &mut ReplyBuffer) -> Option<Found<'a>> {
     if otel::is_output(list) {
-        otel::push_output(list, draft);
+        otel::push_output(list, buffer);
     } else if transcript::is_turns(list) {
-        return Some(transcript::read_turns(list, draft));
+        return Some(transcript::read_turns(list, buffer));
     } else if openai::is_choices(list) {
-        draft.push_choices(Some(list), openai::push_choice);
+        buffer.push_choices(Some(list), openai::push_choice);
     } else if parts::is_list(list) {
-        parts::push_items(Some(list), draft);
-        draft.end_choice(None);
+        parts::push_items(Some(list), buffer);
+        buffer.end_choice(None);
     } else {
         return None;
     }
@@ -87,7 +87,7 @@ pub(crate) fn read_list<'a>(list: Node<'a>, draft: &mut Draft) -> Option<Found<'
 }
 
 /// The failure of an object on the way to a field that the user named.
-pub(crate) fn failure_around(object: Node, record: &Record) -> Option<Failure> {
+pub(crate) fn failure_around(object: Node, record: &Record) -> Option<ReplyFailure> {
     let is_providers = openai::is_completion(record)
         || responses::is_body(record)
         || gemini::is_generated(record)
@@ -98,7 +98,7 @@ pub(crate) fn failure_around(object: Node, record: &Record) -> Option<Failure> {
         || record.ending.is_stated && record.message.of_type(Type::Object).is_some();
     let is_unfinished = is_chunk(object, record) || gemini::is_running(record);
     let failure = if is_providers { record.ending.failure() } else { record.ending.flat_failure() };
-    failure.or(batch::failure(record)).or(is_unfinished.then_some(Failure::ProviderError))
+    failure.or(batch::failure(record)).or(is_unfinished.then_some(ReplyFailure::ProviderError))
 }
 
 /// True for what can only be a piece of a stream.
@@ -128,7 +128,7 @@ pub(crate) fn join(chunk: Node, joined: &mut Joined) -> bool {
     let record = &Record::of(chunk);
     let has_failed = record.ending.has_error || record.kind.word() == "error";
     if has_failed {
-        joined.failure = Some(Failure::ProviderError);
+        joined.failure = Some(ReplyFailure::ProviderError);
     }
     let is_known = openai::join(record, joined)
         .or_else(|| responses::join(chunk, record, joined))

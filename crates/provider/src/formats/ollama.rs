@@ -2,7 +2,7 @@
 
 use jsift_tree::Type;
 
-use crate::draft::Draft;
+use crate::buffer::ReplyBuffer;
 use crate::fields::Field;
 use crate::joined::Joined;
 use crate::message;
@@ -24,9 +24,9 @@ pub(super) fn is_body(record: &Record) -> bool {
 
 /// Reads a chat. What `generate` gives is a flat record.
 #[inline]
-pub(super) fn read<'a>(record: &Record, draft: &mut Draft) -> Option<Found<'a>> {
-    message::push(record.message.of_type(Type::Object).filter(|_| is_body(record))?, draft);
-    draft.end_choice(record.ending.failure());
+pub(super) fn read<'a>(record: &Record, buffer: &mut ReplyBuffer) -> Option<Found<'a>> {
+    message::push(record.message.of_type(Type::Object).filter(|_| is_body(record))?, buffer);
+    buffer.end_choice(record.ending.failure());
     Some(Found::Replies)
 }
 

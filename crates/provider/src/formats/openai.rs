@@ -2,9 +2,9 @@
 
 use jsift_tree::{Node, Type};
 
-use crate::draft::Draft;
+use crate::buffer::ReplyBuffer;
 use crate::ending::Ending;
-use crate::failure::Failure;
+use crate::failure::ReplyFailure;
 use crate::fields::{Field, fields};
 use crate::joined::{self, Joined};
 use crate::message::{self, Message};
@@ -55,22 +55,22 @@ fn has_other_text(list: Node) -> bool {
 }
 
 #[inline]
-pub(super) fn read<'a>(record: &Record, draft: &mut Draft) -> Option<Found<'a>> {
+pub(super) fn read<'a>(record: &Record, buffer: &mut ReplyBuffer) -> Option<Found<'a>> {
     is_completion(record).then(|| {
-        draft.push_choices(record.choices, push_choice);
+        buffer.push_choices(record.choices, push_choice);
         Found::Replies
     })
 }
 
 /// Adds one choice, and gives its failure.
-pub(super) fn push_choice(choice: Node, draft: &mut Draft) -> Option<Failure> {
+pub(super) fn push_choice(choice: Node, buffer: &mut ReplyBuffer) -> Option<ReplyFailure> {
     let choice = Choice::of(choice);
     match choice.message.or_else(|| choice.messages.items().last()) {
-        Some(message) => message::push(message, draft),
-        None => draft.push_text(choice.text.word()),
+        Some(message) => message::push(message, buffer),
+        None => buffer.push_text(choice.text.word()),
     }
     let is_broken = choice.ending.has_error || choice.is_piece();
-    is_broken.then_some(Failure::ProviderError).or(choice.ending.failure())
+    is_broken.then_some(ReplyFailure::ProviderError).or(choice.ending.failure())
 }
 
 #[inline]

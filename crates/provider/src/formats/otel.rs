@@ -2,7 +2,7 @@
 
 use jsift_tree::{Node, Type};
 
-use crate::draft::Draft;
+use crate::buffer::ReplyBuffer;
 use crate::fields::Field;
 use crate::message::{self, Message};
 use crate::names::Name;
@@ -31,9 +31,9 @@ pub(super) fn is_output(list: Node) -> bool {
     list.is_set() && list.elements().all(is_choice)
 }
 
-pub(super) fn push_output(list: Node, draft: &mut Draft) {
-    draft.push_choices(Some(list), |choice, draft| {
-        message::push(choice, draft);
+pub(super) fn push_output(list: Node, buffer: &mut ReplyBuffer) {
+    buffer.push_choices(Some(list), |choice, buffer| {
+        message::push(choice, buffer);
         None
     });
 }

@@ -2,7 +2,7 @@
 
 use jsift_tree::{Node, Type};
 
-use crate::draft::Draft;
+use crate::buffer::ReplyBuffer;
 use crate::ending::Ending;
 use crate::fields::Field;
 use crate::joined::Joined;
@@ -27,10 +27,10 @@ pub(super) fn is_body(record: &Record) -> bool {
 }
 
 #[inline]
-pub(super) fn read<'a>(record: &Record, draft: &mut Draft) -> Option<Found<'a>> {
+pub(super) fn read<'a>(record: &Record, buffer: &mut ReplyBuffer) -> Option<Found<'a>> {
     is_body(record).then(|| {
-        parts::push_items(record.output, draft);
-        draft.end_choice(record.ending.failure());
+        parts::push_items(record.output, buffer);
+        buffer.end_choice(record.ending.failure());
         Found::Replies
     })
 }

@@ -2,8 +2,8 @@
 
 use jsift_tree::{Node, Type};
 
-use crate::draft::Draft;
-use crate::failure::Failure;
+use crate::buffer::ReplyBuffer;
+use crate::failure::ReplyFailure;
 use crate::fields::named;
 use crate::joined::Joined;
 use crate::names::Name;
@@ -24,10 +24,10 @@ pub(super) fn is_chunk(record: &Record) -> bool {
 }
 
 #[inline]
-pub(super) fn read<'a>(record: &Record, draft: &mut Draft) -> Option<Found<'a>> {
+pub(super) fn read<'a>(record: &Record, buffer: &mut ReplyBuffer) -> Option<Found<'a>> {
     // Beside a response, `text` is the prompt.
-    draft.push_text(text(record).filter(|_| record.ending.is_stated && !record.has_response())?);
-    draft.end_choice(record.ending.failure());
+    buffer.push_text(text(record).filter(|_| record.ending.is_stated && !record.has_response())?);
+    buffer.end_choice(record.ending.failure());
     Some(Found::Replies)
 }
 
@@ -35,7 +35,7 @@ pub(super) fn join(record: &Record, joined: &mut Joined) -> Option<()> {
     let (text, so_far) = (text(record)?, joined.choice(None));
     match text.strip_prefix(&so_far.text) {
         Some(added) => so_far.push_text(added),
-        None => so_far.fail(Some(Failure::ProviderError)),
+        None => so_far.fail(Some(ReplyFailure::ProviderError)),
     }
     so_far.end(record.ending);
     Some(())

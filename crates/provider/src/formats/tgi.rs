@@ -2,7 +2,7 @@
 
 use jsift_tree::Node;
 
-use crate::draft::Draft;
+use crate::buffer::ReplyBuffer;
 use crate::fields::Field;
 use crate::joined::Joined;
 use crate::names::Name;
@@ -18,9 +18,9 @@ pub(super) fn is_body(object: Node, record: &Record) -> bool {
 }
 
 #[inline]
-pub(super) fn read<'a>(record: &Record, draft: &mut Draft) -> Option<Found<'a>> {
-    draft.push_text(record.generated_text.filter(|_| record.ending.is_stated)?.escaped()?);
-    draft.end_choice(record.ending.flat_failure());
+pub(super) fn read<'a>(record: &Record, buffer: &mut ReplyBuffer) -> Option<Found<'a>> {
+    buffer.push_text(record.generated_text.filter(|_| record.ending.is_stated)?.escaped()?);
+    buffer.end_choice(record.ending.flat_failure());
     Some(Found::Replies)
 }
 

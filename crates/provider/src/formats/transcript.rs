@@ -3,7 +3,7 @@
 
 use jsift_tree::{Node, Type};
 
-use crate::draft::Draft;
+use crate::buffer::ReplyBuffer;
 use crate::fields::{Field, named};
 use crate::message::{self, Message, Speaker};
 use crate::names::Name;
@@ -28,19 +28,19 @@ pub(crate) fn is_turns(list: Node) -> bool {
 }
 
 /// Reads the closing turn: a message, or the calls that the Responses API lists as items.
-pub(crate) fn read_turns<'a>(turns: Node, draft: &mut Draft) -> Found<'a> {
+pub(crate) fn read_turns<'a>(turns: Node, buffer: &mut ReplyBuffer) -> Found<'a> {
     let is_call = |item: Node| parts::is_call(item.member(Name::Type).word());
     let Some(last) = turns.elements().last() else { return Found::Nothing };
     if is_call(last) {
         let others = (1..).zip(turns.elements()).filter(|&(_, item)| !is_call(item));
         let history = others.last().map_or(0, |(count, _)| count);
-        turns.elements().skip(history).for_each(|call| parts::push_item(call, draft));
+        turns.elements().skip(history).for_each(|call| parts::push_item(call, buffer));
     } else if Message::unwrapped(last).is_assistants() {
-        message::push(last, draft);
+        message::push(last, buffer);
     } else {
         return Found::Nothing;
     }
-    draft.end_choice(None);
+    buffer.end_choice(None);
     Found::Replies
 }
 
@@ -49,7 +49,7 @@ pub(crate) fn read_turns<'a>(turns: Node, draft: &mut Draft) -> Found<'a> {
 pub(crate) fn read_message<'a>(
     object: Node,
     record: &Record,
-    draft: &mut Draft,
+    buffer: &mut ReplyBuffer,
 ) -> Option<Found<'a>> {
     record.message_member?;
     let message = Message::of(object);
@@ -59,25 +59,29 @@ pub(crate) fn read_message<'a>(
             && record.content.is_some()
             && !record.has_response();
     (is_own && message.has_more_than_text()).then(|| {
-        message.push_words(draft);
-        draft.end_choice(None);
+        message.push_words(buffer);
+        buffer.end_choice(None);
         Found::Replies
     })
 }
 
-pub(super) fn read<'a>(object: Node, record: &Record, draft: &mut Draft) -> Option<Found<'a>> {
+pub(super) fn read<'a>(
+    object: Node,
+    record: &Record,
+    buffer: &mut ReplyBuffer,
+) -> Option<Found<'a>> {
     let itself = Message::of(object);
     let has_content =
         named(object).any(|(name, _)| matches!(name, Name::Content | Name::Parts | Name::Value));
     if itself.is_assistants() && has_content {
-        itself.push_words(draft);
+        itself.push_words(buffer);
     } else if let Some(inner) = record.message.filter(|&it| Message::unwrapped(it).is_assistants())
     {
-        message::push(inner, draft);
+        message::push(inner, buffer);
     } else {
         let turns = record.turns.of_type(Type::Array)?;
-        return Some(read_turns(turns, draft));
+        return Some(read_turns(turns, buffer));
     }
-    draft.end_choice(None);
+    buffer.end_choice(None);
     Some(Found::Replies)
 }

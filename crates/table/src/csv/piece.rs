@@ -9,7 +9,7 @@ use crate::row::{BadRow, Flaw, RowResult, Span};
 
 /// What the vectors may write past a row's cells.
 const SCRATCH_BYTES: usize = 64;
-/// Room that grew beyond this for one large row is given back.
+/// A buffer that grew beyond this for one large row is freed.
 const KEPT_BYTES: usize = 1 << 20;
 
 pub(super) enum Found {

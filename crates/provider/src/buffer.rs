@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use jsift_tree::{Index, Node, TextBuffer};
 
-use crate::failure::Failure;
+use crate::failure::ReplyFailure;
 use crate::fields::Field;
 use crate::response::{Labels, Response, Span};
 use crate::sink::{Arguments, Sink};
@@ -15,21 +15,21 @@ use crate::sink::{Arguments, Sink};
 struct Open {
     start: usize,
     calls: usize,
-    failure: Option<Failure>,
+    failure: Option<ReplyFailure>,
 }
 
 /// The replies so far. Text that turns out to be no reply stays in the buffer, with no span.
 #[derive(Default)]
-pub(crate) struct Draft {
+pub(crate) struct ReplyBuffer {
     text: TextBuffer,
     spans: Vec<Span>,
     open: Open,
-    /// Room to check a call's arguments before they join the text.
+    /// Holds a call's arguments to be checked before they join the text.
     arguments: TextBuffer,
     index: Index,
 }
 
-impl Draft {
+impl ReplyBuffer {
     pub fn clear(&mut self) {
         self.text.clear();
         self.spans.clear();
@@ -49,7 +49,7 @@ impl Draft {
     }
 
     /// Anything but one value stays a string: spliced in, `{},"name":"x"` would rename the call.
-    fn push_decoded(&mut self, escaped: &str) -> Option<Failure> {
+    fn push_decoded(&mut self, escaped: &str) -> Option<ReplyFailure> {
         self.arguments.clear();
         self.arguments.push_escaped(escaped);
         let decoded = self.arguments.as_str();
@@ -64,9 +64,9 @@ impl Draft {
                 self.text.push_str(escaped);
                 self.text.push_str("\"");
                 Some(if fault.at == decoded.len() {
-                    Failure::Truncated
+                    ReplyFailure::Truncated
                 } else {
-                    Failure::MalformedCall
+                    ReplyFailure::MalformedCall
                 })
             }
         }
@@ -74,11 +74,11 @@ impl Draft {
 
     /// Ends the open choice, which gives at least one reply. Its failure is that of each call.
     #[inline]
-    pub fn end_choice(&mut self, failure: Option<Failure>) {
+    pub fn end_choice(&mut self, failure: Option<ReplyFailure>) {
         let end = self.text.len();
         let Open { start, calls, failure: own } =
             std::mem::replace(&mut self.open, Open { start: end, ..Open::default() });
-        let failure = if own == Some(Failure::Refused) { own } else { failure.or(own) };
+        let failure = if own == Some(ReplyFailure::Refused) { own } else { failure.or(own) };
         if calls == 0 {
             self.spans.push(Span { range: start..end, failure, ..Span::default() });
         }
@@ -94,7 +94,7 @@ impl Draft {
     pub fn push_choices<'a>(
         &mut self,
         list: Option<Node<'a>>,
-        mut read: impl FnMut(Node<'a>, &mut Self) -> Option<Failure>,
+        mut read: impl FnMut(Node<'a>, &mut Self) -> Option<ReplyFailure>,
     ) {
         let mark = self.mark();
         for choice in list.items() {
@@ -137,7 +137,7 @@ impl Draft {
 
     /// Gives a failure to the replies since `mark` that have none, or to a new, empty one.
     #[inline]
-    pub fn fail_since(&mut self, mark: usize, failure: Option<Failure>) {
+    pub fn fail_since(&mut self, mark: usize, failure: Option<ReplyFailure>) {
         if failure.is_none() {
             return;
         }
@@ -153,7 +153,7 @@ impl Draft {
     pub fn fail_each(
         &mut self,
         mark: usize,
-        failures: impl Iterator<Item = Option<Failure>> + Clone,
+        failures: impl Iterator<Item = Option<ReplyFailure>> + Clone,
     ) -> bool {
         let spans = &mut self.spans[mark..];
         let fits = spans.iter().map(|span| span.choice).eq((0..failures.clone().count()).map(Some));
@@ -194,7 +194,7 @@ impl Draft {
     }
 }
 
-impl Sink for Draft {
+impl Sink for ReplyBuffer {
     #[inline]
     fn push_text(&mut self, escaped: &str) {
         if self.open.calls == 0 {
@@ -207,7 +207,7 @@ impl Sink for Draft {
     }
 
     fn push_refusal(&mut self, escaped: &str) {
-        self.fail(Some(Failure::Refused));
+        self.fail(Some(ReplyFailure::Refused));
         if self.text.len() == self.open.start {
             self.push_text(escaped);
         }
@@ -227,20 +227,20 @@ impl Sink for Draft {
             }
         };
         self.text.push_str("}");
-        let failure = failure.or(name.is_empty().then_some(Failure::MalformedCall));
+        let failure = failure.or(name.is_empty().then_some(ReplyFailure::MalformedCall));
         let range = start..self.text.len();
         self.spans.push(Span { range, is_call: true, failure, ..Span::default() });
         self.open.calls += 1;
     }
 
     #[inline]
-    fn fail(&mut self, failure: Option<Failure>) {
-        self.open.failure = Failure::clearer(self.open.failure, failure);
+    fn fail(&mut self, failure: Option<ReplyFailure>) {
+        self.open.failure = ReplyFailure::clearer(self.open.failure, failure);
     }
 }
 
 /// Shows where the replies are, and never their text.
-impl fmt::Debug for Draft {
+impl fmt::Debug for ReplyBuffer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(&self.spans).finish()
     }
