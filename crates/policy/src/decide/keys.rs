@@ -1,16 +1,13 @@
 //! What looks like a key in text that is not valid JSON: any key, or one of the policy's.
 
 use jsift_lexer::line::{is_blank, is_break, is_space, is_word};
+use jsift_lexer::syntax::strip_closing_quote;
 use jsift_lexer::{Vectors, string_end};
 use memchr::memchr2_iter;
 
 use crate::config::shape::Shape;
 use crate::decide::context::line_edges::follows_words;
 use crate::text::{trim_end, trim_start};
-
-/// The ways to end a quoted key, each of which may also stand behind backslashes.
-const CLOSING_QUOTES: [&str; 10] =
-    ["\"", "'", "”", "’", "“", "&quot;", "&apos;", "&#34;", "&#39;", "&#x22;"];
 
 const WIDE_COLON: &[u8] = "：".as_bytes();
 
@@ -33,8 +30,7 @@ pub(crate) fn mentions<'a>(shape: &'a Shape, text: &'a [u8]) -> impl Iterator<It
         let through = &text[..=colon];
         let before = through.strip_suffix(b":").or_else(|| through.strip_suffix(WIDE_COLON))?;
         let written = trim_end(trim_end(before, is_space), is_emphasis);
-        let unquoted =
-            CLOSING_QUOTES.iter().find_map(|quote| written.strip_suffix(quote.as_bytes()));
+        let unquoted = strip_closing_quote(written);
         let named =
             trim_end(unquoted.unwrap_or(written), |byte| byte == b'\\' || is_emphasis(byte));
         shape.deciding_keys().find_map(|(key, name)| {

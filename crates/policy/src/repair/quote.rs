@@ -1,26 +1,27 @@
-//! The ways in which models delimit a string.
+//! Which repair each of the lexer's quotes needs.
+
+use jsift_lexer::syntax::{self, QuoteKind};
 
 use super::names::RepairKind;
 
 /// A way to delimit a string.
 #[derive(Clone, Copy)]
 pub(super) struct Quote {
-    pub closer: &'static [u8],
+    pub closing: &'static [u8],
     pub repair: Option<RepairKind>,
 }
 
 impl Quote {
-    /// The quote that starts `text`. Each closer is as long as its opener.
+    /// The quote that starts `text`, if it is of a kind that repair reads.
+    #[inline]
     pub fn opening(text: &[u8]) -> Option<Self> {
-        let (closer, repair) = match text {
-            [b'"', ..] => ("\"", None),
-            [b'\'', ..] => ("'", Some(RepairKind::SingleQuotes)),
-            _ if text.starts_with("“".as_bytes()) || text.starts_with("”".as_bytes()) => {
-                ("”", Some(RepairKind::CurlyQuotes))
-            }
-            _ if text.starts_with("‘".as_bytes()) => ("’", Some(RepairKind::CurlyQuotes)),
-            _ => return None,
+        let quote = syntax::Quote::starting(text)?;
+        let repair = match quote.kind {
+            QuoteKind::Double => None,
+            QuoteKind::Single => Some(RepairKind::SingleQuotes),
+            QuoteKind::Curly => Some(RepairKind::CurlyQuotes),
+            QuoteKind::Escaped | QuoteKind::Entity => return None,
         };
-        Some(Self { closer: closer.as_bytes(), repair })
+        Some(Self { closing: quote.closing.as_bytes(), repair })
     }
 }

@@ -49,7 +49,7 @@ impl Rewriter<'_> {
 
     /// Where the closing quote of the string at hand is, or the end of the text.
     fn string_end(&mut self, quote: Quote) -> usize {
-        let first = self.ahead.closing_quote(self.at, quote.closer);
+        let first = self.ahead.closing_quote(self.at, quote.closing);
         let may_have_pairs = quote.repair.is_none()
             && first < self.text.len()
             && !self.is_at_key()
@@ -63,7 +63,7 @@ impl Rewriter<'_> {
 
     fn delimiter(&mut self, quote: Quote) {
         match quote.repair {
-            Some(_) => self.replace(quote.closer.len()).push(b'"'),
+            Some(_) => self.replace(quote.closing.len()).push(b'"'),
             None => self.at += 1,
         }
     }
@@ -71,7 +71,7 @@ impl Rewriter<'_> {
     /// A straight quote, or a character that starts like the closing one, inside the string.
     fn other_quote(&mut self, quote: Quote) -> Step {
         let rest = &self.text[self.at..];
-        let len = if rest[0] == b'"' { 1 } else { quote.closer.len() };
+        let len = if rest[0] == b'"' { 1 } else { quote.closing.len() };
         if quote.repair == Some(RepairKind::CurlyQuotes) {
             // Models mix their quotes, so this one may have been meant to end the string.
             let is_quote = len == 1 || Quote::opening(rest).is_some();
@@ -105,7 +105,7 @@ impl Rewriter<'_> {
     #[inline(always)]
     fn escape(&mut self, string: &mut Open) -> Step {
         let (at, next) = (self.at - string.inside, self.text[self.at + 1]);
-        if string.quote.closer == b"'" && self.python_escape()? {
+        if string.quote.closing == b"'" && self.python_escape()? {
             return Ok(());
         }
         let is_valid = b"\\bfnrt".contains(&next);
@@ -155,7 +155,7 @@ impl Rewriter<'_> {
 
 /// Finds the backslashes, control characters and quotes of a string, 64 bytes at a time.
 struct Stops {
-    closer: u8,
+    closing: u8,
     vectors: Vectors,
     /// `mask` tells of the 64 bytes before this offset.
     end: usize,
@@ -164,7 +164,7 @@ struct Stops {
 
 impl Stops {
     fn new(quote: Quote, vectors: Vectors) -> Self {
-        Self { closer: quote.closer[0], vectors, end: 0, mask: 0 }
+        Self { closing: quote.closing[0], vectors, end: 0, mask: 0 }
     }
 
     /// The first from `at` on, or the end of the text.
@@ -173,7 +173,7 @@ impl Stops {
         while at < text.len() {
             if at >= self.end {
                 (self.mask, self.end) =
-                    (string_stops(text, at, self.closer, self.vectors), at + 64);
+                    (string_stops(text, at, self.closing, self.vectors), at + 64);
             }
             match self.mask >> (at + 64 - self.end) {
                 0 => at = self.end,

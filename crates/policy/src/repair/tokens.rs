@@ -1,6 +1,7 @@
 //! Rewrites a container token by token. The lexer, not this, judges whether the result is JSON.
 
 use jsift_lexer::line::{is_space, is_word};
+use jsift_lexer::syntax::Comment;
 use jsift_lexer::{Fault, FaultKind};
 use memchr::{memchr2, memmem};
 
@@ -136,10 +137,11 @@ impl Rewriter<'_> {
     /// The end of the comment at `at`, if one starts there or the text ends too soon to tell.
     fn comment_end(&mut self, at: usize) -> Option<usize> {
         let rest = &self.text[at..];
-        let len = match rest {
-            [b'/', b'*', inside @ ..] => memmem::find(inside, b"*/").map(|len| len + 4),
-            [b'/', b'/', ..] | [b'/'] | [b'#'] | [b'#', b' ', ..] => memchr2(b'\n', b'\r', rest),
-            _ => return None,
+        let len = match Comment::starting(rest) {
+            Some(Comment::Block) => memmem::find(&rest[2..], b"*/").map(|len| len + 4),
+            Some(Comment::Line) => memchr2(b'\n', b'\r', rest),
+            None if matches!(rest, b"/" | b"#") => None,
+            None => return None,
         };
         jsift_lexer::work::count(len.unwrap_or(rest.len()));
         Some(self.ahead.reach(at + len.unwrap_or(rest.len())))
