@@ -39,6 +39,7 @@ use buffer::ReplyBuffer;
 pub use ending::failure_in;
 pub use events::Events;
 pub use failure::ReplyFailure;
+pub use formats::tgi::is_repeatable_prompt;
 pub use names::Use;
 pub use plain::is_plain_text;
 pub use response::{NoReply, Reply, Response};

@@ -10,13 +10,14 @@ pub struct Columns {
     pub reply: Vec<String>,
     /// Columns that a table may lack.
     pub others: Vec<String>,
-    /// Says which further columns are asked for, by their name as it is or in snake case.
-    pub is_wanted: fn(&str) -> bool,
+    /// Says which further columns are asked for, by their name as it is or in snake case. It is
+    /// also shown the names of all the columns.
+    pub is_wanted: fn(&str, &[String]) -> bool,
 }
 
 impl Default for Columns {
     fn default() -> Self {
-        Self { reply: Vec::new(), others: Vec::new(), is_wanted: |_| false }
+        Self { reply: Vec::new(), others: Vec::new(), is_wanted: |_, _| false }
     }
 }
 
@@ -41,7 +42,8 @@ impl Columns {
             [str::to_owned, |name| name.trim().to_lowercase().replace([' ', '-'], "_")];
         for spell in spellings {
             for (at, name) in names.iter().map(|name| spell(name)).enumerate() {
-                if (self.is_wanted)(&name) && !spelled.iter().flatten().any(|taken| *taken == name)
+                if (self.is_wanted)(&name, names)
+                    && !spelled.iter().flatten().any(|taken| *taken == name)
                 {
                     spelled[at].get_or_insert(name);
                 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use jsift_provider::{REPLY_FIELDS, Use};
+use jsift_provider::{REPLY_FIELDS, Use, is_repeatable_prompt};
 use jsift_table::{Cell, Columns, Row};
 use jsift_tree::{Index, Name, ObjectWriter, Pointer, write_string};
 
@@ -35,7 +35,11 @@ pub(crate) fn wanted(options: &Options) -> Columns {
     Columns {
         reply: options.field.as_ref().and_then(column).map_or_else(usual, |named| vec![named]),
         others: options.id.iter().chain(&options.other_fields).filter_map(column).collect(),
-        is_wanted: |name| Use::of(name) != Use::Ignored || QUARANTINE.contains(&name),
+        is_wanted: |name, names| {
+            Use::of(name) != Use::Ignored
+                || QUARANTINE.contains(&name)
+                || is_repeatable_prompt(name, |other| names.iter().any(|it| it == other))
+        },
     }
 }
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use jsift_lexer::Vectors;
 use jsift_lexer::template::{Hole, Piece, Template};
-use jsift_provider::{Use, is_plain_text};
+use jsift_provider::{Use, is_plain_text, is_repeatable_prompt};
 use jsift_tree::{Index, Node, Pointer, TextBuffer, Type};
 
 use crate::Options;
@@ -137,6 +137,11 @@ fn add_values<'a>(
     if used_as == Use::Ignored || !matches!(node.kind(), Type::Object | Type::Array) {
         values.push(Value { node, used_as });
         return (values.len() <= MOST_PIECES).then_some(());
+    }
+    // Where the reply starts would then differ from record to record.
+    let is_beside = |name: &str| node.get(name).is_some();
+    if node.members().any(|(key, _)| is_repeatable_prompt(&key.text(), is_beside)) {
+        return None;
     }
     let use_of = if level == 0 { Use::at_top } else { Use::of };
     let members = node.members().map(|(key, value)| (key.text(), use_of(&key.text()), value));

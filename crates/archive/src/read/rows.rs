@@ -7,7 +7,7 @@ use std::cell::OnceCell;
 use std::ops::Range;
 use std::sync::Arc;
 
-use jsift_provider::{Use, is_plain_text};
+use jsift_provider::{Use, is_plain_text, is_repeatable_prompt};
 use jsift_table::{BadRow, Cell, Flaw, Piece, Row};
 use jsift_tree::{Index, Node, Pointer};
 
@@ -122,6 +122,10 @@ impl RowDecoder {
     fn learn(&mut self, general: &mut Decoder, place: &Place, row: Row) {
         // Equal text may be chance, so the general reader is shown another in the cell's place.
         if row.cells().any(|(Cell::Text(cell) | Cell::Json(cell))| cell.contains(PROBE.trim())) {
+            return;
+        }
+        let is_beside = |name: &str| self.columns.iter().any(|it| it.name == name);
+        if self.columns.iter().any(|it| is_repeatable_prompt(&it.name, is_beside)) {
             return;
         }
         let mut candidates = self.columns.iter().enumerate().filter(|(_, it)| it.may_be_reply);

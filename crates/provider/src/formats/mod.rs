@@ -19,7 +19,7 @@ mod openai;
 mod otel;
 mod responses;
 mod sglang;
-mod tgi;
+pub(crate) mod tgi;
 pub(crate) mod transcript;
 
 use jsift_tree::{Node, Type};
@@ -49,7 +49,7 @@ pub(crate) fn read_body<'a>(
         .or_else(|| inspect::read(object, record))
         .or_else(|| llama_cpp::read(object, record, buffer))
         .or_else(|| sglang::read(record, buffer))
-        .or_else(|| tgi::read(record, buffer))
+        .or_else(|| tgi::read(object, record, buffer))
 }
 
 /// Reads a shape that counts only where no flat field holds a reply.

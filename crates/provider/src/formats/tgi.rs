@@ -9,6 +9,8 @@ use crate::names::Name;
 use crate::record::{Found, Record};
 use crate::sink::Sink;
 
+const PROMPTS: [&str; 2] = ["prompt", "inputs"];
+
 /// The `details` are there only on request.
 pub(super) fn is_body(object: Node, record: &Record) -> bool {
     let is_own =
@@ -17,9 +19,25 @@ pub(super) fn is_body(object: Node, record: &Record) -> bool {
         && (record.ending.is_stated || object.members().all(|(key, _)| is_own(key)))
 }
 
+/// True if the member or column `name` holds a prompt that one beside it may repeat. It is then
+/// read, though its [`Use`](crate::Use) is to be ignored.
+pub fn is_repeatable_prompt(name: &str, is_beside: impl Fn(&str) -> bool) -> bool {
+    PROMPTS.contains(&name) && is_beside("generated_text")
+}
+
 #[inline]
-pub(super) fn read<'a>(record: &Record, buffer: &mut ReplyBuffer) -> Option<Found<'a>> {
-    buffer.push_text(record.generated_text.filter(|_| record.ending.is_stated)?.escaped()?);
+pub(super) fn read<'a>(
+    object: Node,
+    record: &Record,
+    buffer: &mut ReplyBuffer,
+) -> Option<Found<'a>> {
+    let text = record.generated_text?.escaped()?;
+    // Transformers' pipelines put the prompt in front by default, and it may hold an example answer.
+    #[expect(clippy::disallowed_methods, reason = "`is_repeatable_prompt` tells callers of these")]
+    let prompts = PROMPTS.iter().map(|name| object.get(name).word()).filter(|it| !it.is_empty());
+    let continuation =
+        prompts.filter_map(|prompt| text.strip_prefix(prompt)).min_by_key(|it| it.len());
+    buffer.push_text(continuation.or(record.ending.is_stated.then_some(text))?);
     buffer.end_choice(record.ending.flat_failure());
     Some(Found::Replies)
 }

@@ -42,7 +42,7 @@ pub(crate) fn open(file: File, columns: &Columns) -> Result<(Cutter, Vec<String>
         if columns.is_reply(field.name()) {
             other_than_text(field).is_none()
         } else {
-            field.is_group() && (columns.is_wanted)(field.name())
+            field.is_group() && (columns.is_wanted)(field.name(), &[])
         }
     });
     if !has_reply {

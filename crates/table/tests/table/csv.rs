@@ -10,7 +10,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 fn read_with(text: impl Read + Send + 'static, options: CsvOptions) -> Result<String, Error> {
     let reply = vec!["reply".into(), "output".into()];
-    let columns = Columns { reply, others: vec!["id".into()], is_wanted: |name| name == "role" };
+    let columns = Columns { reply, others: vec!["id".into()], is_wanted: |name, _| name == "role" };
     crate::lines_of(Table::csv(text, &columns, options)?)
 }
 
