@@ -92,7 +92,6 @@ impl<'a> Lookahead<'a> {
         // Braces that are open on this line. In them the string may quote an object.
         let mut braces = 0;
         loop {
-            braces = open_braces(braces, &text[from..open]);
             let opens = opens_quotation(&text[inside..open]);
             if self.can_end(open, in_list) {
                 // In `say "}" now`, and in `""text""`, another reading is as good.
@@ -101,6 +100,7 @@ impl<'a> Lookahead<'a> {
                 let is_doubled = first == inside && from == open;
                 return (open > first && !(opens && is_tight) && !is_doubled).then_some(open);
             }
+            braces = open_braces(braces, &text[from..open]);
             let close = self.closing_quote(open + 1, b"\"");
             let (quoted, after) = (&text[open + 1..close], text.get(close + 1..)?);
             let is_key = after.trim_ascii_start().starts_with(b":");
