@@ -20,7 +20,7 @@ from corpus import RELEASE, load, raw_decode_scan
 SIZE = 10**9
 ROUNDS = 5
 JSIFT = f"{RELEASE / 'jsift'} batch"
-# The start of the corpus files' names, and their key. Only the first was used in tuning.
+# The start of the corpus files' names, and their key. Both were used in tuning.
 CORPORA = {"zeroeval": "answer", "synthesis": "inputs"}
 ID_FIELDS = {"flat": "id", "openai": "custom_id"}
 
