@@ -90,7 +90,7 @@ def cases_section(cases: dict[str, list[Scores]]) -> list[str]:
         prose("""*Plain* cases keep their label. Cases *with repair on* expect the repaired value,
             which a strict parser refuses by design. *Lenient* cases are labelled as rejections,
             because repair is off or jsift will not guess, yet have one fair reading: a raw line
-            break, a LaTeX backslash, an unescaped quote, the same answer twice. There that
+            break, a lone backslash, an unescaped quote, the same answer twice. There that
             [reading](../benches/python/evidence_inputs.py), also model-labelled, is the expected
             value for every column, so a parser that gives it is right."""),
     ]

@@ -51,7 +51,7 @@ def decision_cases() -> dict[str, dict[Shape, list[Record]]]:
         group, truth = "plain", case.get("value")
         if name in READINGS:
             group, truth = "lenient", READINGS[name]
-        elif case.get("reasons") == ["latex_escape"]:
+        elif case.get("reasons") in (["latex_escape"], ["lost_backslash"]):
             group, truth = "lenient", json.loads(re.sub(r'\\+(?!")', r"\\\\", reply))
         elif case["status"] == "accept" and policy.get("repair"):
             group = "repair"

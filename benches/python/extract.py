@@ -73,7 +73,10 @@ def by_orjson(brackets: str, replies: list[str]) -> int:
 
 def check(file: File, policy: jsift.Policy) -> None:
     for verdict in map(policy.decide, file.replies):
-        assert verdict.json is None or verdict.value == json.loads(verdict.json)
+        try:
+            assert verdict.json is None or verdict.value == json.loads(verdict.json)
+        except jsift.Rejected as rejection:  # An object cannot hold a key's two values.
+            assert rejection.reason == "duplicate_key"
 
 
 def rust_rates() -> dict[str, float]:

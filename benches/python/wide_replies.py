@@ -33,6 +33,12 @@ def code(rng: random.Random) -> str:
     return rng.choice(lines)
 
 
+def escapes(rng: random.Random) -> str:
+    text = "".join(rng.choices('abcXYZ019"\\\n', k=rng.randint(1, 4)))
+    # With a backslash first, its JSON may read as a network path, which is rightly rejected.
+    return text.lstrip("\\") or "\\"
+
+
 def number(rng: random.Random) -> str:
     kinds = [rng.randrange(100_000), round(rng.uniform(-9, 9), 4), rng.random() * 1e-7]
     return f"{rng.choices(kinds, [10, 10, 1])[0]}, "
@@ -76,7 +82,7 @@ KINDS: dict[str, Callable[[random.Random, int], tuple[str, str]]] = {
 }
 TINY: dict[str, Callable[[random.Random], tuple[str, str]]] = {
     "Chinese": lambda rng: ("", string(chinese(rng)[: rng.randint(1, 3)])),
-    "code": lambda rng: ("", string("".join(rng.choices('abcXYZ019"\\\n', k=rng.randint(1, 4))))),
+    "code": lambda rng: ("", string(escapes(rng))),
     "numbers": lambda rng: ("", f"[{rng.randint(-99, 99)},{rng.randint(0, 99) / 2}]"),
     "nesting": lambda rng: (
         "",
