@@ -22,7 +22,10 @@ pub(super) const OVERSIZED: &str = "over the record limit";
 /// A plain reply that stands in for a record's own.
 pub(super) const PROBE: &str = " {probe} ";
 
-/// One thread's room for records.
+/// Learning a layout reads a record several times over, which is too dear for a larger one.
+const MOST_LESSON_BYTES: usize = 64 << 10;
+
+/// One thread's buffers for records.
 #[derive(Default)]
 pub(crate) struct Decoder {
     index: Index,
@@ -152,7 +155,10 @@ impl Decoder {
     #[inline]
     fn may_learn(&mut self, place: &Place, record: Result<&str, &'static str>) {
         if self.quick.is_lesson_due() {
-            let layout = record.ok().and_then(|text| self.layout_of(place, text.trim_ascii_end()));
+            let layout = record
+                .ok()
+                .filter(|text| text.len() <= MOST_LESSON_BYTES)
+                .and_then(|text| self.layout_of(place, text.trim_ascii_end()));
             self.quick.learn(layout);
         }
     }

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use jsift_lexer::line::{self, is_blank, is_break, is_space, is_word};
+use jsift_lexer::line::{self, BOM, is_blank, is_break, is_space, is_word};
 use jsift_lexer::{Style, Tag};
 use jsift_tree::{Index, Node, Type};
 
@@ -153,7 +153,10 @@ impl<'a> Markup<'a> {
             } else {
                 self.is_wrapped = false;
                 self.has_words |= !b"}]".contains(&rest[0]);
-                (rest.len() - trim_start(rest, is_word).len()).max(1)
+                let is_in_sentence = at >= BOM.len() && (is_word(rest[0]) || !rest[0].is_ascii());
+                // Behind a call, any word may start the next.
+                let plain = if is_in_sentence && !self.has_call { plain_len(rest) } else { 0 };
+                (rest.len() - trim_start(rest, is_word).len()).max(plain).max(1)
             };
         }
         Ok(())
@@ -197,6 +200,20 @@ impl<'a> Markup<'a> {
         }
         Ok(())
     }
+}
+
+/// How far a sentence goes on without a byte that may belong to a tag, a fence, `to=` or `>>>`, and
+/// without a new line. It ends between words.
+fn plain_len(sentence: &[u8]) -> usize {
+    // The two bytes start `◁`.
+    let may_be_markup = |at: &usize| {
+        matches!(
+            sentence[*at..],
+            [b'<' | b'>' | b'[' | b'`' | b'=' | b'\n' | b'\r', ..] | [0xe2, 0x97, ..]
+        )
+    };
+    let len = (0..sentence.len()).find(may_be_markup).unwrap_or(sentence.len());
+    trim_end(&sentence[..len], is_word).len()
 }
 
 /// True for a tag in a code span or between two words: the model only speaks of it.
