@@ -63,25 +63,26 @@ pub(crate) fn visible_part(task: &Task) -> Result<Visible, Rejection> {
 fn element(task: &Task, name: &str) -> Result<Range<usize>, Rejection> {
     let findings = Scan::in_full(task).1;
     let (from, findings) = (findings.void_end, findings.all);
+    let (start_tag, end_tag) = (format!("<{name}>"), format!("</{name}>"));
     let mut opaque = Vec::new();
     for finding in &findings {
         match finding.role {
             Role::Broken { .. } | Role::VoidingCloser | Role::Divider | Role::StrayCloser => {}
-            _ if task.reply[finding.value.span.clone()] == *format!("<{name}>") => {}
+            _ if task.reply[finding.value.span.clone()] == start_tag => {}
             _ => opaque.push(finding.value.span.clone()),
         }
     }
-    let find = |tag: String| -> Vec<Range<usize>> {
+    let find = |tag: &str| -> Vec<Range<usize>> {
         let is_prose = |&at: &usize| {
             let next = opaque.get(opaque.partition_point(|span| span.end <= at));
             at + tag.len() >= from
                 && next.is_none_or(|span| at < span.start)
                 && !opens_code_span(&task.reply.as_bytes()[..at])
         };
-        let starts = memmem::find_iter(task.reply.as_bytes(), &tag).filter(is_prose);
+        let starts = memmem::find_iter(task.reply.as_bytes(), tag).filter(is_prose);
         starts.map(|at| at..at + tag.len()).collect()
     };
-    let (starts, ends) = (find(format!("<{name}>")), find(format!("</{name}>")));
+    let (starts, ends) = (find(&start_tag), find(&end_tag));
     let reject = |reason, at| Err(task.config.reject(reason).at(at));
     let (Some(first), Some(last)) = (starts.first(), starts.last()) else {
         let is_cut_off =
