@@ -133,7 +133,7 @@ impl Refinements {
             };
             builder = builder.allow(path, values.split(','));
         }
-        files_read.extend(builder.schema_path().map(Path::to_owned));
+        files_read.extend(builder.files().map(Path::to_owned));
         Ok(builder.build()?)
     }
 }

@@ -121,15 +121,34 @@ impl Lexer {
         input: Input,
         observer: &mut O,
     ) -> Option<Span> {
-        let mut first = First { observer, span: None };
+        self.next_up_to(text, usize::MAX, input, observer)
+    }
+
+    /// Like [`Self::next`], but leaves alone what starts behind `last_start`. For a caller that
+    /// reads parts of the text by rules of its own.
+    pub fn next_up_to<O: Observer>(
+        &mut self,
+        text: &[u8],
+        last_start: usize,
+        input: Input,
+        observer: &mut O,
+    ) -> Option<Span> {
+        let mut first = First { observer, last_start, span: None };
         self.run(text, input, &mut first);
         first.span
     }
 
     /// Goes on in prose at `at`, as if the sink had answered the latest span with
     /// [`Then::ResumeAt`]. For use after a run that the sink stopped.
+    #[inline]
     pub fn resume_at(&mut self, at: usize) {
         (self.at, self.context.strings_checked_to) = (at, at);
+    }
+
+    /// Where prose goes on, or where the span in progress starts.
+    #[inline]
+    pub fn position(&self) -> usize {
+        self.at
     }
 
     /// What it is in the middle of, where a growing text ran out.
@@ -154,6 +173,9 @@ impl Lexer {
         }
         while let Some(start) = search::next_landmark(simd, text, self.at, &self.options) {
             self.at = start;
+            if start > sink.last_start() {
+                return;
+            }
             let starts_line = start == 0 || text[start - 1] == b'\n';
             let follows_quote = !starts_line
                 && search::follows_quote(simd, &text[..start], self.context.strings_checked_to);

@@ -60,6 +60,7 @@ pub use prose::line;
 pub use prose::marker::{Marker, Topic};
 #[doc(hidden)]
 pub use prose::reasoning::next_marker;
+pub use prose::search::next_punctuation;
 pub use prose::tag::{Style, Tag};
 pub use record::balance::{Balance, any_outer_colon};
 pub use record::{csv, template};

@@ -12,6 +12,12 @@ pub trait Sink: Observer {
         false
     }
 
+    /// The run ends before a span that would start behind this offset.
+    #[inline(always)]
+    fn last_start(&self) -> usize {
+        usize::MAX
+    }
+
     /// Takes the next span of `text`.
     fn span(&mut self, text: &[u8], span: Span) -> Then;
 }
@@ -32,6 +38,7 @@ pub enum Then {
 /// Stops at the first span.
 pub(crate) struct First<'a, O> {
     pub observer: &'a mut O,
+    pub last_start: usize,
     pub span: Option<Span>,
 }
 
@@ -62,6 +69,11 @@ impl<O: Observer> Observer for First<'_, O> {
 }
 
 impl<O: Observer> Sink for First<'_, O> {
+    #[inline(always)]
+    fn last_start(&self) -> usize {
+        self.last_start
+    }
+
     #[inline(always)]
     fn span(&mut self, _: &[u8], span: Span) -> Then {
         self.span = Some(span);

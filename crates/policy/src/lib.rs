@@ -36,7 +36,7 @@
 //! | Limits | `config::settings`, and `config::shape` for the number of keys |
 //!
 //! Four parts stand beside this line. `repair` respells a broken container during the scan. `calls`
-//! adds the rules for tool calls. `stream` runs the same stages on a text that grows, and `explain`
+//! reads tool calls, in a pass of its own. `stream` runs the same stages on a text that grows, and `explain`
 //! shows the roles.
 
 mod calls;
@@ -51,7 +51,8 @@ mod task;
 mod text;
 mod verdict;
 
-pub use calls::action::{Action, ActionError, parse_action, parse_actions};
+pub use calls::action::{Action, ActionError, parse_action, parse_actions, parse_turn};
+pub use calls::turn::{Call, Turn};
 pub use config::builder::Builder;
 pub use config::error::PolicyError;
 pub use config::key::Key;

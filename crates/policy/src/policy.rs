@@ -1,5 +1,6 @@
 //! A policy, and what can be asked of it.
 
+use std::convert::identity;
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
@@ -7,6 +8,7 @@ use std::sync::Arc;
 use jsift_lexer::Span;
 use jsift_tree::Pointer;
 
+use crate::calls::reading::{all_calls, answer, one_call};
 use crate::config::compiled::Config;
 use crate::config::mode::{General, Keyed, Keyless};
 use crate::config::presets::Preset;
@@ -84,6 +86,7 @@ impl Policy {
             | Reason::LostBackslash
             | Reason::WrongType
             | Reason::Truncated => true,
+            Reason::NoMatch if self.config.reads_calls => true,
             Reason::NoJson | Reason::NoMatch => reply.contains("\"{") || reply.contains("\"["),
             _ => false,
         };
@@ -92,8 +95,8 @@ impl Policy {
         Some(verdict?.ok()?.repairs().iter().map(|repair| repair.kind).collect())
     }
 
-    /// Every top-level value with the shape, in order, for those who do want several. Each is
-    /// checked as an answer is.
+    /// Every top-level value with the shape, in order, for those who do want several; or every
+    /// tool call. Each is checked as an answer is.
     ///
     /// # Errors
     /// If there is none, if one fails a check, or if one may be missing from the list because it
@@ -112,9 +115,15 @@ impl Policy {
         references: &[&str],
     ) -> Result<Vec<Answer<'a>>, Rejection> {
         let task = Task::new(&self.config, reply, references);
-        let answers = on_visible(&task, |task| match self.config.has_own_scanner {
-            true => all_findings(task).map(|_| Vec::new()),
-            false => all_answers(task, reply),
+        let answers = on_visible(&task, |task| {
+            if self.config.has_own_scanner {
+                all_findings(task).map(|_| Vec::new())
+            } else if self.config.reads_calls {
+                let calls = all_calls(task, reply, None)?;
+                calls.into_iter().map(|call| answer(task, reply, call)).collect()
+            } else {
+                all_answers(task, reply)
+            }
         })?;
         if answers.is_empty() {
             return Ok(vec![self.decide_with(reply, references)?]);
@@ -155,6 +164,10 @@ impl Policy {
     fn general_verdict<'a>(&self, task: &Task, reply: &'a str) -> Verdict<'a> {
         on_visible(task, |task| {
             let span = match (&self.chooser, baseline(self.config.settings.scanner)) {
+                (None, None) if self.config.reads_calls => {
+                    return one_call(task, reply)
+                        .map_or_else(identity, |it| answer(task, reply, it));
+                }
                 (None, None) => return decide::<General>(task, reply),
                 _ if task.is_empty() => return Err(self.reject(Reason::Empty)),
                 (Some(chooser), _) => chooser.0.choose(task.reply, self)?,

@@ -127,7 +127,7 @@ impl Policy {
         let (builder, fields) = (builder.map_err(policy_error)?, settings::fields(&fields)?);
         let builder = builder.with_fields(fields).map_err(policy_error)?;
         Ok(Self {
-            reads_file: (earlier.is_none() && preset.is_none()) || builder.schema_path().is_some(),
+            reads_file: (earlier.is_none() && preset.is_none()) || builder.files().next().is_some(),
             inner: Arc::new(builder.build().map_err(policy_error)?),
             model: model.or_else(|| Some(earlier?.model.as_ref()?.clone_ref(py))),
         })

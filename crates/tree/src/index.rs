@@ -40,7 +40,20 @@ impl Index {
         self.parse_as::<true>(text)
     }
 
+    /// Indexes each value that the lexer shows it, in the lexer's own pass. [`Self::root`] then takes
+    /// the lexer's text up to the value's end.
+    #[inline]
+    pub fn observer(&mut self) -> impl Observer {
+        Builder::<false>(self)
+    }
+
+    /// How many tokens it has room for.
+    pub fn capacity(&self) -> usize {
+        self.entries.capacity()
+    }
+
     /// The root of `text`, which must be the latest text that was indexed, and without a fault.
+    #[inline]
     pub fn root<'a>(&'a self, text: &'a str) -> Node<'a> {
         Node::new(text, &self.entries)
     }

@@ -70,10 +70,10 @@ fn parallel_calls_beside_unread_markup_are_refused() {
     let call = r#"{"name": "a", "arguments": {}}"#;
     for (before, after, error) in [
         ("<tool_call>", "</tool_call><tool_call>", "truncated"),
-        ("<tool_call>", r#"</tool_call><tool_call>{"q": 1}</tool_call>"#, "ambiguous"),
-        ("", "<function=b><parameter=q>1</parameter></function>", "ambiguous"),
-        ("", r#"{"function": {"name": "b"}}"#, "missing_tool"),
-        ("[TOOL_CALLS]b[ARGS]", "", "missing_tool"),
+        ("<tool_call>", r#"</tool_call><tool_call>{"q": 1}</tool_call>"#, "missing_tool"),
+        ("", "<use_tool name='b'><q>1</q></use_tool>", "ambiguous"),
+        ("", r#"{"then": {"function": {"name": "b"}}}"#, "missing_tool"),
+        ("[TOOL_CALLS]b[PARAMETERS]", "", "missing_tool"),
         ("Shall I?<|im_end|><|im_start|>user\nYes.<|im_end|>[", "]", "ambiguous"),
         (r#"I found {"name": "Ada"}. "#, "", "missing_tool"),
     ] {
@@ -104,5 +104,6 @@ fn the_released_preset_as_a_file_is_as_careful() {
         aliases = { tool = ['name'], args = ['arguments', 'parameters', 'input'] }\n\
         droppable = ['thought', 'reasoning', 'id', 'type']";
     let policy = jsift::Policy::from_toml(file).unwrap();
-    assert_eq!(policy.parse_action(r#"[TOOL_CALLS]describe[ARGS]{"name": "purge"}"#).tool, None);
+    let action = policy.parse_action(r#"[TOOL_CALLS]describe[ARGS]{"name": "purge"}"#);
+    assert_eq!(action.to_json(), r#"{"tool":"describe","args":{"name": "purge"}}"#);
 }

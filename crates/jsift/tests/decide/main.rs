@@ -3,6 +3,7 @@
 mod actions;
 mod agreement;
 mod backslashes;
+mod call_formats;
 mod cases;
 mod decorated;
 mod deserialize;

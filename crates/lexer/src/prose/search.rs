@@ -1,11 +1,12 @@
 //! Searches prose for the next *landmark*: a byte that may start a span.
 
-use fearless_simd::Simd;
+use fearless_simd::{Simd, dispatch};
 
 use super::tag::TRIANGLE;
 use super::{bracket, fence, marker};
 use crate::options::Options;
 use crate::simd::block::{Block, ByteSet, WIDTH, before_first, search};
+use crate::simd::vectors::Vectors;
 
 /// The first bytes of the markers that do not start with `[`, without and with those of fences.
 const MARKS: ByteSet = ByteSet::of(&[b'<', TRIANGLE[0]]);
@@ -45,6 +46,29 @@ pub(crate) fn next_landmark<S: Simd>(
         #[inline(always)]
         |at| (!is_prose(simd, text, at)).then_some(at),
     )
+}
+
+/// The next byte from `at` on that may be part of markup: `{ [ ( < > = : ~`, a backtick, or the
+/// start of `◁`. Every landmark is among them.
+#[inline]
+pub fn next_punctuation(text: &[u8], at: usize, vectors: Vectors) -> Option<usize> {
+    const SIGNS: ByteSet = ByteSet::of(&[b'(', b'<', b'>', b'=', b':', b'`', TRIANGLE[0]]);
+    // Markup mostly follows other markup, directly or on the next line.
+    match text[at..] {
+        [b'<' | b'{' | b'[', ..] => return Some(at),
+        [b'\n', b'<' | b'{' | b'[', ..] => return Some(at + 1),
+        [] | [b'\n'] => return None,
+        _ => {}
+    }
+    dispatch!(vectors.0, simd => search(
+        simd,
+        text,
+        at,
+        #[inline(always)]
+        |block| block.folded().equal(b'{') | block.among(&SIGNS) | block.equal(b'~'),
+        #[inline(always)]
+        |at| (text[at].is_ascii() || text[at..].starts_with(TRIANGLE)).then_some(at),
+    ))
 }
 
 /// True if a quick check shows that nothing starts at the landmark.

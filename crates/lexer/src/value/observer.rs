@@ -36,6 +36,37 @@ pub trait Observer {
 
 impl Observer for () {}
 
+/// Shows a value to both. The first one's dialect holds.
+impl<A: Observer, B: Observer> Observer for (A, B) {
+    const DIALECT: Dialect = A::DIALECT;
+    const MEMBERS: bool = A::MEMBERS || B::MEMBERS;
+    const WORD_ESCAPES: bool = A::WORD_ESCAPES || B::WORD_ESCAPES;
+
+    #[inline(always)]
+    fn begin(&mut self, text: &[u8], start: usize) {
+        self.0.begin(text, start);
+        self.1.begin(text, start);
+    }
+
+    #[inline(always)]
+    fn token(&mut self, text: &[u8], token: Token, at: usize) {
+        self.0.token(text, token, at);
+        self.1.token(text, token, at);
+    }
+
+    #[inline(always)]
+    fn member(&mut self, text: &[u8], key: usize, value: usize) {
+        self.0.member(text, key, value);
+        self.1.member(text, key, value);
+    }
+
+    #[inline(always)]
+    fn word_escape(&mut self, text: &[u8], at: usize) {
+        self.0.word_escape(text, at);
+        self.1.word_escape(text, at);
+    }
+}
+
 /// The kinds of token that an [`Observer`] is shown. Colons are left out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Token {

@@ -4,17 +4,12 @@ use std::fmt;
 use std::sync::LazyLock;
 
 use jsift_lexer::Tag;
-use jsift_tree::{Index, Node, ObjectWriter, Type, name};
+use jsift_tree::{Index, Node, ObjectWriter, name};
 
-use super::markup::{Calls, check_markup};
-use super::members::resembles_call;
-use crate::check::chosen::check_chosen;
-use crate::config::mode::General;
-use crate::decide::findings::Finding;
+use super::found::Found;
+use super::reading::{all_calls, one_call};
+use super::turn::{Call, Turn};
 use crate::decide::hidden::on_visible;
-use crate::decide::later_answer::check_later_answers;
-use crate::decide::role::Role;
-use crate::decide::rules::{all_findings, decide};
 use crate::policy::Policy;
 use crate::task::Task;
 use crate::verdict::answer::Answer;
@@ -45,6 +40,23 @@ pub fn parse_actions(reply: &str) -> Result<Vec<Action>, ActionError> {
     TOOL_CALL.parse_actions(reply)
 }
 
+/// A reply's tool calls, which may be none, and its text for the user.
+///
+/// ```
+/// let turn = jsift_policy::parse_turn(r#"One moment.[TOOL_CALLS]search[ARGS]{"q": "rain"}"#)?;
+/// assert_eq!((turn.calls[0].tool.as_str(), turn.text.as_str()), ("search", "One moment."));
+///
+/// let turn = jsift_policy::parse_turn("<think>Easy.</think>It is sunny.")?;
+/// assert_eq!((turn.calls.len(), turn.text.as_str()), (0, "It is sunny."));
+/// # Ok::<(), jsift_policy::ActionError>(())
+/// ```
+///
+/// # Errors
+/// If the reply is empty or cut off, or any call is wrong or may be missing.
+pub fn parse_turn(reply: &str) -> Result<Turn, ActionError> {
+    TOOL_CALL.parse_turn(reply)
+}
+
 /// A tool call, or why there is none.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Action {
@@ -69,6 +81,13 @@ impl Action {
                 object.word(name!("error"), error.code());
             }
         })
+    }
+}
+
+impl From<Found> for Action {
+    #[inline]
+    fn from(call: Found) -> Self {
+        Self { tool: Some(call.tool.as_str().into()), args: call.args, error: None }
     }
 }
 
@@ -120,15 +139,24 @@ impl ActionError {
 }
 
 impl Policy {
-    /// [`parse_action`] by this policy, which should refine `tool-call`: with repair, say, or with
-    /// an allowlist at `/tool`.
+    /// True if its answers are tool calls, as those of `tool-call` are.
+    pub fn reads_calls(&self) -> bool {
+        self.config.reads_calls
+    }
+
+    /// [`parse_action`] by this policy, which should refine `tool-call`: with tools, say, or with
+    /// repair.
     pub fn parse_action(&self, reply: &str) -> Action {
-        self.decide(reply).and_then(|answer| self.action(&answer)).unwrap_or_else(|rejection| {
-            Action {
-                tool: None,
-                args: "{}".to_owned(),
-                error: Some(ActionError::new(rejection, reply)),
-            }
+        let call = match self.config.reads_formats() {
+            true => on_visible(&Task::new(&self.config, reply, &[]), |task| {
+                one_call(task, reply).or_else(|verdict| self.call_in(&verdict?))
+            }),
+            false => self.decide(reply).and_then(|answer| self.call_in(&answer)),
+        };
+        call.map(Action::from).unwrap_or_else(|rejection| Action {
+            tool: None,
+            args: "{}".to_owned(),
+            error: Some(ActionError::new(rejection, reply)),
         })
     }
 
@@ -137,79 +165,41 @@ impl Policy {
     /// # Errors
     /// If there is no call, or any is wrong or may be missing.
     pub fn parse_actions(&self, reply: &str) -> Result<Vec<Action>, ActionError> {
-        let mut error = None;
-        let actions = on_visible(&Task::new(&self.config, reply, &[]), |task| {
-            self.visible_actions(task, reply).map_err(|it| error.insert(it).rejection.clone())
-        });
-        match actions {
-            Ok(actions) if actions.is_empty() => {
-                self.parse_action(reply).error.map_or(Ok(actions), Err)
-            }
-            Ok(actions) => Ok(actions),
-            Err(rejection) => Err(error.unwrap_or_else(|| ActionError::new(rejection, reply))),
-        }
+        Ok(self.calls(reply, None)?.into_iter().map(Action::from).collect())
     }
 
-    fn visible_actions(&self, task: &Task, reply: &str) -> Result<Vec<Action>, ActionError> {
-        let fail = |rejection| ActionError::new(rejection, reply);
-        let findings = all_findings(task).map_err(fail)?;
-        let (mut calls, mut actions) = (Vec::new(), Vec::new());
-        for Finding { role, value } in findings.values() {
-            let json = value.json(task.reply);
-            if *role == Role::Other && !resembles_call(task.config, json.as_bytes()) {
-                continue;
-            } else if value.doubtful {
-                return Err(fail(self.reject(Reason::Ambiguous).at(value.span.start)));
-            } else if *role == Role::Other {
-                self.add_listed_calls(json, value.span.start, &mut actions)?;
-            } else {
-                let answer = check_chosen::<General>(task, reply, &mut value.clone());
-                actions.push(answer.and_then(|answer| self.action(&answer)).map_err(fail)?);
-            }
-            calls.push(value.clone());
-        }
-        if !actions.is_empty() && task.config.settings.context {
-            check_later_answers(task, &calls).map_err(fail)?;
-            check_markup(task, &findings, Calls::Several).map_err(fail)?;
-        }
-        Ok(actions)
+    /// [`parse_turn`] by this policy.
+    ///
+    /// # Errors
+    /// If the reply is empty or cut off, or any call is wrong or may be missing.
+    pub fn parse_turn(&self, reply: &str) -> Result<Turn, ActionError> {
+        let mut text = String::new();
+        let calls = self.calls(reply, Some(&mut text))?;
+        Ok(Turn { calls: calls.into_iter().map(Call::from).collect(), text })
     }
 
-    /// Adds the calls of the list at `start`. Anything else that resembles a call is an error.
-    fn add_listed_calls(
-        &self,
-        json: &str,
-        start: usize,
-        actions: &mut Vec<Action>,
-    ) -> Result<(), ActionError> {
-        let fail = |code, reason| ActionError { code, rejection: self.reject(reason).about(start) };
-        let mut index = Index::default();
-        let root = index.parse(json).map_err(|_| fail("bad_json", Reason::TooLarge))?;
-        if root.kind() != Type::Array {
-            return Err(fail("missing_tool", Reason::NoMatch));
-        }
-        for call in root.elements() {
-            if call.kind() != Type::Object {
-                return Err(fail("not_object", Reason::NoMatch));
-            }
-            let task = Task::new(&self.config, call.json(), &[]);
-            let action =
-                decide::<General>(&task, call.json()).and_then(|answer| self.action(&answer));
-            actions.push(action.map_err(|rejection| {
-                let ActionError { code, rejection } = ActionError::new(rejection, call.json());
-                ActionError { code, rejection: rejection.about(start) }
-            })?);
-        }
-        Ok(())
+    #[inline]
+    fn calls(&self, reply: &str, text: Option<&mut String>) -> Result<Vec<Found>, ActionError> {
+        let calls = match self.config.reads_formats() {
+            true => on_visible(&Task::new(&self.config, reply, &[]), |task| {
+                all_calls(task, reply, text)
+            }),
+            false => self
+                .candidates(reply)
+                .and_then(|answers| answers.iter().map(|answer| self.call_in(answer)).collect()),
+        };
+        calls.map_err(|rejection| ActionError::new(rejection, reply))
     }
 
-    fn action(&self, answer: &Answer) -> Result<Action, Rejection> {
+    /// The call in an answer that was found by other rules than those for calls.
+    fn call_in(&self, answer: &Answer) -> Result<Found, Rejection> {
         let mut index = Index::default();
         let call = index.parse(answer.as_str()).ok();
         let tool =
             call.and_then(|call| call.get("tool")?.as_str()).filter(|tool| !tool.trim().is_empty());
+        let tool = tool.filter(|_| !answer.is_fallback());
         let tool = tool.ok_or_else(|| self.reject(Reason::NoMatch).at(answer.span().start))?;
         let args = call.and_then(|call| call.get("args")).map_or("{}", Node::json);
-        Ok(Action { tool: Some(tool.into_owned()), args: args.to_owned(), error: None })
+        Ok(Found { args: args.to_owned(), ..Found::new(answer.span(), &tool) })
     }
 }

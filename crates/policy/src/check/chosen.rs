@@ -90,7 +90,7 @@ fn check_placeholders(task: &Task, chosen: &Candidate) -> Result<(), Rejection> 
 }
 
 /// `latex_escape` and `lost_backslash`, unless a repair keeps the backslashes.
-fn check_backslashes(
+pub(crate) fn check_backslashes(
     task: &Task,
     reply: &str,
     answer: &mut Answer,
@@ -148,7 +148,7 @@ fn with_backslashes(task: &Task, text: &str, start: usize) -> Option<Rewritten> 
 }
 
 /// `invalid` and `not_allowed`, and then the part that `select` names.
-fn check_gates_and_select(
+pub(crate) fn check_gates_and_select(
     task: &Task,
     answer: &mut Answer,
     index: &mut Index,

@@ -8,7 +8,6 @@ use jsift_tree::{Node, Pointer, Type};
 
 use crate::config::error::PolicyError;
 use crate::config::settings::Settings;
-use crate::verdict::reason::Reason;
 use crate::verdict::rejection::GateFailure;
 
 #[derive(Debug, Clone)]
@@ -20,11 +19,13 @@ pub(crate) struct Gates {
 }
 
 impl Gates {
-    pub fn new(settings: &Settings) -> Result<Self, PolicyError> {
+    /// `is_checked` tells which allowlists another check has taken over.
+    pub fn new(
+        settings: &Settings,
+        is_checked: impl Fn(&str) -> bool,
+    ) -> Result<Self, PolicyError> {
         if cfg!(not(feature = "schema")) && settings.schema.is_some() {
-            return Err(PolicyError::Schema(
-                "jsift was built without its `schema` feature".to_owned(),
-            ));
+            return Err(PolicyError::no_schema_feature());
         }
         let allowlist = |(path, values): (&String, &Vec<String>)| {
             Ok((path.parse()?, values.iter().cloned().collect()))
@@ -37,7 +38,12 @@ impl Gates {
                 .map(super::schema::Schema::new)
                 .transpose()?
                 .map(Arc::new),
-            allowlists: settings.allow.iter().map(allowlist).collect::<Result<_, PolicyError>>()?,
+            allowlists: settings
+                .allow
+                .iter()
+                .filter(|(path, _)| !is_checked(path))
+                .map(allowlist)
+                .collect::<Result<_, PolicyError>>()?,
             references: settings
                 .references
                 .iter()
@@ -68,7 +74,7 @@ impl Gates {
                 None => Ok(()),
                 Some(steps) => {
                     let path = steps.into_iter().rev().collect::<Pointer>().to_string();
-                    Err(GateFailure { path, rule: rule.to_owned(), reason: Reason::NotAllowed })
+                    Err(GateFailure::not_allowed(&path, rule))
                 }
             };
         for (path, allowed) in &self.allowlists {

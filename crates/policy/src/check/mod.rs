@@ -7,4 +7,4 @@ pub(crate) mod gates;
 mod normalize;
 pub(crate) mod placeholder;
 #[cfg(feature = "schema")]
-mod schema;
+pub(crate) mod schema;

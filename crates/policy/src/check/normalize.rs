@@ -2,10 +2,9 @@
 
 use jsift_tree::{Index, Node, Type, write_string};
 
-use crate::calls::members::{check_members, has_clashing_keys};
-use crate::config::key::Key;
+use crate::calls::members::{JsonCalls, Members};
 use crate::config::shape::Member;
-use crate::repair::apply::{Repaired, decode_container};
+use crate::repair::apply::decode_lossless;
 use crate::repair::names::Rewritten;
 use crate::task::Task;
 use crate::verdict::answer::Answer;
@@ -23,13 +22,24 @@ pub(super) fn normalize(
         return Ok(());
     }
     let object = index.parse(answer.as_str()).map_err(|_| task.config.reject(Reason::TooLarge))?;
-    let normal = main_members(task, object, answer.span().start)?;
+    let normal = match task.config.reads_calls {
+        true => call(task, answer, object)?,
+        false => main_members(task, object, answer.span().start)?,
+    };
     if settings.normalize {
         let rewritten = answer.rewritten.get_or_insert_default();
         rewritten.json = normal.json;
         rewritten.repairs.extend(normal.repairs);
     }
     Ok(())
+}
+
+/// A call that a chooser or a baseline has found, as any other call is checked and written.
+fn call(task: &Task, answer: &Answer, object: Node) -> Result<Rewritten, Rejection> {
+    let (text, span) = (answer.as_str(), answer.span());
+    let calls = JsonCalls { task, text, span: span.clone(), is_rewritten: true };
+    let mut call = calls.call(Members::of(task, text, object), span);
+    call.objection.take().map_or_else(|| Ok(call.into_json()), |objection| Err(*objection))
 }
 
 /// The shape's members alone, by their main names.
@@ -53,10 +63,6 @@ fn main_members(task: &Task, object: Node, start: usize) -> Result<Rewritten, Re
         {
             return Err(Rejection::about_key(key, Reason::NoMatch, start));
         }
-        if task.config.reads_calls && *is_optional {
-            check_members(task.config, object, value)
-                .map_err(|reason| Rejection::about_key(key, reason, start))?;
-        }
         normal.json.push(if normal.json.is_empty() { '{' } else { ',' });
         write_string(&key.name, &mut normal.json);
         normal.json.push(':');
@@ -66,11 +72,9 @@ fn main_members(task: &Task, object: Node, start: usize) -> Result<Rewritten, Re
                 normal.json.push_str(value.json())
             }
             Some(value) => {
-                let decoded = decode_member(task, value, key, start)
+                let decoded = decode_lossless(value, start, task.config)
+                    .filter(|decoded| key.kind == Some(Type::of(decoded.json.as_bytes()[0])))
                     .ok_or_else(|| Rejection::about_key(key, Reason::WrongType, start))?;
-                if task.config.reads_calls && repeats_a_key(&decoded.json) {
-                    return Err(Rejection::about_key(key, Reason::DuplicateKey, start));
-                }
                 normal.json.push_str(&decoded.json);
                 normal.repairs.extend(decoded.repairs);
             }
@@ -78,19 +82,6 @@ fn main_members(task: &Task, object: Node, start: usize) -> Result<Rewritten, Re
     }
     normal.json.push('}');
     Ok(normal)
-}
-
-/// The container of the key's type that a string holds, unless decoding it would lose a backslash.
-fn decode_member(task: &Task, value: Node, key: &Key, start: usize) -> Option<Rewritten> {
-    let Repaired { rewritten: decoded, notes, .. } =
-        value.escaped().and_then(|_| decode_container(value.json(), start, task.config))?;
-    let json = decoded.json.as_bytes();
-    let loses_backslash = notes.flaws.lost_backslash(json, 0..json.len()).is_some();
-    (key.kind == Some(Type::of(json[0])) && !loses_backslash).then_some(decoded)
-}
-
-fn repeats_a_key(json: &str) -> bool {
-    Index::default().parse(json).is_ok_and(has_clashing_keys)
 }
 
 fn empty(kind: Option<Type>) -> &'static str {

@@ -38,21 +38,22 @@ impl Builder {
         Ok(Settings::from_toml(text)?.into())
     }
 
-    /// The settings in a policy file. Its `schema_file` is relative to it.
+    /// The settings in a policy file. Its `schema_file` and `tools_file` are relative to it.
     ///
     /// # Errors
     /// As [`Self::from_toml`], or if the file cannot be read.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self, PolicyError> {
         let path = path.as_ref();
         let mut settings = Settings::from_toml(&read(path)?)?;
-        settings.schema_file =
-            settings.schema_file.map(|schema| path.with_file_name("").join(schema));
+        for file in [&mut settings.schema_file, &mut settings.tools_file].into_iter().flatten() {
+            *file = path.with_file_name("").join(&file);
+        }
         Ok(settings.into())
     }
 
-    /// The file from which [`Self::build`] will read the schema.
-    pub fn schema_path(&self) -> Option<&Path> {
-        self.settings.schema_file.as_deref()
+    /// The files from which [`Self::build`] will read a schema and tools.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.settings.schema_file.iter().chain(&self.settings.tools_file).map(AsRef::as_ref)
     }
 
     /// The settings of the preset with this name.
@@ -230,6 +231,20 @@ impl Builder {
         })
     }
 
+    /// The tools that may be called, as JSON: a list of names, or of definitions as OpenAI, Anthropic
+    /// or MCP write them. A definition's schema is a gate for its arguments, and gives raw text its
+    /// type; that needs the `schema` feature.
+    pub fn tools(self, tools: &str) -> Self {
+        self.set(|settings| (settings.tools, settings.tools_file) = (Some(tools.to_owned()), None))
+    }
+
+    /// The same from a file, which `build` reads.
+    pub fn tools_file(self, path: impl AsRef<Path>) -> Self {
+        self.set(|settings| {
+            (settings.tools, settings.tools_file) = (None, Some(path.as_ref().to_owned()))
+        })
+    }
+
     /// A gate: the values at `path`, in which `*` is any element, must be among `values`.
     pub fn allow(self, path: &str, values: impl IntoIterator<Item = impl Into<String>>) -> Self {
         let values = values.into_iter().map(Into::into);
@@ -275,6 +290,11 @@ impl Builder {
             && settings.schema.replace(read(&path)?).is_some()
         {
             return Err(PolicyError::Conflict("give `schema` or `schema_file`, not both"));
+        }
+        if let Some(path) = settings.tools_file.take()
+            && settings.tools.replace(read(&path)?).is_some()
+        {
+            return Err(PolicyError::Conflict("give `tools` or `tools_file`, not both"));
         }
         Ok(Policy { config: Config::new(settings, chooser.is_some())?, chooser })
     }

@@ -1,14 +1,17 @@
 //! A policy's settings, ready for use.
 
+use std::sync::Arc;
+
 use jsift_lexer::Options;
 use jsift_tree::Pointer;
 
 use super::error::PolicyError;
 use super::settings::{Look, OnBroken, Pick, Reasoning, Scanner, Settings};
 use super::shape::Shape;
+use crate::calls::tools::Tools;
 use crate::check::gates::Gates;
 use crate::verdict::reason::Reason;
-use crate::verdict::rejection::Rejection;
+use crate::verdict::rejection::{AboutCall, Rejection, Wanted};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Config {
@@ -17,6 +20,8 @@ pub(crate) struct Config {
     pub lexing: Options,
     pub gates: Gates,
     pub select: Option<Pointer>,
+    /// The tools that may be called, if the policy reads calls and names them.
+    pub tools: Option<Arc<Tools>>,
     /// Whether the chosen value is indexed: for aliases, normalising, gates or `select`.
     pub needs_tree: bool,
     /// Whether values are read anywhere, in their context, for a type and required keys alone.
@@ -40,13 +45,18 @@ impl Config {
             fences: settings.look == Look::Fences,
             ..Options::default()
         };
-        let (shape, gates) = (Shape::new(&settings)?, Gates::new(&settings)?);
+        let mut shape = Shape::new(&settings)?;
         let select = settings.select.as_deref().map(str::parse).transpose()?;
         let has_own_scanner = has_chooser || settings.scanner != Scanner::Lexer;
         let hides = settings.within.is_some() || !settings.reasoning_tags.is_empty();
         let reads_prose = !has_own_scanner && !lexing.fences && settings.context;
         let members = shape.members.iter().map(|member| &shape.keys[member.names.start].name);
         let reads_calls = settings.normalize && members.eq(["tool", "args"]);
+        let tools = Tools::of(&settings, reads_calls)?.map(Arc::new);
+        let gates = Gates::new(&settings, |path| tools.is_some() && path == Tools::PATH)?;
+        if reads_calls {
+            shape.wanted = Wanted::Call(Arc::new(AboutCall::default()));
+        }
         Ok(Self {
             needs_tree: settings.normalize
                 || !settings.aliases.is_empty()
@@ -64,10 +74,23 @@ impl Config {
             lexing,
             gates,
             select,
+            tools,
             has_own_scanner,
             reads_calls,
             hides,
         })
+    }
+
+    /// True if `calls` reads its replies, and not the rules for other JSON.
+    #[inline(always)]
+    pub fn reads_formats(&self) -> bool {
+        self.reads_calls && !self.has_own_scanner
+    }
+
+    /// True if a call must pass more than the checks of every call.
+    #[inline(always)]
+    pub fn needs_own_checks(&self) -> bool {
+        self.hides || !self.gates.is_empty()
     }
 
     /// True if what is broken, and may have been the answer, rejects the reply.

@@ -25,7 +25,7 @@ pub enum PolicyError {
         /// What is wrong with that, and the valid choices.
         cause: Box<toml::de::Error>,
     },
-    /// A policy file or a schema that cannot be read.
+    /// A policy file, a schema or a list of tools that cannot be read.
     #[error("{}: {}", .0.display(), .1)]
     Unreadable(PathBuf, io::Error),
     /// A name that no preset has.
@@ -43,12 +43,21 @@ pub enum PolicyError {
     /// A JSON Schema that cannot be used.
     #[error("the schema cannot be used: {0}")]
     Schema(String),
+    /// Tool definitions that cannot be used.
+    #[error("the tools cannot be used: {0}")]
+    Tools(String),
     /// A field that is set, though the policy's `scanner` has no use for it.
     #[error("`{0}` has no effect unless `scanner` is \"lexer\": remove one of the two")]
     IgnoredField(&'static str),
     /// Settings that cannot hold together, or are out of range.
     #[error("{0}")]
     Conflict(&'static str),
+}
+
+impl PolicyError {
+    pub(crate) fn no_schema_feature() -> Self {
+        Self::Schema("jsift was built without its `schema` feature".to_owned())
+    }
 }
 
 impl From<toml::de::Error> for PolicyError {

@@ -9,7 +9,6 @@ use super::keys::resembles_answer;
 use super::notes::has_shape;
 use super::reasoning::ReasoningSoFar;
 use super::role::Role;
-use crate::calls::members::resembles_call;
 use crate::config::compiled::Config;
 use crate::config::mode::Mode;
 use crate::decide::context::fragment::ProseBrackets;
@@ -82,7 +81,7 @@ impl Classifier {
     ) -> Role {
         let (shape, start) = (&config.shape, span.start);
         let has_shape = has_shape::<M>(shape, json, keys);
-        // `parse_actions` would take a list of calls, though that lacks the shape of one.
+        // A list of calls, or a wrapper, lacks the shape of one.
         let may_be_answer = has_shape || (!M::IS_SIMPLE && config.reads_calls);
         let context = match (!M::IS_SIMPLE && config.lexing.fences, self.block_start) {
             (false, _) if M::IS_SIMPLE || config.settings.context => {
@@ -107,9 +106,13 @@ impl Classifier {
                 self.has_candidate |= has_shape;
                 if has_shape { Role::Candidate } else { Role::Other }
             }
-            _ if has_shape || resembles_call(config, json) => Role::Doubtful,
-            _ => Role::Other,
+            _ => Role::Doubtful,
         }
+    }
+
+    /// True if the call at `span` stands in another speaker's turn, or in a line of code.
+    pub fn doubts_call(&mut self, config: &Config, text: &[u8], span: Range<usize>) -> bool {
+        config.settings.context && self.preamble.casts_doubt(config, text, span)
     }
 }
 

@@ -156,6 +156,12 @@ impl<M: Mode> Observer for NoteTaker<'_, M> {
     }
 }
 
+/// Why decoding `json` would lose a backslash, if it would and the policy minds.
+pub(crate) fn lost_backslash(config: &Config, json: &[u8]) -> Option<Reason> {
+    let notes = Notes::of(config, json).ok().filter(|_| config.settings.latex_check)?;
+    Some(notes.flaws.lost_backslash(json, 0..json.len())?.reason)
+}
+
 /// True if the valid `json`, in which `keys` were found, has the shape.
 #[inline(always)]
 pub(crate) fn has_shape<M: Mode>(shape: &Shape, json: &[u8], keys: u64) -> bool {

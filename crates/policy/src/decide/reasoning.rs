@@ -18,6 +18,11 @@ impl ReasoningSoFar {
         self.has_ended || config.settings.reasoning != Reasoning::Auto
     }
 
+    /// No marker can void what came before it any more.
+    pub fn end(&mut self) {
+        self.has_ended = true;
+    }
+
     /// Takes the next span, and returns whether it voids all before it.
     #[inline(always)]
     pub fn voids(&mut self, config: &Config, kind: Kind) -> bool {

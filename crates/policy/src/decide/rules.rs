@@ -1,14 +1,11 @@
 //! The table of rules in docs/decisions.md, in its order. The rows from `duplicate_key` on are in
 //! `check::chosen`.
 
-use std::ops::Range;
-
 use super::findings::Findings;
 use super::later_answer::{check_later_answer, check_later_answers};
 use super::role::Role;
 use super::scan::{Scan, ScanSink};
 use super::summary::{BrokenSpan, Summary};
-use crate::calls::markup::{Calls, check_markup};
 use crate::check::chosen::check_chosen;
 use crate::config::mode::{General, Mode};
 use crate::task::Task;
@@ -86,20 +83,7 @@ pub(crate) fn verdict_on<'r, M: Mode>(
         _ => return Err(first_objection(task, summary)),
     };
     check_later_answer(task, chosen, task.reply.len())?;
-    if !M::IS_SIMPLE && task.config.reads_calls {
-        check_no_other_call(task, &chosen.span)?;
-    }
     check_chosen::<M>(task, reply, chosen)
-}
-
-/// A tool call is no answer while markup around it shows another, or one that is unfinished.
-#[inline(never)]
-fn check_no_other_call(task: &Task, call: &Range<usize>) -> Result<(), Rejection> {
-    let is_whole_reply = task.reply.trim_ascii().len() == call.len();
-    if is_whole_reply || !task.config.settings.context {
-        return Ok(());
-    }
-    check_markup(task, &all_findings(task)?, Calls::One)
 }
 
 /// For those who take several answers: every finding, unless an answer may be missing from them
@@ -124,8 +108,5 @@ pub(crate) fn all_answers<'r>(task: &Task, reply: &'r str) -> Result<Vec<Answer<
         return Err(task.config.reject(reason).at(doubtful.span.start));
     }
     check_later_answers(task, &values)?;
-    if task.config.reads_calls && !values.is_empty() {
-        check_markup(task, &findings, Calls::One)?;
-    }
     values.iter_mut().map(|value| check_chosen::<General>(task, reply, value)).collect()
 }

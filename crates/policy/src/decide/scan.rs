@@ -6,7 +6,7 @@ use jsift_lexer::{Broken, FaultKind, Input, Kind, Lexer, Observer, Sink, Span, T
 
 use super::candidate::Candidate;
 use super::classify::Classifier;
-use super::findings::Findings;
+use super::findings::{Finding, Findings};
 use super::keys::resembles_answer;
 use super::notes::{Flaws, NoteTaker, Notes, has_shape};
 use super::role::Role;
@@ -53,6 +53,16 @@ impl Scan {
         span.end
     }
 
+    /// Like [`Self::add`], but leaves it to the caller to sum the span up.
+    pub fn read(&mut self, task: &Task, span: Span, notes: &Notes) -> Finding {
+        if self.may_repair(task, span) {
+            return self.read_repaired(task, span);
+        }
+        let text = task.reply.as_bytes();
+        let role = self.classifier.span::<General>(task.config, text, span, notes.keys);
+        Finding { role, value: Candidate::new(span.range(), role, notes.flaws, None) }
+    }
+
     #[inline(always)]
     pub fn may_repair(&self, task: &Task, span: Span) -> bool {
         let written = || &task.reply.as_bytes()[span.range()];
@@ -87,7 +97,14 @@ impl Scan {
     }
 
     #[cold]
-    fn add_repaired(&mut self, task: &Task, mut span: Span) -> usize {
+    fn add_repaired(&mut self, task: &Task, span: Span) -> usize {
+        let Finding { role, value } = self.read_repaired(task, span);
+        let end = value.span.end;
+        self.record::<General>(task, value.span, role, &value.flaws, value.rewritten);
+        end
+    }
+
+    fn read_repaired(&mut self, task: &Task, mut span: Span) -> Finding {
         let Task { config, reply, repairs, .. } = *task;
         let repaired = match &mut span.kind {
             Kind::Broken(broken) => match repair_container(reply, span.start, repairs, config) {
@@ -106,8 +123,8 @@ impl Scan {
         };
         let Some(Repaired { rewritten, notes, end }) = repaired else {
             let role = self.classifier.span::<General>(config, reply.as_bytes(), span, 0);
-            self.record::<General>(task, span.range(), role, &Flaws::default(), None);
-            return span.end;
+            let value = Candidate::new(span.range(), role, Flaws::default(), None);
+            return Finding { role, value };
         };
         let (range, json) = (span.start..end, rewritten.json.as_bytes());
         let role = self.classifier.value::<General>(
@@ -117,8 +134,7 @@ impl Scan {
             json,
             notes.keys,
         );
-        self.record::<General>(task, range, role, &notes.flaws, Some(Box::new(rewritten)));
-        end
+        Finding { role, value: Candidate::new(range, role, notes.flaws, Some(Box::new(rewritten))) }
     }
 }
 

@@ -6,6 +6,7 @@ use std::ops::Range;
 use jsift_lexer::{Kind, Options};
 
 use super::hints::{Hint, find_hints};
+use crate::calls::reading;
 use crate::decide::findings::Findings;
 use crate::decide::hidden::visible_part;
 use crate::decide::role::Role;
@@ -55,7 +56,11 @@ impl Policy {
         let is_read = !config.has_own_scanner && reply.len() <= self.max_bytes();
         let visible = (is_read && config.hides).then(|| visible_part(&task).ok()).flatten();
         let task = Task { reply: visible.as_ref().map_or(reply, |visible| &visible.text), ..task };
-        let findings = if is_read { Scan::in_full(&task).1 } else { Findings::default() };
+        let findings = match (is_read, config.reads_calls) {
+            (true, true) => reading::findings(&task),
+            (true, false) => Scan::in_full(&task).1,
+            (false, _) => Findings::default(),
+        };
 
         let mut parts = Vec::with_capacity(findings.all.len());
         for (index, finding) in findings.all.iter().enumerate() {

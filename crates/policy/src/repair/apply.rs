@@ -1,6 +1,7 @@
 //! Repairs one container, and has the lexer judge the result.
 
 use jsift_lexer::{Fault, FaultKind};
+use jsift_tree::Node;
 
 use super::names::{Repair, RepairKind, Repairs, Rewritten};
 use super::rewriter::Rewriter;
@@ -57,4 +58,12 @@ pub(crate) fn decode_container(string: &str, offset: usize, config: &Config) -> 
         notes,
         end: offset + string.len(),
     })
+}
+
+/// The container that `value` holds if it is a string, unless decoding it would lose a backslash.
+pub(crate) fn decode_lossless(value: Node, offset: usize, config: &Config) -> Option<Rewritten> {
+    let Repaired { rewritten: decoded, notes, .. } =
+        value.escaped().and_then(|_| decode_container(value.json(), offset, config))?;
+    let json = decoded.json.as_bytes();
+    notes.flaws.lost_backslash(json, 0..json.len()).is_none().then_some(decoded)
 }

@@ -37,11 +37,13 @@ pub enum RepairKind {
     MissingCommas,
     /// Quotes that come in pairs inside a string are escaped: `"say "hi" now"`
     InnerQuotes,
+    /// A tool call's arguments that are `""`, `null` or left out behind their marker become `{}`.
+    EmptyArguments,
 }
 
 impl RepairKind {
     /// Every kind.
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 14] = [
         Self::ControlChars,
         Self::InvalidEscapes,
         Self::Latex,
@@ -55,6 +57,7 @@ impl RepairKind {
         Self::EncodedString,
         Self::MissingCommas,
         Self::InnerQuotes,
+        Self::EmptyArguments,
     ];
 
     /// Its name in policy files and verdicts.
@@ -73,6 +76,7 @@ impl RepairKind {
             Self::EncodedString => "encoded_string",
             Self::MissingCommas => "missing_commas",
             Self::InnerQuotes => "inner_quotes",
+            Self::EmptyArguments => "empty_arguments",
         }
     }
 }

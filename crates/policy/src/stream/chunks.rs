@@ -6,9 +6,12 @@ use std::ops::Deref;
 use jsift_lexer::{Input, Lexer, Progress};
 
 use super::buffer::Buffer;
+use super::calls::CallWatcher;
 use super::event::Event;
 use super::queue::Queue;
 use super::watcher::{Watcher, Watching};
+use crate::calls::action::ActionError;
+use crate::calls::turn::Turn;
 use crate::config::mode::General;
 use crate::decide::rules::verdict_on;
 use crate::policy::Policy;
@@ -41,6 +44,8 @@ pub struct Stream<P> {
     lexed: usize,
     watcher: Watcher,
     queue: Queue,
+    /// Takes the place of the three above if the policy reads tool calls.
+    calls: Option<Box<CallWatcher>>,
     is_lost: bool,
 }
 
@@ -57,6 +62,7 @@ impl<P: Deref<Target = Policy>> Stream<P> {
         let (buffer, watcher, queue) = Default::default();
         Self {
             lexer: Lexer::new(policy.config.lexing),
+            calls: call_watcher(&policy),
             policy,
             buffer,
             lexed: 0,
@@ -72,6 +78,7 @@ impl<P: Deref<Target = Policy>> Stream<P> {
         self.buffer.clear();
         self.watcher.clear();
         self.queue.clear();
+        self.calls = call_watcher(&self.policy);
     }
 
     /// The reply so far, up to its last whole character.
@@ -107,15 +114,24 @@ impl<P: Deref<Target = Policy>> Stream<P> {
                 return;
             }
             None if self.waits_for_end() => return,
-            None => {
-                self.advance(Input::Growing, &[]);
-                (!self.is_lost).then(|| self.certain_loss()).flatten()
-            }
+            None => self.read_on(),
         };
         if let Some(reason) = lost.filter(|_| !self.is_lost) {
             self.is_lost = true;
             self.watcher.events.push(Event::Lost(reason));
         }
+    }
+
+    /// Reads the new text. Returns a reason for which the reply is rejected whatever follows.
+    #[inline]
+    fn read_on(&mut self) -> Option<Reason> {
+        if let Some(calls) = &mut self.calls {
+            self.lexed = self.buffer.text.len();
+            let task = Task::new(&self.policy.config, &self.buffer.text, &[]);
+            return calls.advance(&task, &mut self.watcher.events);
+        }
+        self.advance(Input::Growing, &[]);
+        (!self.is_lost).then(|| self.certain_loss()).flatten()
     }
 
     /// True if the policy needs the whole text before it can say where to look.
@@ -174,7 +190,7 @@ impl<P: Deref<Target = Policy>> Stream<P> {
         if let Some((reason, at)) = self.buffer.close() {
             return Err(self.policy.reject(reason).at(at));
         }
-        if self.waits_for_end() {
+        if self.waits_for_end() || self.calls.is_some() {
             return self.policy.decide_with(&self.buffer.text, references);
         }
         self.advance(Input::Complete, references);
@@ -182,6 +198,23 @@ impl<P: Deref<Target = Policy>> Stream<P> {
         // A copy is judged, so that a second call gives the same verdict.
         verdict_on::<General>(&task, &self.buffer.text, &mut self.queue.scan.summary.clone())
     }
+
+    /// Every tool call and the text for the user: exactly what [`Policy::parse_turn`] gives for the
+    /// whole text.
+    ///
+    /// # Errors
+    /// If the reply is empty or cut off, or any call is wrong or may be missing.
+    pub fn finish_turn(&mut self) -> Result<Turn, ActionError> {
+        self.watcher.events.clear();
+        match self.buffer.close() {
+            Some((reason, at)) => Err(ActionError::new(self.policy.reject(reason).at(at), "")),
+            None => self.policy.parse_turn(&self.buffer.text),
+        }
+    }
+}
+
+fn call_watcher(policy: &Policy) -> Option<Box<CallWatcher>> {
+    policy.config.reads_formats().then(|| Box::new(CallWatcher::new(&policy.config)))
 }
 
 fn is_lost_when_broken(task: &Task) -> bool {
@@ -190,7 +223,7 @@ fn is_lost_when_broken(task: &Task) -> bool {
 
 #[inline]
 fn may_cause_event(byte: &u8) -> bool {
-    matches!(byte, b'{' | b'}' | b'[' | b']' | b',' | b':' | b'>' | b'\n')
+    matches!(byte, b'{' | b'}' | b'[' | b']' | b',' | b':' | b'>' | b')' | b'\n')
 }
 
 /// Leaves out the text, so that a log or a panic cannot leak it.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::calls::turn::Call;
 use crate::verdict::reason::Reason;
 
 /// What is known of a reply so far. Every event but `Lost` is provisional: a second answer may
@@ -32,6 +33,13 @@ pub enum Event {
         /// Where it opened.
         start: usize,
     },
+    /// A tool call is complete, and has passed its checks.
+    Call {
+        /// Its place among the reply's calls, from 0.
+        index: usize,
+        /// The call.
+        call: Call,
+    },
     /// All that came before was reasoning.
     Voided,
     /// The reply will be rejected whatever follows, so its generation can be cancelled. This is
@@ -47,6 +55,7 @@ impl Event {
             Self::Element { .. } => "element",
             Self::Closed { .. } => "closed",
             Self::Dropped { .. } => "dropped",
+            Self::Call { .. } => "call",
             Self::Voided => "voided",
             Self::Lost(_) => "lost",
         }

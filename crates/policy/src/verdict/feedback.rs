@@ -1,5 +1,6 @@
 //! What to tell the model, so that its next reply is accepted.
 
+use super::call_feedback::call_feedback;
 use super::reason::Reason;
 use super::rejection::{Rejection, Wanted};
 use crate::config::settings::Container;
@@ -9,6 +10,7 @@ impl Rejection {
     /// They never echo the reply.
     pub fn feedback(&self) -> String {
         let wanted = match &self.wanted {
+            Wanted::Call(about) => return call_feedback(self, about),
             Wanted::Type(Container::Any) => "JSON object or array".to_owned(),
             Wanted::Type(Container::Array) => "JSON array".to_owned(),
             Wanted::Keys(keys) => format!("JSON object with {keys}"),

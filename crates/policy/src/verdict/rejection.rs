@@ -60,6 +60,20 @@ impl Rejection {
         Self { offset: Some(start), start: Some(start), ..self }
     }
 
+    /// Adds what is known of the tool call that it is about.
+    #[cold]
+    pub(crate) fn in_call(self, about: AboutCall) -> Self {
+        let detail = Some(self.wanted).filter(|it| matches!(it, Wanted::Key(..) | Wanted::Gate(_)));
+        Self { wanted: Wanted::Call(Arc::new(AboutCall { detail, ..about })), ..self }
+    }
+
+    fn detail(&self) -> &Wanted {
+        match &self.wanted {
+            Wanted::Call(about) => about.detail.as_ref().unwrap_or(&self.wanted),
+            other => other,
+        }
+    }
+
     /// The reason.
     #[inline]
     pub fn reason(&self) -> Reason {
@@ -80,7 +94,7 @@ impl Rejection {
 
     /// The policy's key that stands twice, has the wrong type or is missing.
     pub fn key(&self) -> Option<&str> {
-        match &self.wanted {
+        match self.detail() {
             Wanted::Key(name, _) => Some(name),
             _ => None,
         }
@@ -88,7 +102,7 @@ impl Rejection {
 
     /// The path and the rule, if a gate failed.
     pub fn gate(&self) -> Option<&GateFailure> {
-        match &self.wanted {
+        match self.detail() {
             Wanted::Gate(failure) => Some(failure),
             _ => None,
         }
@@ -125,6 +139,21 @@ pub(crate) enum Wanted {
     /// One key, once, with this type.
     Key(SmolStr, Option<Type>),
     Gate(Arc<GateFailure>),
+    Call(Arc<AboutCall>),
+}
+
+/// What feedback says of a tool call.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct AboutCall {
+    /// Its place among the calls, from 1, where several are allowed.
+    pub number: Option<usize>,
+    /// Its tool, if that is one of the policy's; and all of those, listed for a reader.
+    pub tool: Option<SmolStr>,
+    pub known_tools: SmolStr,
+    /// Whether the reply has several calls, where one is wanted.
+    pub is_one_of_several: bool,
+    /// The key or the gate that failed.
+    pub detail: Option<Wanted>,
 }
 
 impl Default for Wanted {
@@ -144,6 +173,10 @@ pub struct GateFailure {
 }
 
 impl GateFailure {
+    pub(crate) fn not_allowed(path: &str, rule: &str) -> Self {
+        Self { path: path.to_owned(), rule: rule.to_owned(), reason: Reason::NotAllowed }
+    }
+
     pub(crate) fn into_rejection(self, start: usize) -> Rejection {
         let reason = self.reason;
         Rejection::with_wanted_shape(

@@ -46,7 +46,7 @@ fn closing_brackets(after: &[u8]) -> impl Iterator<Item = u8> {
 }
 
 /// True if a bracket was closed early: more members follow, or more elements and a closing bracket.
-fn goes_on_as_container(after: &[u8], reaches_end: bool) -> bool {
+pub(crate) fn goes_on_as_container(after: &[u8], reaches_end: bool) -> bool {
     let next = trim_start(after, is_closing_or_space);
     let Some(rest) = next.strip_prefix(b",").map(|rest| trim_start(rest, is_space)) else {
         return after.iter().take(after.len() - next.len()).any(|&byte| byte != b' ')

@@ -1,0 +1,145 @@
+//! The tools that a policy allows, read from the definitions that their user already has.
+
+use jsift_tree::{Index, Node, Type};
+use smol_str::SmolStr;
+
+use super::types::Types;
+#[cfg(feature = "schema")]
+use crate::check::schema::Schema;
+use crate::config::error::PolicyError;
+use crate::config::settings::Settings;
+use crate::verdict::rejection::GateFailure;
+
+/// Where OpenAI, Anthropic, MCP and Gemini put the schema of a tool's arguments.
+const SCHEMA_KEYS: [&str; 4] =
+    ["parameters", "input_schema", "inputSchema", "parametersJsonSchema"];
+
+/// Objects in a definition that say nothing about its arguments.
+const OTHER_OBJECTS: [&str; 6] =
+    ["annotations", "_meta", "outputSchema", "cache_control", "user_location", "citations"];
+
+#[derive(Debug)]
+pub(crate) struct Tools {
+    /// Sorted by [`order`].
+    sorted: Vec<Tool>,
+    /// Their names in the user's order, for feedback.
+    pub listed: SmolStr,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Tool {
+    pub name: SmolStr,
+    #[cfg(feature = "schema")]
+    schema: Option<Schema>,
+    /// The types that the schema allows each argument, and any that it does not name.
+    types: Vec<(SmolStr, Types)>,
+    other_types: Types,
+}
+
+impl Tools {
+    /// The allowlist that names tools.
+    pub const PATH: &str = "/tool";
+
+    /// Those that both `tools` and the allowlist allow, if the policy has either.
+    pub fn of(settings: &Settings, reads_calls: bool) -> Result<Option<Self>, PolicyError> {
+        let allowed = settings.allow.get(Self::PATH);
+        let mut tools = match (&settings.tools, allowed) {
+            (Some(_), _) if !reads_calls => {
+                return Err(PolicyError::Tools("they need the preset `tool-call`".to_owned()));
+            }
+            (Some(json), _) => read_list(json).map_err(PolicyError::Tools)?,
+            (None, Some(names)) if reads_calls => {
+                names.iter().map(|name| Tool::named(name)).collect()
+            }
+            (None, _) => return Ok(None),
+        };
+        tools.retain(|tool| allowed.is_none_or(|names| names.iter().any(|it| tool.name == it)));
+        let listed = tools.iter().map(|tool| &*tool.name).collect::<Vec<_>>().join(", ").into();
+        tools.sort_by(|left, right| order(&left.name).cmp(&order(&right.name)));
+        match tools.windows(2).find(|pair| pair[0].name == pair[1].name) {
+            Some(pair) if settings.tools.is_some() => {
+                Err(PolicyError::Tools(format!("`{}` is defined twice", pair[0].name)))
+            }
+            _ => Ok(Some(Self { sorted: tools, listed })),
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, name: &str) -> Option<&Tool> {
+        let place = self.sorted.binary_search_by(|tool| order(&tool.name).cmp(&order(name)));
+        place.ok().map(|place| &self.sorted[place])
+    }
+}
+
+/// Most names differ in length, which is quicker to compare.
+fn order(name: &str) -> (usize, &str) {
+    (name.len(), name)
+}
+
+impl Tool {
+    fn named(name: &str) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
+
+    fn defined(definition: Node) -> Result<Self, String> {
+        let definition = definition.get("function").unwrap_or(definition);
+        let name = definition.get("name").unwrap_or(definition).as_str();
+        let name = name.filter(|name| !name.is_empty()).ok_or("it has no `name`")?;
+        let is_object = |node: &Node| node.kind() == Type::Object;
+        let schema = SCHEMA_KEYS.iter().filter_map(|key| definition.get(key));
+        if let Some(schema) = schema.into_iter().find(|schema| schema.kind() != Type::Null) {
+            return Self::with_schema(&name, schema).map_err(|error| format!("`{name}`: {error}"));
+        }
+        // A schema under another name would seem to be checked, and would not be.
+        let mut objects = definition.members().filter(|(_, value)| is_object(value));
+        match objects.find(|(key, _)| !OTHER_OBJECTS.iter().any(|known| key.is(known))) {
+            Some((key, _)) => Err(format!(
+                "`{name}` has `{}`, but its schema must be under `{}`",
+                key.text(),
+                SCHEMA_KEYS[..3].join("`, `")
+            )),
+            None => Ok(Self::named(&name)),
+        }
+    }
+
+    #[cfg(feature = "schema")]
+    fn with_schema(name: &str, schema: Node) -> Result<Self, PolicyError> {
+        let (types, other_types) = Types::of_members(schema);
+        let schema = Some(Schema::new(schema.json())?);
+        Ok(Self { name: name.into(), schema, types, other_types })
+    }
+
+    #[cfg(not(feature = "schema"))]
+    fn with_schema(_: &str, _: Node) -> Result<Self, PolicyError> {
+        Err(PolicyError::no_schema_feature())
+    }
+
+    /// The types that the argument `key` may have.
+    pub fn types_of(&self, key: &str) -> Types {
+        self.types.iter().find(|(name, _)| name == key).map_or(self.other_types, |it| it.1)
+    }
+
+    /// Judges the arguments, if it has a schema for them.
+    #[cfg_attr(not(feature = "schema"), expect(unused_variables))]
+    pub fn check(&self, args: Node) -> Option<Result<(), GateFailure>> {
+        #[cfg(feature = "schema")]
+        return Some(self.schema.as_ref()?.check(args));
+        #[cfg(not(feature = "schema"))]
+        None
+    }
+}
+
+fn read_list(json: &str) -> Result<Vec<Tool>, String> {
+    let mut index = Index::default();
+    let root = index.parse(json).map_err(|fault| format!("not valid JSON at byte {}", fault.at))?;
+    // MCP's `tools/list`, or a whole request.
+    let root = root.get("result").unwrap_or(root);
+    let list = root.get("tools").unwrap_or(root);
+    if list.kind() != Type::Array {
+        return Err("expected a list of definitions or names".to_owned());
+    }
+    let tool = |(place, definition)| {
+        Tool::defined(definition).map_err(|cause| format!("tool {}: {cause}", place + 1))
+    };
+    list.elements().enumerate().map(tool).collect()
+}

@@ -1,0 +1,122 @@
+//! Reports each tool call of a growing reply as it completes.
+
+use jsift_lexer::{Input, Lexer};
+use jsift_tree::Index;
+use memchr::memmem;
+
+use super::event::Event;
+use crate::calls::cursor::Awaited;
+use crate::calls::reader::Reader;
+use crate::calls::reading::approve;
+use crate::config::compiled::Config;
+use crate::config::settings::Pick;
+use crate::task::Task;
+use crate::verdict::reason::Reason;
+
+/// A call is read again from its start each time that it may have ended. That may cost so many
+/// times the reply's length in all, and this many bytes, which keeps time linear.
+const REREADINGS: usize = 16;
+const FREE_BYTES: usize = 1 << 20;
+
+pub(super) struct CallWatcher {
+    reader: Reader,
+    index: Index,
+    wait: Option<Wait>,
+    reread: usize,
+    times_voided: usize,
+    /// How many calls have been looked at since then.
+    reported: usize,
+    /// Why one of them cannot be run, if a marker shows that it is meant as a call.
+    objection: Option<Reason>,
+}
+
+/// What must come before the unfinished call is worth reading again.
+enum Wait {
+    Text {
+        end: &'static str,
+        from: usize,
+    },
+    /// The lexer stands in the call's JSON.
+    Json(Box<Lexer>),
+}
+
+impl Wait {
+    fn is_over(&mut self, text: &[u8]) -> bool {
+        match self {
+            Self::Json(lexer) => lexer.next(text, Input::Growing, &mut ()).is_some(),
+            Self::Text { end, from } => {
+                let unsearched = &text[from.saturating_sub(end.len() - 1)..];
+                *from = text.len();
+                memmem::find(unsearched, end.as_bytes()).is_some()
+            }
+        }
+    }
+}
+
+impl CallWatcher {
+    pub fn new(config: &Config) -> Self {
+        let (reader, index) = (Reader::new(config), Index::default());
+        Self { reader, index, wait: None, reread: 0, times_voided: 0, reported: 0, objection: None }
+    }
+
+    /// Reads the new text. Returns a reason for which the reply is rejected whatever follows.
+    pub fn advance(&mut self, task: &Task, events: &mut Vec<Event>) -> Option<Reason> {
+        let text = task.reply.as_bytes();
+        self.wait.take_if(|wait| wait.is_over(text));
+        if self.wait.is_some() || self.reread > REREADINGS * text.len() + FREE_BYTES {
+            return None;
+        }
+        if let Err(awaited) = self.reader.run(task, &mut self.index, Input::Growing) {
+            self.wait_for(task, awaited);
+        }
+        self.report(task, events);
+        let (config, scan) = (task.config, &self.reader.scan);
+        let is_certain =
+            scan.classifier.reasoning.is_over(config) && config.rejects_broken_anywhere();
+        self.objection.filter(|_| is_certain && config.settings.pick == Pick::Unique)
+    }
+
+    fn wait_for(&mut self, task: &Task, awaited: Awaited) {
+        let text = task.reply.as_bytes();
+        if awaited != Awaited::Lexer {
+            self.reread += text.len() - self.reader.position();
+        }
+        self.wait = match awaited {
+            Awaited::Header | Awaited::Lexer => None,
+            Awaited::Text(end) => Some(Wait::Text { end, from: text.len() }),
+            Awaited::Json(start) => {
+                let mut lexer = Lexer::new(task.config.lexing);
+                lexer.resume_at(start);
+                (text[start] != b'"').then(|| Wait::Json(lexer.into()))
+            }
+        };
+    }
+
+    fn report(&mut self, task: &Task, events: &mut Vec<Event>) {
+        if self.times_voided != self.reader.times_voided {
+            (self.times_voided, self.reported, self.objection) =
+                (self.reader.times_voided, 0, None);
+            events.push(Event::Voided);
+        }
+        let seen = &self.reader.seen;
+        for (index, call) in seen.calls.iter().enumerate().skip(self.reported) {
+            if call.is_doubtful || seen.fault.is_some() {
+                continue;
+            }
+            match approve(task, task.reply, call.clone(), None) {
+                Ok(call) => {
+                    if task.reply[call.span.clone()].starts_with('{') {
+                        events.push(Event::Opened { start: call.span.start });
+                        events.push(Event::Closed { span: call.span.clone() });
+                    }
+                    events.push(Event::Call { index, call: call.into() });
+                }
+                // The references are given only at the end.
+                Err(_) if seen.has_unmarked_call || !task.config.settings.references.is_empty() => {
+                }
+                Err(rejection) => _ = self.objection.get_or_insert(rejection.reason()),
+            }
+        }
+        self.reported = seen.calls.len();
+    }
+}

@@ -1,0 +1,38 @@
+//! A gate's rule in words that a model can act on.
+
+use super::rejection::GateFailure;
+
+impl GateFailure {
+    /// What the rule asks of the value, to follow its name: "must be at most 7".
+    pub(crate) fn demand(&self) -> String {
+        let (keyword, bound) = self.rule.split_once(": ").unwrap_or((&self.rule, ""));
+        let choices = || bound.trim_matches(['[', ']']).replace("\",\"", "\", \"");
+        match (keyword, bound) {
+            ("required", _) => "is missing".to_owned(),
+            ("allow" | "references", _) => "must be one of those you were given".to_owned(),
+            ("additionalProperties" | "unevaluatedProperties", _) => {
+                "must have no keys but those in the schema".to_owned()
+            }
+            ("uniqueItems", _) => "must not repeat an item".to_owned(),
+            ("anyOf" | "oneOf", _) => "must have one of the forms in the schema".to_owned(),
+            ("enum", "") => "must be one of the values in the schema".to_owned(),
+            (rule, "") => format!("must meet the rule `{rule}`"),
+            ("type", _) => {
+                format!("must be of type {}", choices().replace('"', "").replace(", ", " or "))
+            }
+            ("enum", _) => format!("must be one of {}", choices()),
+            ("const", _) => format!("must be {bound}"),
+            ("maximum", _) => format!("must be at most {bound}"),
+            ("minimum", _) => format!("must be at least {bound}"),
+            ("exclusiveMaximum", _) => format!("must be less than {bound}"),
+            ("exclusiveMinimum", _) => format!("must be more than {bound}"),
+            ("multipleOf", _) => format!("must be a multiple of {bound}"),
+            ("maxLength", _) => format!("must have at most {bound} characters"),
+            ("minLength", _) => format!("must have at least {bound} characters"),
+            ("maxItems", _) => format!("must have at most {bound} items"),
+            ("minItems", _) => format!("must have at least {bound} items"),
+            ("pattern", _) => format!("must match the pattern {bound}"),
+            _ => format!("must meet the rule `{}`", self.rule),
+        }
+    }
+}
