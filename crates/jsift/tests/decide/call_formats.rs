@@ -124,7 +124,7 @@ fn a_stream_reports_each_call_as_it_completes() {
     for (case, calls) in with_calls() {
         for size in [1, 3, 16] {
             let (mut stream, mut reported) = (case.policy().stream(), Vec::new());
-            for chunk in case.reply.as_bytes().chunks(size) {
+            for chunk in case.reply.as_bytes().chunks(size).chain([&b"\n"[..]]) {
                 for event in stream.push(chunk) {
                     match event {
                         Event::Call { call, .. } => reported.push(call.clone()),
@@ -135,7 +135,8 @@ fn a_stream_reports_each_call_as_it_completes() {
             }
             assert_eq!(values(&reported), calls, "{} by {size}", case.name);
             assert!(!stream.is_lost(), "{}", case.name);
-            assert_eq!(stream.finish_turn(), case.policy().parse_turn(&case.reply));
+            let whole = case.policy().parse_turn(stream.text());
+            assert_eq!(stream.finish_turn(), whole);
         }
     }
 }

@@ -24,6 +24,8 @@
 pub(super) enum Mark {
     /// Calls must follow: in JSON, in Python's syntax, or by any template.
     Opens(&'static str),
+    /// The same, where the marker's last byte opens the list of calls.
+    OpensList(&'static str),
     /// Ends a call, or a list of them. Servers often strip it.
     Closes(&'static str),
     /// The same, and no reasoning can be open any more.
@@ -45,7 +47,8 @@ pub(super) enum Mark {
 }
 
 use Mark::{
-    Answer, Call, CallAfterThought, Closes, ClosesTurn, Divides, Elements, Ends, Opens, Result,
+    Answer, Call, CallAfterThought, Closes, ClosesTurn, Divides, Elements, Ends, Opens, OpensList,
+    Result,
 };
 
 #[rustfmt::skip]
@@ -65,7 +68,7 @@ pub(super) const FORMATS: &[&[Mark]] = &[
     // GigaChat 3
     &[Opens("function call<|role_sep|>"), Opens("<|function_call|>"), Divides("<|message_sep|>")],
     // Granite 3, Phi-4 mini
-    &[Opens("<|tool_call|>"), Closes("<|/tool_call|>"), Ends("<|endoftext|>")],
+    &[Opens("<|tool_call|>"), Closes("<|/tool_call|>"), OpensList("functools["), Ends("<|endoftext|>")],
     // InternLM
     &[Opens("<|action_start|>"), Opens("<|plugin|>"), Closes("<|action_end|>")],
     // LFM2
@@ -89,14 +92,15 @@ pub(super) const FORMATS: &[&[Mark]] = &[
     &[Call("to={recipient} (<|channel|>{ignored}) (<|constrain|>) (json) <|message|> {json}"),
       Call("<|channel|>commentary to={recipient} (<|constrain|>) (json) <|message|> {json}"),
       Call("<|channel|>analysis to={recipient} (<|constrain|>) ({ignored}) <|message|> {json}"),
-      ClosesTurn("<|call|>"), Divides("<|start|>assistant"), Divides("<|end|>"), Ends("<|return|>")],
+      ClosesTurn("<|call|>"), Divides("<|start|>assistant"), Divides("<|channel|>commentary<|message|>"),
+      Divides("<|end|>"), Ends("<|return|>")],
     // Functionary 3.1, Llama 3.1
     &[Call("<function={name}> {json}"), Closes("</function>")],
     // Functionary 3.2
     &[Call(">>>{recipient} {json}"), Divides(">>>all\n")],
     // ReAct
-    &[CallAfterThought("Action: (`){words}(`) Action Input: (```json) (```) {json}"),
-      CallAfterThought("**Action:** (`){words}(`) **Action Input:** (```json) (```) {json}"),
+    &[CallAfterThought("Action: (`){words}(`) Action Input: (```json) (```) {json} (```)"),
+      CallAfterThought("**Action:** (`){words}(`) **Action Input:** (```json) (```) {json} (```)"),
       Result("Observation:"), Answer("Final Answer:")],
 
     // Qwen3-Coder, Qwen 3.5, Nemotron 3, Step 3.5

@@ -34,6 +34,7 @@ impl Marker {
             }
             Mark::Elements { call, argument } => (call, Some(Template::new(call, argument))),
             Mark::Opens(text)
+            | Mark::OpensList(text)
             | Mark::Closes(text)
             | Mark::ClosesTurn(text)
             | Mark::Divides(text)
@@ -63,7 +64,7 @@ impl Marker {
     }
 
     /// True if it announces a call, or is part of one.
-    fn is_about_calls(&self) -> bool {
+    pub fn is_about_calls(&self) -> bool {
         matches!(self.mark, Mark::Opens(_) | Mark::Call(_) | Mark::Elements { .. })
     }
 
@@ -106,7 +107,7 @@ impl Markers {
             Some(head @ [b'<' | b'[', ..]) => &self.tags[bucket(*head)][..],
             _ => &[],
         };
-        let words = if matches!(text[stop], b'{' | b'[' | b'(') { &[][..] } else { &self.words };
+        let words = if matches!(text[stop], b'{' | b'(') { &[][..] } else { &self.words };
         tags.iter().chain(words).filter(move |marker| marker.stands_at(text, stop))
     }
 

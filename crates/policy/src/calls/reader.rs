@@ -18,7 +18,7 @@ use super::json::Json;
 use super::markers::{Marker, Markers};
 use super::seen::Seen;
 use super::unmarked::{self, add_calls};
-use super::unread::{TagUse, is_first_on_line, is_in_header, is_mention};
+use super::unread::{TagUse, is_first_on_line, is_in_header, is_mention, quotes_whole_call};
 use crate::config::compiled::Config;
 use crate::config::mode::General;
 use crate::decide::candidate::Candidate;
@@ -161,10 +161,16 @@ impl<'a> Pass<'a> {
         let (before, after) = (&text[..start], &text[span.end..]);
         let is_in_place = || marker.text.starts_with(['>', '`']) || is_first_on_line(text, start);
         let is_placed = marker.is_tag() || start <= seen.prose_start + 1 || is_in_place();
-        if start < seen.prose_start || !is_placed || (marker.is_tag() && is_mention(before, after))
-        {
+        if start < seen.prose_start || !is_placed {
             return Err(Miss::Other);
         }
+        if marker.is_tag() && is_mention(before, after) {
+            if marker.is_about_calls() && quotes_whole_call(before, after) {
+                seen.fail_at(task, start);
+            }
+            return Err(Miss::Other);
+        }
+        seen.has_fenced_markup |= seen.in_fence && marker.is_tag() && marker.is_about_calls();
         if let Some(template) = &marker.template {
             let call = read_call(task, template, start, self.index)?;
             if let Some(text) = seen.text.as_mut().filter(|_| marker.follows_thought()) {
@@ -176,6 +182,10 @@ impl<'a> Pass<'a> {
             Mark::Opens(fence) => {
                 seen.open_calls(task, span.clone());
                 seen.in_fence |= fence.starts_with('`');
+            }
+            Mark::OpensList(_) => {
+                seen.open_calls(task, start..span.end - 1);
+                return self.read_bracket(span.end - 1);
             }
             Mark::Closes(_) => seen.close_calls(task, span.clone()),
             Mark::ClosesTurn(_) => {

@@ -39,6 +39,8 @@ pub(crate) struct Seen {
     pub has_words: bool,
     pub has_unmarked_call: bool,
     pub in_fence: bool,
+    /// Whether a call's tags stand in a fenced block. If words follow, it was an example.
+    pub has_fenced_markup: bool,
     pub turn_is_over: bool,
     /// Where the prose starts that follows the latest markup.
     pub prose_start: usize,
@@ -104,7 +106,7 @@ impl Seen {
     }
 
     fn note_words(&mut self, task: &Task, at: usize) {
-        if self.call_due.is_some() {
+        if self.call_due.is_some() || (self.has_fenced_markup && self.has_call()) {
             self.fail_at(task, at);
         }
         (self.has_words, self.is_wrapped, self.call_due) = (true, false, None);

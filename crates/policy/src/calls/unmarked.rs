@@ -169,9 +169,14 @@ pub(super) fn read_python_list(
     let text = task.reply.as_bytes();
     let mut first = Cursor { text: task.reply, at: bracket + 1 };
     first.skip_space();
-    python::expect_start(first)?;
+    let start = python::expect_start(first);
     let is_subscript = text[..bracket].last().is_some_and(|&it| is_word(it) || b")]".contains(&it));
     let is_known = is_tool(task.config.tools.as_deref(), first.take_while(in_name).as_bytes());
+    match start {
+        Err(Miss::Other) if is_known && first.rest().starts_with(b"(") => {}
+        Err(Miss::Unfinished(_)) if first.rest().starts_with(b"(") && !is_subscript => {}
+        other => other?,
+    }
     let is_code = is_subscript || opens_code_span(&text[..bracket]) || seen.in_fence;
     if is_code && !seen.is_wrapped && !is_known {
         return Err(Miss::Other);

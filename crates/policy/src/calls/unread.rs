@@ -6,7 +6,9 @@ use jsift_lexer::{Style, Tag};
 
 use super::cursor::in_name;
 use super::tools::Tools;
-use crate::text::{is_one_of, opens_code_span, starts_line_or_follows_tag, trim_end, trim_start};
+use crate::text::{
+    first_line, is_one_of, opens_code_span, starts_line_or_follows_tag, trim_end, trim_start,
+};
 
 /// Words in the tags that wrap a call: `<tool_use>`, `[TOOL_REQUEST]`.
 #[rustfmt::skip]
@@ -102,6 +104,12 @@ pub(super) fn is_mention(before: &[u8], after: &[u8]) -> bool {
         )
 }
 
+/// True if a code span goes on from a tag, which `after` follows, with more of a call.
+pub(super) fn quotes_whole_call(before: &[u8], after: &[u8]) -> bool {
+    let mut inside = first_line(line::after(after, 0)).iter().take_while(|&&byte| byte != b'`');
+    opens_code_span(before) && inside.any(|byte| b"{<".contains(byte))
+}
+
 /// True if what stands at `at` may start a line, or a message.
 #[inline]
 pub(super) fn is_first_on_line(text: &[u8], at: usize) -> bool {
@@ -128,7 +136,7 @@ pub(super) fn is_in_header(text: &[u8], stop: usize, tools: Option<&Tools>) -> b
             name.starts_with(b"functions.") || (!is_role && ends_header)
         }
         b'>' => after.strip_prefix(b">>").map(split_name).is_some_and(|(name, behind)| {
-            !name.is_empty() && matches!(behind, [] | [b'\n' | b'{', ..])
+            !name.is_empty() && matches!(behind.trim_ascii_start(), [] | [b'{', ..])
         }),
         b':' if starts_line(b"Action Input") => true,
         b':' if starts_line(b"Action") => {
@@ -151,7 +159,7 @@ fn is_action(action: &[u8], tools: Option<&Tools>) -> bool {
         return false;
     }
     let is_alone = matches!(trim_start(behind, is_blank), [] | [b'\n' | b'\r' | b'(' | b'[', ..]);
-    let line = trim_end(crate::text::first_line(action), |byte| b" *`".contains(&byte));
+    let line = trim_end(first_line(action), |byte| b" *`".contains(&byte));
     match tools {
         Some(_) => behind.is_empty() || is_tool(tools, name) || is_tool(tools, line),
         None => {
