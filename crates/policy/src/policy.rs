@@ -8,6 +8,7 @@ use std::sync::Arc;
 use jsift_lexer::Span;
 use jsift_tree::Pointer;
 
+use crate::calls::plain::Plain;
 use crate::calls::reading::{all_calls, answer, one_call};
 use crate::config::compiled::Config;
 use crate::config::mode::{General, Keyed, Keyless};
@@ -162,6 +163,9 @@ impl Policy {
 
     #[inline(never)]
     fn general_verdict<'a>(&self, task: &Task, reply: &'a str) -> Verdict<'a> {
+        if let Some(call) = Plain::sole(task) {
+            return Ok(call.into_answer(reply));
+        }
         on_visible(task, |task| {
             let span = match (&self.chooser, baseline(self.config.settings.scanner)) {
                 (None, None) if self.config.reads_calls => {

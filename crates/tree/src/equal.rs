@@ -25,11 +25,9 @@ impl<'a> Node<'a> {
     /// A key, at any depth, that repeats an earlier one of its object, and whose value `clashes`
     /// with that one's. Keys are compared as they decode, so all lone surrogates are alike.
     pub fn repeated_key(self, clashes: impl Fn(Node, Node) -> bool) -> Option<Node<'a>> {
-        let mut members = Vec::new();
-        let objects = self.values().filter(|(_, value)| value.kind() == Type::Object);
-        objects.filter(|(_, object)| may_repeat_a_key(*object)).find_map(|(_, object)| {
-            members.clear();
-            members.extend(object.members().map(|(key, value)| (key.text(), key, value)));
+        self.objects().filter(|&object| may_repeat_a_key(object)).find_map(|object| {
+            let mut members =
+                Vec::from_iter(object.members().map(|(key, value)| (key.text(), key, value)));
             // Most keys differ in length, which is quicker to compare.
             members
                 .sort_by(|(left, ..), (right, ..)| (left.len(), left).cmp(&(right.len(), right)));
@@ -73,16 +71,15 @@ impl<'a> Node<'a> {
 /// False if the object's keys plainly differ. Each sets the bit of its hash, and an escape ends the attempt.
 #[inline]
 fn may_repeat_a_key(object: Node) -> bool {
-    let mut seen = 0_u128;
+    let mut seen = [0_u64; 4];
     object.members().any(|(key, _)| {
         let key = key.escaped().unwrap_or_default();
         let hash = key.bytes().try_fold(0_u32, |hash, byte| {
             (byte != b'\\').then_some(hash.wrapping_mul(31).wrapping_add(byte.into()))
         });
-        let Some(bit) = hash.map(|hash| 1 << (hash % 127)) else { return true };
-        let is_taken = seen & bit != 0;
-        seen |= bit;
-        is_taken
+        let Some(hash) = hash else { return true };
+        let (word, bit) = (&mut seen[hash as usize / 64 % 4], 1 << (hash % 64));
+        std::mem::replace(word, *word | bit) & bit != 0
     })
 }
 

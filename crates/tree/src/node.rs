@@ -190,6 +190,15 @@ impl<'a> Node<'a> {
         })
     }
 
+    /// The objects among [`Self::values`].
+    #[inline]
+    pub(crate) fn objects(self) -> impl Iterator<Item = Node<'a>> {
+        let entries = self.entries[..self.entries[0].width as usize].iter().enumerate();
+        entries
+            .filter(move |(_, entry)| self.text.as_bytes()[entry.offset as usize] == b'{')
+            .map(move |(place, _)| self.skip(place))
+    }
+
     /// The value of an object's first member with this key.
     #[inline]
     pub fn get(self, key: &str) -> Option<Node<'a>> {

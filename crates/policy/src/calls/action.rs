@@ -7,6 +7,7 @@ use jsift_lexer::Tag;
 use jsift_tree::{Index, Node, ObjectWriter, name};
 
 use super::found::Found;
+use super::plain::Plain;
 use super::reading::{all_calls, one_call};
 use super::turn::{Call, Turn};
 use crate::decide::hidden::on_visible;
@@ -147,8 +148,12 @@ impl Policy {
     /// [`parse_action`] by this policy, which should refine `tool-call`: with tools, say, or with
     /// repair.
     pub fn parse_action(&self, reply: &str) -> Action {
+        let task = Task::new(&self.config, reply, &[]);
+        if let Some(Plain { tool, args, .. }) = Plain::sole(&task) {
+            return Action { tool: Some(tool.to_owned()), args: args.to_owned(), error: None };
+        }
         let call = match self.config.reads_formats() {
-            true => on_visible(&Task::new(&self.config, reply, &[]), |task| {
+            true => on_visible(&task, |task| {
                 one_call(task, reply).or_else(|verdict| self.call_in(&verdict?))
             }),
             false => self.decide(reply).and_then(|answer| self.call_in(&answer)),
@@ -165,7 +170,7 @@ impl Policy {
     /// # Errors
     /// If there is no call, or any is wrong or may be missing.
     pub fn parse_actions(&self, reply: &str) -> Result<Vec<Action>, ActionError> {
-        Ok(self.calls(reply, None)?.into_iter().map(Action::from).collect())
+        Ok(self.calls(reply, None)?.drain(..).map(Action::from).collect())
     }
 
     /// [`parse_turn`] by this policy.
@@ -174,8 +179,8 @@ impl Policy {
     /// If the reply is empty or cut off, or any call is wrong or may be missing.
     pub fn parse_turn(&self, reply: &str) -> Result<Turn, ActionError> {
         let mut text = String::new();
-        let calls = self.calls(reply, Some(&mut text))?;
-        Ok(Turn { calls: calls.into_iter().map(Call::from).collect(), text })
+        let mut calls = self.calls(reply, Some(&mut text))?;
+        Ok(Turn { calls: calls.drain(..).map(Call::from).collect(), text })
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use jsift_tree::{Index, Node, Type, write_string};
+use jsift_tree::{Index, Node, Type, quote};
 use smol_str::SmolStr;
 
 use super::tools::Tools;
@@ -65,10 +65,7 @@ impl Found {
     /// Takes `args` as its arguments, and checks the call.
     #[inline]
     pub fn set_args(&mut self, config: &Config, args: Node) {
-        let json = args.json();
-        // With room for the name, `into_json` needs no second allocation.
-        self.args = String::with_capacity(json.len() + self.tool.len() + 24);
-        self.args.push_str(json);
+        self.args = args.json().to_owned();
         self.check(config, args);
     }
 
@@ -83,23 +80,23 @@ impl Found {
 
     #[inline]
     fn check(&mut self, config: &Config, args: Node) {
-        let tool = config.tools.as_ref().map(|tools| tools.get(&self.tool));
-        let judged = tool.flatten().and_then(|tool| tool.check(args));
-        if let Some(Ok(())) = judged {
-            return;
+        if !passes(config, &self.tool, args) {
+            self.find_objection(config, args);
         }
-        if args.repeated_key(|first, second| !first.means(second)).is_some() {
-            self.object_to(config, Part::Args, Reason::DuplicateKey);
-        } else if is_definition(args) {
-            self.object_to(config, Part::Args, Reason::NoMatch);
-        } else if let Some(Err(failure)) = judged {
-            let failure = GateFailure { path: format!("/args{}", failure.path), ..failure };
-            self.object(failure.into_rejection(self.span.start));
-        } else if let Some(None) = tool {
-            self.object(
-                GateFailure::not_allowed(Tools::PATH, "allow").into_rejection(self.span.start),
-            );
-        }
+    }
+
+    #[cold]
+    fn find_objection(&mut self, config: &Config, args: Node) {
+        let tool = config.tools.as_ref().and_then(|tools| tools.get(&self.tool));
+        let failure = match tool.and_then(|tool| tool.check(args).err()) {
+            _ if has_clashing_keys(args) => {
+                return self.object_to(config, Part::Args, Reason::DuplicateKey);
+            }
+            _ if is_definition(args) => return self.object_to(config, Part::Args, Reason::NoMatch),
+            Some(failure) => GateFailure { path: format!("/args{}", failure.path), ..failure },
+            None => GateFailure::not_allowed(Tools::PATH, "allow"),
+        };
+        self.object(failure.into_rejection(self.span.start));
     }
 
     /// Objects to a name that is blank, or that a template left unfilled.
@@ -119,22 +116,44 @@ impl Found {
     /// The call as `{"tool": …, "args": …}`.
     #[inline]
     pub fn into_json(self) -> Rewritten {
-        let Self { tool, args: mut json, repairs, .. } = self;
-        let mut head = String::with_capacity(tool.len() + 24);
-        head.push_str("{\"tool\":");
-        write_string(&tool, &mut head);
-        head.push_str(",\"args\":");
-        json.insert_str(0, &head);
-        json.push('}');
-        Rewritten { json, repairs }
+        let is_plain = self.tool.bytes().all(|byte| byte >= b' ' && !b"\"\\".contains(&byte));
+        let quoted = (!is_plain).then(|| quote(&self.tool));
+        let json =
+            call_json(quoted.as_ref().map_or(&self.tool, |it| &it[1..it.len() - 1]), &self.args);
+        Rewritten { json, repairs: self.repairs }
     }
 
     #[inline]
     pub fn into_answer(self, reply: &str) -> Answer<'_> {
-        let mut answer = Answer::new(reply, self.span.clone(), false);
-        answer.rewritten = Some(Box::new(self.into_json()));
-        answer
+        Answer::rewritten(reply, self.span.clone(), self.into_json())
     }
+}
+
+/// `tool` has its escapes already.
+#[inline(always)]
+pub(super) fn call_json(tool: &str, args: &str) -> String {
+    let mut json = String::with_capacity(tool.len() + args.len() + 20);
+    json.push_str("{\"tool\":\"");
+    json.push_str(tool);
+    json.push_str("\",\"args\":");
+    json.push_str(args);
+    json.push('}');
+    json
+}
+
+/// True if `tool` may be called, and with these arguments.
+#[inline]
+pub(super) fn passes(config: &Config, tool: &str, args: Node) -> bool {
+    match config.tools.as_ref().map(|tools| tools.get(tool)) {
+        Some(None) => false,
+        Some(Some(tool)) if tool.has_schema() => tool.check(args).is_ok(),
+        _ => !has_clashing_keys(args) && !is_definition(args),
+    }
+}
+
+/// True if an argument, or a key inside one, is given twice with different values.
+fn has_clashing_keys(args: Node) -> bool {
+    args.repeated_key(|first, second| !first.means(second)).is_some()
 }
 
 /// A tool's definition has a schema where a call has its arguments: a whole one, or one for each.

@@ -1,6 +1,6 @@
 //! Reads the JSON behind a marker, and indexes it in the same pass.
 
-use jsift_lexer::{FaultKind, value_end};
+use jsift_lexer::{Fault, FaultKind, Options, value_end};
 use jsift_tree::{Index, Node};
 
 use super::cursor::{Awaited, Miss};
@@ -9,7 +9,7 @@ use super::members::JsonCalls;
 use crate::check::chosen::check_backslashes;
 use crate::config::mode::Keyless;
 use crate::decide::candidate::Candidate;
-use crate::decide::notes::NoteTaker;
+use crate::decide::notes::{Flaws, NoteTaker};
 use crate::decide::role::Role;
 use crate::repair::apply::repair_container;
 use crate::repair::names::Repairs;
@@ -29,17 +29,12 @@ impl<'a> Json<'a> {
     /// The value that starts at `start`, repaired if need be.
     #[inline]
     pub fn at(task: &Task<'a>, start: usize, index: &mut Index) -> Result<Self, Miss> {
-        let (config, text) = (task.config, task.reply.as_bytes());
-        let mut observers = (index.observer(), NoteTaker::<Keyless>::new(&config.shape));
-        let read = value_end(text, start, &config.lexing, &mut observers);
-        let flaws = observers.1.notes.flaws;
-        drop(observers);
-        let value = match read {
-            Ok(end) if flaws.is_empty() => {
+        let value = match index_value(task, start, &task.config.lexing, index) {
+            Ok((end, flaws)) if flaws.is_empty() => {
                 let value = Answer::new(task.reply, start..end, false);
                 return Ok(Self { value, objection: None });
             }
-            Ok(end) => Candidate::new(start..end, Role::Candidate, flaws, None),
+            Ok((end, flaws)) => Candidate::new(start..end, Role::Candidate, flaws, None),
             Err(fault) => repaired(task, start, fault)?,
         };
         Ok(Self::of(task, value, index))
@@ -81,8 +76,20 @@ impl<'a> Json<'a> {
     }
 }
 
+/// Validates and indexes the value at `start`. Returns its end, and its suspect backslashes.
+pub(super) fn index_value(
+    task: &Task,
+    start: usize,
+    options: &Options,
+    index: &mut Index,
+) -> Result<(usize, Flaws), Fault> {
+    let mut observers = (index.observer(), NoteTaker::<Keyless>::new(&task.config.shape));
+    let end = value_end(task.reply.as_bytes(), start, options, &mut observers)?;
+    Ok((end, observers.1.notes.flaws))
+}
+
 #[cold]
-fn repaired(task: &Task, start: usize, mut fault: jsift_lexer::Fault) -> Result<Candidate, Miss> {
+fn repaired(task: &Task, start: usize, mut fault: Fault) -> Result<Candidate, Miss> {
     if task.repairs != Repairs::NONE && task.reply[start..].starts_with(['{', '[']) {
         match repair_container(task.reply, start, task.repairs, task.config) {
             Ok(it) => {

@@ -22,8 +22,8 @@ pub(super) struct Marker {
 pub(super) struct Markers {
     /// Those that start with a bracket, by their first four bytes.
     tags: [Vec<Marker>; BUCKETS],
-    /// All others.
-    words: Vec<Marker>,
+    /// All others, by the byte at their anchor.
+    words: [Vec<Marker>; 128],
 }
 
 impl Marker {
@@ -72,7 +72,8 @@ impl Marker {
     fn stands_at(&self, text: &[u8], stop: usize) -> bool {
         let marker = self.text.as_bytes();
         let written = stop.checked_sub(self.anchor).and_then(|at| text[at..].get(..marker.len()));
-        written.is_some_and(|written| written.last() == marker.last() && written == marker)
+        let has_ends = |it: &[u8]| it.first() == marker.first() && it.last() == marker.last();
+        written.is_some_and(|written| has_ends(written) && written == marker)
     }
 }
 
@@ -86,11 +87,14 @@ impl Markers {
         let mut all: Vec<_> = FORMATS.iter().copied().flatten().copied().map(Marker::new).collect();
         // A template is tried before the plain meaning of its marker.
         all.sort_by_key(|marker| marker.template.is_none());
-        let mut markers = Self { tags: [const { Vec::new() }; BUCKETS], words: Vec::new() };
+        let mut markers =
+            Self { tags: [const { Vec::new() }; BUCKETS], words: [const { Vec::new() }; 128] };
         for marker in all {
             match marker.text.as_bytes().first_chunk().filter(|_| marker.is_tag()) {
                 Some(head) => markers.tags[bucket(*head)].push(marker),
-                None => markers.words.push(marker),
+                None => {
+                    markers.words[usize::from(marker.text.as_bytes()[marker.anchor])].push(marker)
+                }
             }
         }
         markers
@@ -107,20 +111,25 @@ impl Markers {
             Some(head @ [b'<' | b'[', ..]) => &self.tags[bucket(*head)][..],
             _ => &[],
         };
-        let words = if matches!(text[stop], b'{' | b'(') { &[][..] } else { &self.words };
+        let words = self.words.get(usize::from(text[stop])).map_or(&[][..], Vec::as_slice);
         tags.iter().chain(words).filter(move |marker| marker.stands_at(text, stop))
     }
 
     /// The marker inside which the text ends, if its anchor is at `stop`.
     pub fn cut_off_at(&'static self, text: &[u8], stop: usize) -> Option<&'static Marker> {
         const LONGEST: usize = 40;
-        let mut all = self.tags.iter().flatten().chain(&self.words);
-        (text.len() - stop < LONGEST).then(|| {
-            all.find(|marker| {
-                let rest = &text[stop.saturating_sub(marker.anchor)..];
-                rest.len() < marker.text.len() && marker.text.as_bytes().starts_with(rest)
-            })
-        })?
+        let tags = match text[stop..] {
+            _ if text.len() - stop >= LONGEST => return None,
+            [first @ (b'<' | b'['), second, third, fourth, ..] => {
+                std::slice::from_ref(&self.tags[bucket([first, second, third, fourth])])
+            }
+            [b'<' | b'[', ..] => &self.tags,
+            _ => &[],
+        };
+        tags.iter().chain(self.words.get(usize::from(text[stop]))).flatten().find(|marker| {
+            let rest = &text[stop.saturating_sub(marker.anchor)..];
+            rest.len() < marker.text.len() && marker.text.as_bytes().starts_with(rest)
+        })
     }
 
     /// True if `text` holds a tag that announces a call, or is part of one.

@@ -7,6 +7,7 @@
 //! | `reader` | The pass over a reply. It keeps what it finds in `seen`, and the prose in `user_text`. |
 //! | `by_template` | Reads a call by its format, with `json`, `raw_text` or `literal` for the arguments. |
 //! | `members`, `python` | Read calls that are JSON objects, and calls in Python's syntax. |
+//! | `plain` | A short way for the usual JSON call. |
 //! | `unmarked` | Tells a call without a marker from data or code. |
 //! | `unread` | Knows the signs of a call that no format describes. |
 //! | `found` | Checks each call, against `tools` if the policy has them. |
@@ -22,11 +23,13 @@ mod json;
 mod literal;
 mod markers;
 pub(crate) mod members;
+pub(crate) mod plain;
 mod python;
 mod raw_text;
 pub(crate) mod reader;
 pub(crate) mod reading;
 mod seen;
+mod spare;
 mod template;
 pub(crate) mod tools;
 pub(crate) mod turn;

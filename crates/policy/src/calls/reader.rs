@@ -16,6 +16,7 @@ use super::formats::Mark;
 use super::found::Found;
 use super::json::Json;
 use super::markers::{Marker, Markers};
+use super::plain::Plain;
 use super::seen::Seen;
 use super::unmarked::{self, add_calls};
 use super::unread::{TagUse, is_first_on_line, is_in_header, is_mention, quotes_whole_call};
@@ -219,6 +220,10 @@ impl<'a> Pass<'a> {
             }
         }
         seen.read_prose(task, bracket);
+        if let Some(call) = (!is_list).then(|| self.plain_call(bracket)).flatten() {
+            return Ok(self.add_plain(call));
+        }
+        let seen = &mut self.reader.seen;
         if is_list {
             match unmarked::read_python_list(task, bracket, self.index, seen) {
                 Err(Miss::Other) => {}
@@ -242,6 +247,35 @@ impl<'a> Pass<'a> {
             seen.fail_at(task, bracket);
         }
         Ok(self.end_calls(first, bracket..json.end()))
+    }
+
+    /// The usual JSON call, unless the lexer has more to say about its place.
+    #[inline(always)]
+    fn plain_call(&mut self, brace: usize) -> Option<Plain<'a>> {
+        let Reader { seen, lexer, findings, .. } = self.reader;
+        let is_in_prose = lexer.position() <= brace && !self.task.config.lexing.fences;
+        (seen.is_wrapped || (is_in_prose && findings.is_none()))
+            .then(|| Plain::at(self.task, brace, Some(self.index)))?
+    }
+
+    #[inline]
+    fn add_plain(&mut self, call: Plain) -> usize {
+        if self.reader.seen.is_wrapped {
+            return self.add(call.into());
+        }
+        let (task, text, span) = (self.task, self.text(), call.span.clone());
+        let Reader { seen, scan, .. } = self.reader;
+        let (json, keys) = (&text[span.clone()], u64::MAX);
+        match scan.classifier.value::<General>(task.config, text, span.clone(), json, keys) {
+            role @ (Role::Candidate | Role::Doubtful) => {
+                unmarked::take_plain(task, call, role == Role::Doubtful || seen.turn_is_over, seen);
+            }
+            role => {
+                seen.has_broken_call = true;
+                scan.summary.add(task, span.clone(), role, &Flaws::default(), None);
+            }
+        }
+        self.go_on_at(span.end)
     }
 
     #[inline]

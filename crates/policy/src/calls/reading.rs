@@ -1,13 +1,11 @@
 //! From what the reader has seen to one call, all calls, or a rejection.
 
-use std::cell::Cell;
-
 use jsift_lexer::Input;
 use jsift_tree::Index;
 
 use super::found::Found;
 use super::reader::Reader;
-use super::unmarked::sole_call;
+use super::spare::with_index;
 use super::user_text::UserText;
 use crate::check::chosen::check_gates_and_select;
 use crate::config::mode::General;
@@ -19,24 +17,10 @@ use crate::verdict::answer::{Answer, Verdict};
 use crate::verdict::reason::Reason;
 use crate::verdict::rejection::{AboutCall, Rejection};
 
-/// A thread keeps its index for the next reply, unless that has grown past so many tokens.
-const KEPT_TOKENS: usize = 1 << 16;
-
-#[inline(always)]
-fn with_index<T>(work: impl FnOnce(&mut Index) -> T) -> T {
-    thread_local!(static SPARE: Cell<Option<Box<Index>>> = const { Cell::new(None) });
-    let mut index = SPARE.try_with(Cell::take).ok().flatten().unwrap_or_default();
-    let result = work(&mut index);
-    if index.capacity() <= KEPT_TOKENS {
-        _ = SPARE.try_with(|spare| spare.set(Some(index)));
-    }
-    result
-}
-
 /// Reads a whole reply. On success, `reader` holds all its calls, which may be none.
 #[inline]
-fn read(task: &Task, reader: &mut Reader, index: &mut Index) -> Result<(), Rejection> {
-    _ = reader.run(task, index, Input::Complete);
+fn read(task: &Task, reader: &mut Reader) -> Result<(), Rejection> {
+    _ = with_index(|index| reader.run(task, index, Input::Complete));
     let (Reader { seen, scan, .. }, end) = (reader, task.reply.len());
     seen.read_prose(task, end);
     seen.check_latest(task, end);
@@ -69,27 +53,16 @@ pub(crate) fn findings(task: &Task) -> Findings {
 }
 
 /// The one call of a reply. Without any, the verdict is that of the rules for other JSON.
-#[inline]
-pub(crate) fn one_call<'r>(task: &Task, reply: &'r str) -> Result<Found, Verdict<'r>> {
-    with_index(|index| {
-        let call = match sole_call(task, index) {
-            Some(call) => call,
-            None => read_one(task, reply, index)?,
-        };
-        approve(task, reply, call, None).map_err(Err)
-    })
-}
-
 #[inline(never)]
-fn read_one<'r>(task: &Task, reply: &'r str, index: &mut Index) -> Result<Found, Verdict<'r>> {
+pub(crate) fn one_call<'r>(task: &Task, reply: &'r str) -> Result<Found, Verdict<'r>> {
     let mut reader = Reader::new(task.config);
-    read(task, &mut reader, index).map_err(Err)?;
+    read(task, &mut reader).map_err(Err)?;
     let mut calls = reader.seen.calls;
     if calls.is_empty() {
         return Err(verdict_on::<General>(task, reply, &mut reader.scan.summary));
     }
     let chosen = choose(task, &calls).map_err(Err)?;
-    Ok(calls.swap_remove(chosen))
+    approve(task, reply, calls.swap_remove(chosen), None).map_err(Err)
 }
 
 /// Which of the calls is the one that the policy takes.
@@ -128,22 +101,17 @@ pub(crate) fn all_calls(
     reply: &str,
     text: Option<&mut String>,
 ) -> Result<Vec<Found>, Rejection> {
-    let mut calls = with_index(|index| {
-        if let Some(call) = sole_call(task, index) {
-            return Ok(vec![call]);
-        }
-        let mut reader = Reader::new(task.config);
-        reader.seen.text = text.is_some().then(UserText::default);
-        read(task, &mut reader, index)?;
-        let is_final = text.is_some() && !reader.seen.has_broken_call && !task.is_empty();
-        if !reader.seen.has_call() && !is_final {
-            return Err(first_objection(task, &reader.scan.summary));
-        }
-        if let Some((text, found)) = text.zip(reader.seen.text) {
-            *text = found.finish(task.reply);
-        }
-        Ok(reader.seen.calls)
-    })?;
+    let mut reader = Reader::new(task.config);
+    reader.seen.text = text.is_some().then(UserText::default);
+    read(task, &mut reader)?;
+    let is_final = || text.is_some() && !reader.seen.has_broken_call && !task.is_empty();
+    if !reader.seen.has_call() && !is_final() {
+        return Err(first_objection(task, &reader.scan.summary));
+    }
+    if let Some((text, found)) = text.zip(reader.seen.text) {
+        *text = found.finish(task.reply);
+    }
+    let mut calls = reader.seen.calls;
     if let Some(doubtful) = calls.iter().find(|call| call.is_doubtful) {
         let reason = if calls.len() > 1 { Reason::Ambiguous } else { Reason::NoMatch };
         return Err(task.config.reject(reason).about(doubtful.span.start));

@@ -3,7 +3,7 @@
 use jsift_tree::{Index, Node, Type};
 use smol_str::SmolStr;
 
-use super::types::Types;
+use super::types::{MemberTypes, Types};
 #[cfg(feature = "schema")]
 use crate::check::schema::Schema;
 use crate::config::error::PolicyError;
@@ -31,9 +31,7 @@ pub(crate) struct Tool {
     pub name: SmolStr,
     #[cfg(feature = "schema")]
     schema: Option<Schema>,
-    /// The types that the schema allows each argument, and any that it does not name.
-    types: Vec<(SmolStr, Types)>,
-    other_types: Types,
+    types: Option<MemberTypes>,
 }
 
 impl Tools {
@@ -104,9 +102,9 @@ impl Tool {
 
     #[cfg(feature = "schema")]
     fn with_schema(name: &str, schema: Node) -> Result<Self, PolicyError> {
-        let (types, other_types) = Types::of_members(schema);
+        let types = Some(MemberTypes::of(schema));
         let schema = Some(Schema::new(schema.json())?);
-        Ok(Self { name: name.into(), schema, types, other_types })
+        Ok(Self { name: name.into(), schema, types })
     }
 
     #[cfg(not(feature = "schema"))]
@@ -116,16 +114,21 @@ impl Tool {
 
     /// The types that the argument `key` may have.
     pub fn types_of(&self, key: &str) -> Types {
-        self.types.iter().find(|(name, _)| name == key).map_or(self.other_types, |it| it.1)
+        self.types.as_ref().map_or(Types::ALL, |types| types.get(key))
     }
 
-    /// Judges the arguments, if it has a schema for them.
+    pub fn has_schema(&self) -> bool {
+        self.types.is_some()
+    }
+
+    /// Judges the arguments by its schema, if it has one.
     #[cfg_attr(not(feature = "schema"), expect(unused_variables))]
-    pub fn check(&self, args: Node) -> Option<Result<(), GateFailure>> {
+    pub fn check(&self, args: Node) -> Result<(), GateFailure> {
         #[cfg(feature = "schema")]
-        return Some(self.schema.as_ref()?.check(args));
-        #[cfg(not(feature = "schema"))]
-        None
+        if let Some(schema) = &self.schema {
+            schema.check(args)?;
+        }
+        Ok(())
     }
 }
 

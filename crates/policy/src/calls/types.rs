@@ -3,18 +3,11 @@
 use jsift_tree::Type;
 #[cfg(feature = "schema")]
 use jsift_tree::{Node, Pointer};
-#[cfg(feature = "schema")]
 use smol_str::SmolStr;
 
-/// A set of types. By default it has them all.
+/// A set of types.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Types(u8);
-
-impl Default for Types {
-    fn default() -> Self {
-        Self::ALL
-    }
-}
 
 impl Types {
     pub const ALL: Self = Self(u8::MAX);
@@ -36,25 +29,37 @@ impl Types {
     }
 }
 
-#[cfg(feature = "schema")]
-impl Types {
-    /// How many subschemas are looked at for one value. References may form a cycle.
-    const MOST_SUBSCHEMAS: usize = 256;
+/// The types that an object's schema allows each member.
+#[derive(Debug)]
+pub(crate) struct MemberTypes {
+    named: Vec<(SmolStr, Types)>,
+    others: Types,
+}
 
-    /// The types of each property of an object's schema, and of any other member.
-    pub fn of_members(root: Node) -> (Vec<(SmolStr, Self)>, Self) {
-        let of = |schema| Self::allowed(schema, root, &mut { Self::MOST_SUBSCHEMAS });
+impl MemberTypes {
+    #[cfg(feature = "schema")]
+    pub fn of(root: Node) -> Self {
+        /// How many subschemas are looked at for one member. References may form a cycle.
+        const MOST_SUBSCHEMAS: usize = 256;
+        let of = |schema| Types::allowed(schema, root, &mut { MOST_SUBSCHEMAS });
         let object = referent(root, root).unwrap_or(root);
         let properties = object.get("properties").into_iter().flat_map(Node::members);
-        let others = object.get("additionalProperties");
-        let others = others.filter(|_| object.get("patternProperties").is_none());
-        (
-            properties.map(|(key, schema)| (key.text().into(), of(schema))).collect(),
+        let others = match object.get("additionalProperties") {
+            Some(_) if object.get("patternProperties").is_some() => Types::ALL,
             // A member that is not allowed at all is left for the gate to name.
-            others.map_or(Self::ALL, |it| if it.json() == "false" { Self::STRING } else { of(it) }),
-        )
+            Some(schema) if schema.json() == "false" => Types::STRING,
+            schema => schema.map_or(Types::ALL, of),
+        };
+        Self { named: properties.map(|(key, it)| (key.text().into(), of(it))).collect(), others }
     }
 
+    pub fn get(&self, key: &str) -> Types {
+        self.named.iter().find(|(name, _)| name == key).map_or(self.others, |named| named.1)
+    }
+}
+
+#[cfg(feature = "schema")]
+impl Types {
     /// Every type of which `schema` may accept a value.
     fn allowed(schema: Node, root: Node, budget: &mut usize) -> Self {
         let Some(left) = budget.checked_sub(1) else { return Self::ALL };

@@ -11,6 +11,7 @@ use super::found::Found;
 use super::json::Json;
 use super::markers::Markers;
 use super::members::{Members, resembles_call};
+use super::plain::Plain;
 use super::python;
 use super::seen::Seen;
 use super::unread::{Lead, is_first_on_line, is_tool, name_before};
@@ -22,25 +23,28 @@ use crate::verdict::reason::Reason;
 /// The name with which LangChain's agents end, in the place of a tool's.
 const FINAL_ANSWER: &str = "Final Answer";
 
-/// The call that a reply is, bare or fenced, with nothing else. Most plain calls are.
+/// Takes a plain call that stands in prose.
 #[inline]
-pub(super) fn sole_call(task: &Task, index: &mut Index) -> Option<Found> {
-    let reply = task.reply;
-    let span = match reply.as_bytes() {
-        _ if task.config.lexing.fences => return None,
-        [b'{', .., b'}'] => 0..reply.len(),
-        text if text.starts_with(b"```json\n{") && text.ends_with(b"}\n```") => 8..reply.len() - 4,
-        _ => return None,
-    };
-    let json = Json::at(task, span.start, index).ok().filter(|json| json.end() == span.end)?;
-    let (root, calls) = json.open(task, index);
-    let members = Members::of(task, calls.text, root);
-    if members.tool.is_none() || members.args.is_none() || members.names(FINAL_ANSWER) {
-        return None;
+pub(super) fn take_plain(task: &Task, call: Plain, is_doubtful: bool, seen: &mut Seen) {
+    check_lead(task, call.span.start, Some(call.tool), seen);
+    seen.start_calls(task, call.span.clone());
+    seen.calls.push(Found { is_doubtful, ..call.into() });
+}
+
+/// A call without a marker must not stand where arguments do, unless behind its own name.
+#[inline]
+fn check_lead(task: &Task, start: usize, tool: Option<&str>, seen: &mut Seen) {
+    match lead(task, start, seen) {
+        Some(Lead::Name(name)) if Some(name) == tool.map(str::as_bytes) => {}
+        Some(_) => seen.fail_at(task, start),
+        None => {}
     }
-    let mut call = calls.call(members, span);
-    json.mark(&mut call);
-    Some(call)
+    seen.has_unmarked_call = true;
+}
+
+#[inline]
+fn lead<'a>(task: &Task<'a>, start: usize, seen: &Seen) -> Option<Lead<'a>> {
+    Lead::of(&task.reply.as_bytes()[seen.prose_start.min(start)..start])
 }
 
 /// Takes a valid value that stands in prose. Returns whether it holds calls.
@@ -48,7 +52,6 @@ pub(super) fn take_value(task: &Task, json: &Json, index: &Index, seen: &mut See
     let (text, tools) = (task.reply.as_bytes(), task.config.tools.as_deref());
     let (root, calls) = json.open(task, index);
     let (members, span) = (Members::of(task, calls.text, root), calls.span.clone());
-    let lead = Lead::of(&text[seen.prose_start.min(span.start)..span.start]);
     seen.read_prose(task, span.start);
     if let Some(answer) = members.args.filter(|_| members.names(FINAL_ANSWER)) {
         take_final_answer(task, span, seen);
@@ -58,7 +61,7 @@ pub(super) fn take_value(task: &Task, json: &Json, index: &Index, seen: &mut See
     let is_alone = members.is_bare_name() && !seen.has_words;
     let is_call = members.tool.is_some() || resembles_call(task.config, root);
     if !is_call || !(is_alone || may_be_meant(task, calls.text, root)) {
-        let is_object = root.kind() == Type::Object;
+        let (is_object, lead) = (root.kind() == Type::Object, lead(task, span.start, seen));
         if is_object && lead.is_some_and(|it| it.is_attempt(line::before(text, span.start), tools))
         {
             seen.fail_at(task, span.start);
@@ -68,15 +71,11 @@ pub(super) fn take_value(task: &Task, json: &Json, index: &Index, seen: &mut See
         }
         return false;
     }
-    let repeats_name = |name| members.tool.is_some_and(|(_, own)| own.text().as_bytes() == name);
-    if lead.is_some_and(|lead| !matches!(lead, Lead::Name(name) if repeats_name(name))) {
-        seen.fail_at(task, span.start);
-    }
+    check_lead(task, span.start, members.tool.map(|(_, name)| name.text()).as_deref(), seen);
     let mut objects = root.elements().map(|it| Members::of(task, calls.text, it)).chain([members]);
     if objects.any(|it| it.is_only_named()) {
         seen.weak_call.get_or_insert(span.start);
     }
-    seen.has_unmarked_call = true;
     add_calls(task, json, index, false, seen);
     true
 }

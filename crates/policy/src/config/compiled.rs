@@ -30,6 +30,8 @@ pub(crate) struct Config {
     pub has_own_scanner: bool,
     /// Whether its answers are tool calls: it normalises them to `tool` and `args`.
     pub reads_calls: bool,
+    /// Whether a reply that is nothing but a plain call needs no more than the checks of every call.
+    pub is_plain_call_enough: bool,
     /// Whether its own tags hide parts of a reply.
     pub hides: bool,
     pub checks_turns: bool,
@@ -63,6 +65,10 @@ impl Config {
                 || !gates.is_empty()
                 || select.is_some(),
             is_simple: reads_prose && !hides && !reads_calls && shape.is_simple(),
+            is_plain_call_enough: reads_calls
+                && !(has_own_scanner || hides || lexing.fences)
+                && gates.is_empty()
+                && select.is_none(),
             checks_turns: settings.context && settings.turn_check,
             checks_code: reads_prose && settings.code_check,
             checks_later_answers: reads_prose

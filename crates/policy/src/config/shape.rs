@@ -60,6 +60,8 @@ struct Literal {
     head_mask: u64,
     /// Whether they reach to the closing quote.
     is_whole: bool,
+    /// Whether the key needs no escape.
+    is_plain: bool,
 }
 
 impl Literal {
@@ -70,7 +72,8 @@ impl Literal {
         let (head, head_mask) = plain.enumerate().fold((0, 0), |(head, mask), (place, &byte)| {
             (head | u64::from(byte) << (8 * place), mask | 0xff << (8 * place))
         });
-        Self { head, head_mask, is_whole: spelled.len() <= 9 && !spelled.contains('\\') }
+        let is_plain = !spelled.contains('\\');
+        Self { head, head_mask, is_whole: is_plain && spelled.len() <= 9, is_plain }
     }
 }
 
@@ -187,12 +190,22 @@ impl Shape {
             if differing == 0 && literal.is_whole {
                 return Some(index);
             }
+            if differing == 0 && self.is_spelled_plainly(index, written) {
+                return Some(index);
+            }
             let first_difference = (differing.trailing_zeros() / 8) as usize;
             if differing == 0 || written[first_difference] == b'\\' {
                 return self.index_by_decoding(written);
             }
         }
         None
+    }
+
+    #[inline(never)]
+    fn is_spelled_plainly(&self, index: usize, written: &[u8]) -> bool {
+        let name = self.keys[index].name.as_bytes();
+        self.literals[index].is_plain
+            && written.strip_prefix(name).is_some_and(|rest| rest.starts_with(b"\""))
     }
 
     #[inline(never)]

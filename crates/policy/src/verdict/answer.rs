@@ -22,6 +22,11 @@ impl<'a> Answer<'a> {
         Self { start: span.start, written: &reply[span], is_fallback, rewritten: None }
     }
 
+    #[inline(always)]
+    pub(crate) fn rewritten(reply: &'a str, span: Range<usize>, rewritten: Rewritten) -> Self {
+        Self { rewritten: Some(Box::new(rewritten)), ..Self::new(reply, span, false) }
+    }
+
     /// Keeps only this part of its JSON.
     pub(crate) fn narrow(&mut self, part: Range<usize>) {
         match &mut self.rewritten {

@@ -147,7 +147,7 @@ impl Retrieve for NoRetrieval {
 /// fails, with the rule that it breaks.
 fn depth_if_plain(answer: Node) -> Result<usize, &'static str> {
     let is_double = |number: &str| {
-        let is_short = number.len() < 300 && !number.contains(['e', 'E']);
+        let is_short = number.len() < 300 && !number.bytes().any(|byte| byte | 0x20 == b'e');
         is_short || number.parse().is_ok_and(f64::is_finite) && Decimal::new(number).is_some()
     };
     if answer.repeated_key(|_, _| true).is_some() {
