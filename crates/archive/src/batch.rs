@@ -12,12 +12,7 @@ use crate::write::kept::KeptField;
 #[cfg(feature = "parquet")]
 use crate::write::parquet::{ParquetFile, ParquetRows};
 use crate::write::quarantined::Quarantined;
-use crate::{Archive, Entry, Error, Format, Missing, Tally};
-
-/// Repairing costs several times as much as deciding. So to say what it would recover, every
-/// rejection in a file's first records is tried, and then ever fewer: about so many records each
-/// time that the file's length doubles.
-const SAMPLE: u64 = 2048;
+use crate::{Archive, Entry, Error, Format, Missing, Summary};
 
 /// Which verdicts are written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,6 +28,8 @@ pub enum Only {
 pub struct Batch<'a> {
     /// The policy that decides.
     pub policy: &'a Policy,
+    /// Whether a reply gives a verdict for each of its values, as [`Entry::decide_all`] does.
+    pub all: bool,
     /// Which verdicts are written; all by default.
     pub only: Option<Only>,
     /// Whether to write bare answers, with `null` for a rejection, in place of verdicts.
@@ -45,25 +42,6 @@ pub struct Batch<'a> {
     pub quarantine: Option<&'a Quarantine>,
 }
 
-/// What a batch found.
-#[derive(Debug, Clone, Default)]
-#[non_exhaustive]
-pub struct Summary {
-    /// The verdicts.
-    pub tally: Tally,
-    /// How many answers were repaired.
-    pub repaired: u64,
-    /// How many answers were fallbacks.
-    pub fallbacks: u64,
-    /// How many rejected replies every repair would have saved.
-    pub repairable: u64,
-    /// True if that was estimated from a sample.
-    pub repairable_is_estimate: bool,
-    /// The first failure to quarantine a reply. The verdicts stand all the same, and
-    /// [`Quarantine::losses`] has the count.
-    pub quarantine_error: Option<jsift_quarantine::Error>,
-}
-
 #[derive(Default)]
 struct Part<Rows> {
     rows: Rows,
@@ -74,7 +52,15 @@ struct Part<Rows> {
 impl<'a> Batch<'a> {
     /// A batch that writes every verdict.
     pub fn new(policy: &'a Policy) -> Self {
-        Self { policy, only: None, values: false, keep: &[], references: None, quarantine: None }
+        Self {
+            policy,
+            all: false,
+            only: None,
+            values: false,
+            keep: &[],
+            references: None,
+            quarantine: None,
+        }
     }
 
     /// Runs it, and writes JSON Lines. The output is the same for any number of threads.
@@ -82,7 +68,7 @@ impl<'a> Batch<'a> {
     /// # Errors
     /// If the archive cannot be read to its end, or `out` fails.
     pub fn run(&self, archive: &Archive, out: &mut (impl Write + Send)) -> Result<Summary, Error> {
-        let kept = KeptField::all(self.keep, &[])?;
+        let kept = KeptField::all(self.keep, if self.all { &["index"] } else { &[] })?;
         self.process(
             archive,
             |entry, verdict, lines| self.write_line(entry, verdict, &kept, lines),
@@ -100,8 +86,11 @@ impl<'a> Batch<'a> {
         archive: &Archive,
         out: &mut (impl Write + Send),
     ) -> Result<Summary, Error> {
-        let columns =
-            if self.values { Columns::of_values() } else { Columns::of_verdicts(self.keep)? };
+        let columns = if self.values {
+            Columns::of_values()
+        } else {
+            Columns::of_verdicts(self.keep, self.all)?
+        };
         match format {
             Format::JsonLines => self.run(archive, out),
             Format::Csv | Format::Tsv => {
@@ -138,23 +127,47 @@ impl<'a> Batch<'a> {
         mut write: impl FnMut(&mut Rows) -> io::Result<()> + Send,
     ) -> Result<Summary, Error> {
         let kept = KeptField::all(self.keep, &[])?;
-        let decide = |entry: &Entry, references: &[&str], part: &mut Part<Rows>| {
-            let verdict = entry.decide(self.policy, references);
-            self.count(entry, references, &verdict, &mut part.summary);
+        let record = |entry: &Entry, verdict: &Verdict, part: &mut Part<Rows>| {
             if self.quarantine.is_some()
                 && verdict.is_err()
                 && !matches!(entry.missing, Some(Missing::BadRecord(_)))
             {
-                part.to_quarantine.push(Quarantined::new(entry, &verdict, &kept));
+                part.to_quarantine.push(Quarantined::new(entry, verdict, &kept));
             }
             if self.only.is_none_or(|only| (only == Only::Accepted) == verdict.is_ok()) {
-                render(entry, &verdict, &mut part.rows);
+                render(entry, verdict, &mut part.rows);
             }
+        };
+        let repairing =
+            self.all.then(|| self.policy.to_builder().repair(true).build().ok()).flatten();
+        let decide_all = |entry: &Entry, references: &[&str], part: &mut Part<Rows>| {
+            let mut is_repaired = false;
+            entry.decide_all(
+                |text| self.policy.candidates_with(text, references),
+                |entry, verdict| {
+                    part.summary.count_one_of_all(entry, verdict, &mut is_repaired, |_| {
+                        let saves =
+                            |it: &Policy| it.candidates_with(entry.text, references).is_ok();
+                        repairing.as_ref().is_some_and(saves)
+                    });
+                    record(entry, verdict, part);
+                },
+            );
+        };
+        let decide = |entry: &Entry, references: &[&str], part: &mut Part<Rows>| {
+            let verdict = entry.decide(self.policy, references);
+            part.summary.count(entry, &verdict, |reason| {
+                self.policy.repairs_that_would_save(entry.text, reason, references).is_some()
+            });
+            record(entry, &verdict, part);
         };
         let mut summary = Summary::default();
         archive.process(
             |entry, part| {
-                entry.with_references(self.references, |references| decide(entry, references, part))
+                entry.with_references(self.references, |references| match self.all {
+                    true => decide_all(entry, references, part),
+                    false => decide(entry, references, part),
+                })
             },
             |part: &mut Part<Rows>| {
                 write(&mut part.rows)?;
@@ -181,39 +194,5 @@ impl<'a> Batch<'a> {
             kept.iter().for_each(|field| field.write(entry, object.member(&field.member)));
         });
         out.push('\n');
-    }
-
-    #[inline]
-    fn count(&self, entry: &Entry, references: &[&str], verdict: &Verdict, summary: &mut Summary) {
-        summary.tally.count(verdict.as_ref().err().map(|rejection| rejection.reason()));
-        match verdict {
-            Ok(answer) => {
-                summary.repaired += u64::from(!answer.repairs().is_empty());
-                summary.fallbacks += u64::from(answer.is_fallback());
-            }
-            Err(rejection) if entry.missing.is_none() => {
-                let weight = (entry.line / SAMPLE) | 1;
-                summary.repairable_is_estimate |= weight > 1;
-                if entry.line.is_multiple_of(weight)
-                    && self
-                        .policy
-                        .repairs_that_would_save(entry.text, rejection.reason(), references)
-                        .is_some()
-                {
-                    summary.repairable += weight;
-                }
-            }
-            Err(_) => {}
-        }
-    }
-}
-
-impl Summary {
-    fn add(&mut self, other: Self) {
-        self.tally += other.tally;
-        self.repaired += other.repaired;
-        self.fallbacks += other.fallbacks;
-        self.repairable += other.repairable;
-        self.repairable_is_estimate |= other.repairable_is_estimate;
     }
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use jsift_policy::{Policy, Reason, Rejection, Verdict, write_verdict};
+use jsift_provider::Response;
 use jsift_tree::{Node, ObjectWriter, Pointer, Type, name, write_one_line};
 
 /// One reply and where it came from. A record with several choices or calls gives one for each.
@@ -23,6 +24,10 @@ pub struct Entry<'a> {
     pub choice: Option<usize>,
     /// Its index among several native tool calls.
     pub call: Option<usize>,
+    /// Its answer's index among all those of the reply. Only [`Self::decide_all`] sets it.
+    pub index: Option<usize>,
+    /// Its choice, which has the other native tool calls if there are any.
+    pub(crate) whole_choice: Option<&'a Response<'a>>,
     pub(crate) fields: &'a dyn Fields,
     /// The reply; empty if there is none.
     pub text: &'a str,
@@ -78,6 +83,8 @@ impl<'a> Entry<'a> {
             model: None,
             choice: None,
             call: None,
+            index: None,
+            whole_choice: None,
             fields: &(),
             text: "",
             missing: None,
@@ -157,6 +164,9 @@ impl<'a> Entry<'a> {
         }
         if let Some(call) = self.call {
             object.integer(name!("call"), call);
+        }
+        if let Some(index) = self.index {
+            object.integer(name!("index"), index);
         }
     }
 }

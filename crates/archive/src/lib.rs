@@ -3,6 +3,7 @@
 //! Files become chunks of whole records, each thread turns a chunk into [`Entry`]s, and what it
 //! makes of them is delivered in input order. [`Batch`] is the job that writes a verdict for each.
 
+mod all;
 mod archive;
 mod batch;
 pub mod compare;
@@ -10,15 +11,17 @@ mod engine;
 mod entry;
 mod error;
 mod read;
+mod summary;
 mod tally;
 mod write;
 
 pub use archive::{Archive, Options};
-pub use batch::{Batch, Only, Summary};
+pub use batch::{Batch, Only};
 pub use entry::{Entry, Missing};
 pub use error::{Error, Fields, Remedy, WrapperError};
 pub use jsift_table::Error as TableError;
 #[cfg(feature = "parquet")]
 pub use jsift_table::is_catching_panics;
+pub use summary::Summary;
 pub use tally::Tally;
 pub use write::{Format, Output};

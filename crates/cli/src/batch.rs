@@ -20,6 +20,9 @@ pub struct Args {
     /// Write to this file, whole or not at all; .csv, .tsv and .parquet are tables, and .gz and .zst are compressed
     #[arg(short, long, value_name = "OUT", default_value = "-")]
     output: PathBuf,
+    /// Write a verdict for every value with the shape, or one rejection if one may be missing
+    #[arg(long)]
+    all: bool,
     /// Write only these verdicts
     #[arg(long, value_parser = ["accepted", "rejected"])]
     only: Option<String>,
@@ -59,6 +62,7 @@ pub fn run(args: &Args) -> Result<u8> {
     let archive = args.archive.open(args.id.clone(), &args.keep)?;
     let quarantine = args.quarantine.open();
     let batch = Batch {
+        all: args.all,
         only: args
             .only
             .as_ref()
@@ -131,6 +135,9 @@ fn describe(summary: &Summary, megabytes: f64, seconds: f64) -> String {
         }
     }
     tally.reasons().into_iter().for_each(|(reason, count)| row(reason.code(), count));
+    if summary.values > 0 {
+        _ = write!(text, "\n  values in the accepted records: {}", summary.values);
+    }
     if summary.repairable > 0 {
         let about = if summary.repairable_is_estimate { "about " } else { "" };
         _ = write!(text, "\n  --repair would recover {about}{}", summary.repairable);

@@ -55,6 +55,13 @@ impl<'a> Response<'a> {
             failure: span.failure,
         })
     }
+
+    /// The same replies, with those of each choice as a response of their own.
+    #[inline]
+    pub fn choices(&self) -> impl Iterator<Item = Self> {
+        let choices = self.spans.chunk_by(|_, next| next.call > Some(0));
+        choices.map(|spans| Self { spans, ..*self })
+    }
 }
 
 impl fmt::Debug for Response<'_> {

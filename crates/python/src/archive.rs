@@ -7,8 +7,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use jsift::archive::{Archive, Entry, Error, Options};
 use jsift::{Answer, Verdict};
 use jsift_tree::{ObjectWriter, Pointer, name};
-use pyo3::exceptions::PyValueError;
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::intern;
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 
 use crate::policy::Policy;
 use crate::values;
@@ -19,6 +21,9 @@ pub struct Records {
     /// Records as lines of JSON, and where the next starts.
     lines: String,
     next: usize,
+    /// With `all`, the latest `reply`. It is sent once, and its later values share it.
+    reply: Option<Py<PyAny>>,
+    has_all: bool,
 }
 
 fn raise(error: Error) -> PyErr {
@@ -57,17 +62,37 @@ fn write_record(
     record.string(name!("reply"), entry.text);
 }
 
+fn write_all(entry: &Entry, policy: &jsift::Policy, references: &[&str], lines: &mut String) {
+    entry.decide_all(
+        |text| policy.candidates_with(text, references)?.into_iter().map(convertible).collect(),
+        |entry, verdict| {
+            ObjectWriter::append(lines, |record| {
+                entry.write_verdict(verdict, record);
+                if entry.index.unwrap_or(0) == 0 || entry.call.is_some() {
+                    record.string(name!("reply"), entry.text);
+                }
+            });
+            lines.push('\n');
+        },
+    );
+}
+
 #[pyfunction]
-#[pyo3(signature = (*paths, policy = None, field = None, id = None, references = None, records = None, csv_escape = None))]
+#[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
+#[pyo3(signature = (*paths, policy = None, all = false, field = None, id = None, references = None, records = None, csv_escape = None))]
 pub fn read_archive(
     paths: Vec<PathBuf>,
     policy: Option<&Policy>,
+    all: bool,
     field: Option<&str>,
     id: Option<&str>,
     references: Option<&str>,
     records: Option<&str>,
     csv_escape: Option<&str>,
 ) -> PyResult<Records> {
+    if all && policy.is_none() {
+        return Err(PyTypeError::new_err("`all` needs a `policy`, which finds the values"));
+    }
     let csv_escape = match csv_escape.map(str::as_bytes) {
         None => None,
         Some(&[sign]) if sign.is_ascii_punctuation() => Some(sign),
@@ -92,6 +117,11 @@ pub fn read_archive(
     let (sender, parts) = sync_channel(2);
     std::thread::spawn(move || {
         let work = |entry: &Entry, lines: &mut String| {
+            if let Some(policy) = policy.as_deref().filter(|_| all) {
+                return entry.with_references(references.as_ref(), |given| {
+                    write_all(entry, policy, given, lines);
+                });
+            }
             ObjectWriter::append(lines, |record| {
                 write_record(entry, policy.as_deref(), references.as_ref(), record);
             });
@@ -104,7 +134,13 @@ pub fn read_archive(
             _ = sender.send(Err(error));
         }
     });
-    Ok(Records { parts: Mutex::new(parts), lines: String::new(), next: 0 })
+    Ok(Records {
+        parts: Mutex::new(parts),
+        lines: String::new(),
+        next: 0,
+        reply: None,
+        has_all: all,
+    })
 }
 
 #[pymethods]
@@ -127,6 +163,14 @@ impl Records {
                 rejection.reason().meaning()
             ))
         };
-        values::from_json(py, line)?.map(Some).map_err(unreadable)
+        let record = values::from_json(py, line)?.map_err(unreadable)?;
+        if self.has_all {
+            let key = intern!(py, "reply");
+            match record.cast::<PyDict>()?.get_item(key)? {
+                Some(reply) => self.reply = Some(reply.unbind()),
+                None => record.set_item(key, &self.reply)?,
+            }
+        }
+        Ok(Some(record))
     }
 }

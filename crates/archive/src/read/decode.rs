@@ -256,21 +256,21 @@ impl Decoder {
             (Some(_), _) => (own_id(), response.model.or_else(|| record.get("model"))),
         };
         let outer_failure = quarantined_failure(record);
-        let visit_reply = |reply: Reply| {
-            let missing = reply.failure.map(Reason::from).or(outer_failure).map(Missing::Provider);
-            let (text, choice, call) = (reply.text, reply.choice, reply.call);
-            visit(&Entry {
-                id,
-                model,
-                choice,
-                call,
-                fields: &record,
-                text,
-                missing,
-                ..place.entry(line)
-            });
-        };
-        response.replies().for_each(visit_reply);
+        for whole_choice in response.choices() {
+            for Reply { text, choice, call, failure, .. } in whole_choice.replies() {
+                visit(&Entry {
+                    id,
+                    model,
+                    choice,
+                    call,
+                    whole_choice: Some(&whole_choice),
+                    fields: &record,
+                    text,
+                    missing: failure.map(Reason::from).or(outer_failure).map(Missing::Provider),
+                    ..place.entry(line)
+                });
+            }
+        }
         Ok(None)
     }
 }

@@ -30,8 +30,8 @@ type Column = (&'static str, Kind, for<'a> fn(&'a Entry, &'a Verdict) -> Option<
 const VALUE: Column =
     ("value", Kind::Text, |_, verdict| Some(json(verdict.as_ref().ok()?.as_str(), write_one_line)));
 
-/// The columns for a verdict's members.
-const VERDICT: [Column; 20] = [
+/// The columns for a verdict's members. The last is only for a batch that gives every value.
+const VERDICT: [Column; 21] = [
     ("line", Kind::Integer, |entry, _| Some(Cell::Integer(entry.line))),
     ("file", Kind::Text, |entry, _| entry.file.map(text)),
     ("id", Kind::Text, |entry, _| field(entry.id?)),
@@ -62,6 +62,7 @@ const VERDICT: [Column; 20] = [
         Missing::Provider(_) => None,
     }),
     ("lines", Kind::Text, |entry, _| entry.lines.map(serialized)),
+    ("index", Kind::Integer, |entry, _| entry.index.map(integer)),
 ];
 
 /// The columns of a table of verdicts.
@@ -77,8 +78,10 @@ impl<'a> Columns<'a> {
     }
 
     /// A verdict's members, then the fields to `keep`.
-    pub fn of_verdicts(keep: &'a [Pointer]) -> Result<Self, Error> {
-        Ok(Self { fixed: &VERDICT, kept: KeptField::all(keep, &VERDICT.map(|(name, ..)| name))? })
+    pub fn of_verdicts(keep: &'a [Pointer], has_index: bool) -> Result<Self, Error> {
+        let fixed = &VERDICT[..VERDICT.len() - usize::from(!has_index)];
+        let names: Vec<_> = fixed.iter().map(|&(name, ..)| name).collect();
+        Ok(Self { fixed, kept: KeptField::all(keep, &names)? })
     }
 
     pub fn header(&self) -> impl Iterator<Item = (&str, Kind)> {

@@ -2,6 +2,7 @@
 
 mod ask;
 mod batch;
+mod batch_all;
 mod compare;
 mod explain;
 mod extract;

@@ -60,13 +60,17 @@ def extract(
 def read_archive(
     *paths: _Path,
     policy: Policy | None = None,
+    all: bool = False,
     field: str | None = None,
     id: str | None = None,
     references: str | None = None,
     records: str | None = None,
     csv_escape: str | None = None,
 ) -> Records:
-    """Each reply in files or folders as a dict: its place, `reply`, and with a policy its verdict."""
+    """Each reply in files or folders as a dict: its place, `reply`, and with a policy its verdict.
+
+    With `all`, a reply gives a dict for each of its values, with its `index`, or one rejection.
+    """
 
 def shared_policy(policy: Policy | _Path | None = None, **settings: Any) -> Policy: ...
 def run_command(args: Sequence[str]) -> int: ...
