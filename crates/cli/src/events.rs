@@ -40,6 +40,15 @@ fn line(event: &Event, text: &str) -> String {
                 object.pair(name!("span"), [span.start, span.end]);
                 object.json(name!("value"), &text[span.clone()]);
             }
+            Event::Call { index, call } => {
+                object.integer(name!("index"), *index);
+                object.pair(name!("span"), [call.span.start, call.span.end]);
+                object.string(name!("tool"), &call.tool);
+                object.json(name!("args"), &call.args);
+                if let Some(id) = &call.id {
+                    object.string(name!("id"), id);
+                }
+            }
             _ => {}
         }
     });

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use jsift::{Answer, Policy, Reason, Rejection, Repairs, Verdict, write_verdict};
 use jsift_tree::{ObjectWriter, name, write_one_line};
 
@@ -19,11 +19,11 @@ pub struct Args {
     /// Print the verdict as JSON, in place of the answer
     #[arg(long)]
     report: bool,
-    /// Print every value with the shape, one a line; fail if one may be missing
+    /// Print every value with the shape, or every tool call, one a line; fail if one may be missing
     #[arg(long)]
     all: bool,
     /// Read the reply as it arrives, and print provisional events and then the verdict
-    #[arg(long, conflicts_with = "all")]
+    #[arg(long)]
     events: bool,
     #[command(flatten)]
     references: ReferenceArgs,
@@ -37,15 +37,7 @@ pub fn run(args: &Args) -> Result<u8> {
     let policy = args.policy.build()?;
     let references = args.references.for_gate_of(&policy)?;
     if args.events {
-        let mut stream = policy.stream();
-        events::follow(&args.file, &mut stream)?;
-        let reply = stream.text().to_owned();
-        return args.conclude(
-            stream.finish_with(&references).map(|answer| vec![answer]),
-            &policy,
-            &reply,
-            &references,
-        );
+        return args.follow(&policy, &references);
     }
     let reply = input::read_reply(&args.file, policy.max_bytes())?;
     let answers = if args.all {
@@ -57,6 +49,27 @@ pub fn run(args: &Args) -> Result<u8> {
 }
 
 impl Args {
+    fn follow(&self, policy: &Policy, references: &[&str]) -> Result<u8> {
+        // Under another policy, the stream would report a second value as a lost reply.
+        ensure!(
+            !self.all || policy.reads_calls(),
+            "--events --all is for tool calls; give --tools or --policy tool-call"
+        );
+        let mut stream = policy.stream();
+        events::follow(&self.file, &mut stream)?;
+        let reply = stream.text().to_owned();
+        let answers = if !self.all {
+            stream.finish_with(references).map(|answer| vec![answer])
+        } else {
+            // Only the stream knows of bytes that are not in its text, as past the limit.
+            match stream.finish_turn().map_err(|error| error.rejection().clone()) {
+                Err(rejection) if rejection.reason() != Reason::NotAllowed => Err(rejection),
+                _ => policy.candidates_with(&reply, references),
+            }
+        };
+        self.conclude(answers, policy, &reply, references)
+    }
+
     fn conclude(
         &self,
         answers: Result<Vec<Answer>, Rejection>,

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{ArgPredicate, PossibleValuesParser, TypedValueParser};
 use jsift::{Builder, Container, Policy, PolicyError, Preset, Repeats};
 
 #[derive(clap::Args)]
@@ -11,6 +11,7 @@ use jsift::{Builder, Container, Policy, PolicyError, Preset, Repeats};
 pub struct PolicyArgs {
     /// A preset (see `jsift policies`) or a policy file, which the other flags refine
     #[arg(long, value_name = "NAME|FILE", default_value = "unique")]
+    #[arg(default_value_if("tools", ArgPredicate::IsPresent, "tool-call"))]
     policy: String,
     #[command(flatten)]
     refinements: Refinements,
@@ -47,6 +48,9 @@ pub struct Refinements {
     /// A JSON Schema that the answer must meet
     #[arg(long, value_name = "FILE")]
     schema: Option<PathBuf>,
+    /// The tools that may be called, as OpenAI, Anthropic or MCP list them; the default policy is then tool-call
+    #[arg(long, value_name = "FILE")]
+    tools: Option<PathBuf>,
     /// The only values allowed at a path, such as /tool=search,stop
     #[arg(long, value_name = "POINTER=VALUE,…")]
     allow: Vec<String>,
@@ -122,6 +126,7 @@ impl Refinements {
         builder = maybe(builder, self.container, Builder::container);
         builder = maybe(builder, self.repair.then_some(true), Builder::repair);
         builder = maybe(builder, self.schema.as_ref(), Builder::schema_file);
+        builder = maybe(builder, self.tools.as_ref(), Builder::tools_file);
         builder = maybe(builder, self.select.as_deref(), Builder::select);
         builder = maybe(builder, self.max_bytes, Builder::max_bytes);
         builder = maybe(builder, self.max_depth, Builder::max_depth);

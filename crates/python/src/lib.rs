@@ -1,12 +1,15 @@
 //! The module `jsift._jsift`. It converts arguments and results; `_jsift.pyi` documents them.
 
 mod archive;
+mod calls;
 mod classify;
 mod columns;
 mod policy;
 mod quarantine;
 mod reply;
 mod settings;
+mod shared;
+mod snapshot;
 mod stream;
 mod values;
 mod verdict;
@@ -26,9 +29,10 @@ mod _jsift {
         archive::{Records, read_archive},
         classify::{Failure, classify, stop_failure},
         columns::Verdicts,
-        policy::{Policy, extract, shared_policy},
+        policy::Policy,
         quarantine::Quarantine,
         run_command,
+        shared::{extract, parse_action, parse_actions, parse_turn, shared_policy},
         stream::Stream,
         verdict::{Rejection, Verdict},
     };

@@ -1,33 +1,30 @@
-//! `jsift.Policy` and `jsift.extract`.
+//! `jsift.Policy`.
 
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use jsift::{Action, ActionError, Answer, Builder, PolicyError, Preset, Reason};
-use pyo3::exceptions::{PyTypeError, PyValueError};
+use jsift::{ActionError, Answer, Builder, PolicyError, Preset, Reason};
+use pyo3::exceptions::PyValueError;
+use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::pybacked::PyBackedStr;
-use pyo3::types::PyDict;
+use pyo3::types::{PyDict, PyList};
 
 use crate::columns::{self, Verdicts};
+use crate::reply::{References, borrowed};
 use crate::stream::Stream;
 use crate::verdict::{Rejection, Verdict};
-use crate::{reply, settings, values};
+use crate::{calls, reply, settings, values};
 
 /// A reply of this many bytes takes long enough for other threads to be let in.
 const LONG_REPLY: usize = 256 << 10;
-const SHARED_POLICIES: usize = 16;
 
 type Object<'py> = Bound<'py, PyAny>;
-pub type References = Option<Vec<PyBackedStr>>;
 
 #[pyclass(frozen, module = "jsift")]
 pub struct Policy {
     pub inner: Arc<jsift::Policy>,
     /// A `jsift._model.Model`.
     model: Option<Py<PyAny>>,
-    /// Whether the same arguments may give another policy later.
-    reads_file: bool,
 }
 
 fn value_error(error: impl ToString) -> PyErr {
@@ -43,11 +40,43 @@ fn policy_error(error: PolicyError) -> PyErr {
     }
 }
 
-pub fn borrowed(references: &References) -> Vec<&str> {
-    references.iter().flatten().map(|reference| &**reference).collect()
-}
-
 impl Policy {
+    /// Calls `note_file` with the path of each file, before that is read.
+    pub fn build(
+        py: Python<'_>,
+        policy: Option<&Object>,
+        settings: Option<&Bound<'_, PyDict>>,
+        mut note_file: impl FnMut(&Path),
+    ) -> PyResult<Self> {
+        let prepared = py.import("jsift._settings")?.call_method1("prepare", (policy, settings))?;
+        let (base, fields, model): (Object, Bound<PyDict>, Option<Py<PyAny>>) =
+            prepared.extract()?;
+        let earlier = base.cast::<Self>().ok().map(Bound::get);
+        let preset = base.extract::<&str>().ok().filter(|name| Preset::is_meant_by(name));
+        let builder = match (earlier, preset) {
+            (Some(earlier), _) => Ok(earlier.inner.to_builder()),
+            (_, Some(name)) => Builder::preset(name),
+            _ => {
+                let path: PathBuf = base.extract()?;
+                note_file(&path);
+                Builder::from_file(path)
+            }
+        };
+        let (builder, fields) = (builder.map_err(policy_error)?, settings::fields(&fields)?);
+        // New tools replace the base's, whether those came as text or from a file.
+        let builder = match ["tools", "tools_file"].map(|name| fields.get(name)?.as_str()) {
+            [Some(tools), _] => builder.tools(tools),
+            [_, Some(path)] => builder.tools_file(path),
+            _ => builder,
+        };
+        let builder = builder.with_fields(fields).map_err(policy_error)?;
+        builder.files().for_each(note_file);
+        Ok(Self {
+            inner: Arc::new(builder.build().map_err(policy_error)?),
+            model: model.or_else(|| Some(earlier?.model.as_ref()?.clone_ref(py))),
+        })
+    }
+
     /// Calls `read` with the reply's text, unless it is not UTF-8.
     #[inline]
     fn read<R>(&self, reply: &Object, read: impl FnOnce(&str) -> PyResult<R>) -> PyResult<R> {
@@ -93,16 +122,23 @@ impl Policy {
             Rejection::new(rejection, reply, text).raise(py)
         })
     }
-}
 
-/// A call's JSON is put together anew, so a rejection of it has no offset.
-fn convert_action<'py>(
-    py: Python<'py>,
-    action: &Action,
-) -> PyResult<Result<Object<'py>, ActionError>> {
-    let converted = values::from_json(py, &action.to_json())?;
-    Ok(converted
-        .map_err(|rejection| ActionError::new(jsift::Rejection::new(rejection.reason()), "")))
+    /// Reads a reply's calls with `parse`, and makes objects of them with `convert`.
+    #[inline]
+    fn read_calls<Parsed: Send, Converted>(
+        &self,
+        reply: &Object,
+        parse: impl Fn(&jsift::Policy, &str) -> Result<Parsed, ActionError> + Sync,
+        convert: impl FnOnce(&Parsed) -> calls::Converted<Converted>,
+    ) -> PyResult<Converted> {
+        let py = reply.py();
+        let raise = |error, text| Rejection::of_call(&error, reply, text).raise(py);
+        let text = reply::text(reply)?;
+        let text = text.map_err(|at| raise(ActionError::new(self.not_text(at), ""), ""))?;
+        let parse = || parse(&self.inner, &text);
+        let parsed = if text.len() < LONG_REPLY { parse() } else { py.detach(parse) };
+        convert(&parsed.map_err(|error| raise(error, &text))?)?.map_err(|error| raise(error, &text))
+    }
 }
 
 #[pymethods]
@@ -114,23 +150,7 @@ impl Policy {
         policy: Option<&Object>,
         settings: Option<&Bound<'_, PyDict>>,
     ) -> PyResult<Self> {
-        let prepared = py.import("jsift._settings")?.call_method1("prepare", (policy, settings))?;
-        let (base, fields, model): (Object, Bound<PyDict>, Option<Py<PyAny>>) =
-            prepared.extract()?;
-        let earlier = base.cast::<Self>().ok().map(Bound::get);
-        let preset = base.extract::<&str>().ok().filter(|name| Preset::is_meant_by(name));
-        let builder = match (earlier, preset) {
-            (Some(earlier), _) => Ok(earlier.inner.to_builder()),
-            (_, Some(name)) => Builder::preset(name),
-            _ => Builder::from_file(base.extract::<PathBuf>()?),
-        };
-        let (builder, fields) = (builder.map_err(policy_error)?, settings::fields(&fields)?);
-        let builder = builder.with_fields(fields).map_err(policy_error)?;
-        Ok(Self {
-            reads_file: (earlier.is_none() && preset.is_none()) || builder.files().next().is_some(),
-            inner: Arc::new(builder.build().map_err(policy_error)?),
-            model: model.or_else(|| Some(earlier?.model.as_ref()?.clone_ref(py))),
-        })
+        Self::build(py, policy, settings, |_| ())
     }
 
     #[staticmethod]
@@ -141,7 +161,7 @@ impl Policy {
     #[staticmethod]
     fn _restore(text: &str, model: Option<Py<PyAny>>) -> PyResult<Self> {
         let inner = Arc::new(jsift::Policy::from_toml(text).map_err(policy_error)?);
-        Ok(Self { inner, model, reads_file: false })
+        Ok(Self { inner, model })
     }
 
     fn to_toml(&self) -> PyResult<String> {
@@ -154,7 +174,11 @@ impl Policy {
     }
 
     #[pyo3(signature = (reply, *, references = None))]
-    fn extract<'py>(&self, reply: &Object<'py>, references: References) -> PyResult<Object<'py>> {
+    pub fn extract<'py>(
+        &self,
+        reply: &Object<'py>,
+        references: References,
+    ) -> PyResult<Object<'py>> {
         let py = reply.py();
         self.read(reply, |text| match self.judge(py, text, &references) {
             Ok(answer) => self.convert(reply, text, &answer),
@@ -192,34 +216,21 @@ impl Policy {
         columns::decide_many(&self.inner, replies, &borrowed(&references), threads)
     }
 
-    fn parse_action<'py>(&self, reply: &Object<'py>) -> PyResult<Object<'py>> {
+    pub fn parse_action<'py>(&self, reply: &Object<'py>) -> PyResult<Bound<'py, PyDict>> {
         // What is not text, such as the `None` of an empty message, holds no call.
         let text = reply::text(reply).ok().and_then(Result::ok).unwrap_or_default();
-        let py = reply.py();
-        convert_action(py, &self.inner.parse_action(&text))?.or_else(|error| {
-            let failure = PyDict::new(py);
-            failure.set_item("tool", py.None())?;
-            failure.set_item("args", PyDict::new(py))?;
-            failure.set_item("error", error.code())?;
-            Ok(failure.into_any())
-        })
+        calls::action_or_failure(reply.py(), &self.inner.parse_action(&text))
     }
 
-    fn parse_actions<'py>(&self, reply: &Object<'py>) -> PyResult<Vec<Object<'py>>> {
+    pub fn parse_actions<'py>(&self, reply: &Object<'py>) -> PyResult<Bound<'py, PyList>> {
+        self.read_calls(reply, jsift::Policy::parse_actions, |all| calls::actions(reply.py(), all))
+    }
+
+    pub fn parse_turn<'py>(&self, reply: &Object<'py>) -> PyResult<Object<'py>> {
+        calls::check_reads_turns(&self.inner)?;
         let py = reply.py();
-        self.read(reply, |text| {
-            let raise = |error: ActionError| {
-                Rejection::new(error.rejection().clone(), reply, text)
-                    .with_error(error.code())
-                    .raise(py)
-            };
-            self.inner
-                .parse_actions(text)
-                .map_err(raise)?
-                .iter()
-                .map(|action| convert_action(py, action)?.map_err(raise))
-                .collect()
-        })
+        let reply = if reply.is_none() { intern!(py, "").as_any() } else { reply };
+        self.read_calls(reply, jsift::Policy::parse_turn, |turn| calls::turn(py, turn))
     }
 
     #[pyo3(signature = (reply, *, references = None))]
@@ -249,59 +260,4 @@ impl Policy {
     fn stream(&self) -> Stream {
         Stream::new(Arc::clone(&self.inner))
     }
-}
-
-/// The policy for these arguments. A few are kept, so that a loop does not build one each time.
-#[pyfunction]
-#[pyo3(signature = (policy = None, **settings))]
-pub fn shared_policy<'py>(
-    py: Python<'py>,
-    policy: Option<&Object<'py>>,
-    settings: Option<&Bound<'py, PyDict>>,
-) -> PyResult<Bound<'py, Policy>> {
-    struct Shared(Py<PyAny>, Py<PyAny>, Py<Policy>);
-    static SHARED: Mutex<Vec<Shared>> = Mutex::new(Vec::new());
-
-    if let (Some(Ok(ready)), None) = (policy.map(Bound::cast::<Policy>), settings) {
-        return Ok(ready.clone());
-    }
-    let none = py.None().into_bound(py);
-    let (base, fields) = (policy.unwrap_or(&none), settings.map_or(&none, Bound::as_any));
-    let is_same =
-        |kept: &Py<PyAny>, given: &Object| kept.is(given) || given.eq(kept).unwrap_or(false);
-    // A comparison may let another thread in, which must not wait for this lock with the GIL held.
-    if let Ok(mut shared) = SHARED.try_lock()
-        && let Some(index) =
-            shared.iter().position(|kept| is_same(&kept.0, base) && is_same(&kept.1, fields))
-    {
-        shared[..=index].rotate_right(1);
-        return Ok(shared[0].2.bind(py).clone());
-    }
-    let built = Bound::new(py, Policy::new(py, policy, settings)?)?;
-    if built.get().reads_file {
-        return Ok(built);
-    }
-    let fields = py.import("jsift._settings")?.call_method1("snapshot", (fields,))?;
-    if let Ok(mut shared) = SHARED.try_lock() {
-        shared.truncate(SHARED_POLICIES - 1);
-        shared.insert(0, Shared(base.clone().unbind(), fields.unbind(), built.clone().unbind()));
-    }
-    Ok(built)
-}
-
-#[pyfunction]
-#[pyo3(signature = (reply, policy = None, *, references = None, **settings))]
-pub fn extract<'py>(
-    reply: &Object<'py>,
-    policy: Option<&Object<'py>>,
-    references: References,
-    settings: Option<&Bound<'py, PyDict>>,
-) -> PyResult<Object<'py>> {
-    let policy = shared_policy(reply.py(), policy, settings)?;
-    if references.is_some() && !policy.get().inner.needs_references() {
-        return Err(PyTypeError::new_err(
-            "`references` needs `reference_paths`, the paths to check",
-        ));
-    }
-    policy.get().extract(reply, references)
 }

@@ -4,7 +4,15 @@ use std::borrow::Cow;
 
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{PyBytes, PyString};
+
+/// What a references gate allows in a reply.
+pub type References = Option<Vec<PyBackedStr>>;
+
+pub fn borrowed(references: &References) -> Vec<&str> {
+    references.iter().flatten().map(|reference| &**reference).collect()
+}
 
 /// The reply's text, or the offset of its first byte that is not UTF-8. A lone surrogate becomes
 /// U+FFFD, one character for one, so that offsets still index the Python string.

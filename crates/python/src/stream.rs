@@ -6,20 +6,29 @@ use jsift::Event;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyString};
 
-use crate::policy::{References, borrowed};
-use crate::verdict::Verdict;
-use crate::{reply, values};
+use crate::reply::{References, borrowed};
+use crate::verdict::{Rejection, Verdict};
+use crate::{calls, reply, values};
 
 #[pyclass(module = "jsift")]
 pub struct Stream {
     inner: jsift::Stream<Arc<jsift::Policy>>,
+    policy: Arc<jsift::Policy>,
     /// Whether the latest chunk was `bytes`, so that spans count what the caller counts.
     counts_bytes: bool,
 }
 
 impl Stream {
     pub fn new(policy: Arc<jsift::Policy>) -> Self {
-        Self { inner: jsift::Stream::new(policy), counts_bytes: false }
+        Self { inner: jsift::Stream::new(Arc::clone(&policy)), policy, counts_bytes: false }
+    }
+
+    /// The text so far, of the type that the caller gave.
+    fn reply<'py>(&self, py: Python<'py>) -> Bound<'py, PyAny> {
+        match self.inner.text() {
+            text if self.counts_bytes => PyBytes::new(py, text.as_bytes()).into_any(),
+            text => PyString::new(py, text).into_any(),
+        }
     }
 
     fn convert<'py>(&self, py: Python<'py>, event: &Event) -> PyResult<Bound<'py, PyDict>> {
@@ -35,6 +44,16 @@ impl Stream {
                     Err(rejection) => {
                         dict.set_item("event", "rejected_element")?;
                         dict.set_item("reason", rejection.reason().code())?;
+                    }
+                }
+            }
+            Event::Call { index, call } => {
+                dict.set_item("index", index)?;
+                match calls::call(py, &call.tool, &call.args, call.id.as_deref())? {
+                    Ok(call) => dict.update(call.as_mapping())?,
+                    Err(error) => {
+                        dict.set_item("event", "rejected_call")?;
+                        dict.set_item("reason", error.rejection().reason().code())?;
                     }
                 }
             }
@@ -57,11 +76,18 @@ impl Stream {
 
     #[pyo3(signature = (*, references = None))]
     fn finish(&mut self, py: Python<'_>, references: References) -> Verdict {
-        let reply = match self.inner.text() {
-            text if self.counts_bytes => PyBytes::new(py, text.as_bytes()).into_any(),
-            text => PyString::new(py, text).into_any(),
+        Verdict::new(&self.reply(py), self.inner.finish_with(&borrowed(&references)))
+    }
+
+    fn finish_turn<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        calls::check_reads_turns(&self.policy)?;
+        let turn = match self.inner.finish_turn() {
+            Ok(turn) => calls::turn(py, &turn)?,
+            Err(error) => Err(error),
         };
-        Verdict::new(&reply, self.inner.finish_with(&borrowed(&references)))
+        turn.map_err(|error| {
+            Rejection::of_call(&error, &self.reply(py), self.inner.text()).raise(py)
+        })
     }
 
     fn reset(&mut self) {

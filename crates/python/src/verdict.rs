@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use jsift::Repair;
+use jsift::{ActionError, Repair};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyTuple, PyType};
@@ -31,8 +31,8 @@ impl Rejection {
         }
     }
 
-    pub fn with_error(self, code: &'static str) -> Self {
-        Self { error: Some(code), ..self }
+    pub fn of_call(error: &ActionError, reply: &Bound<'_, PyAny>, text: &str) -> Self {
+        Self { error: Some(error.code()), ..Self::new(error.rejection().clone(), reply, text) }
     }
 
     pub fn raise(self, py: Python<'_>) -> PyErr {

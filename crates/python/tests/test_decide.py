@@ -122,7 +122,8 @@ def test_tool_calls():
         "tool": "go",
         "args": {"n": 1},
     }
-    assert jsift.parse_action(None) == {"tool": None, "args": {}, "error": "bad_json"}
+    failure = jsift.parse_action(None)
+    assert failure.pop("feedback") and failure == {"tool": None, "args": {}, "error": "bad_json"}
     assert jsift.parse_action("{tool: 'rm'}", tools=["go"], repair=True)["error"] == "unknown_tool"
     assert [call["tool"] for call in jsift.parse_actions('[{"tool": "a"}, {"tool": "b"}]')] == [
         "a",

@@ -51,11 +51,13 @@ def test_a_repeated_key_with_another_value_is_rejected(clash):
         with pytest.raises(jsift.Rejected) as caught:
             read(call(clash))
         assert caught.value.reason == "duplicate_key"
-        # A tool call's own check comes first, and names the member that holds the arguments.
-        key = '"args"' if read is jsift.parse_actions else "a key"
-        assert caught.value.feedback.startswith(f"Your JSON gave {key} more than once")
+        is_call = read is jsift.parse_actions
+        advice = "argument must be given once" if is_call else "gave a key more than once"
+        assert advice in caught.value.feedback
         assert "MARKER" not in f"{caught.value!r} {caught.value.feedback}"
-    assert jsift.parse_action(call(clash)) == {"tool": None, "args": {}, "error": "ambiguous"}
+    failure = jsift.parse_action(call(clash))
+    assert "MARKER" not in failure.pop("feedback")
+    assert failure == {"tool": None, "args": {}, "error": "ambiguous"}
     events = jsift.Policy().stream().push(f"[{clash}, 1]")
     assert [(it["event"], it.get("reason")) for it in events if "index" in it] == [
         ("rejected_element", "duplicate_key"),
@@ -74,9 +76,7 @@ def test_a_repeated_key_with_the_same_value_is_kept():
     reply = call('{"a": {"x": 1.0, "y": "é"}, "a": {"y": "\\u00e9", "x": 1}}')
     args = {"a": {"x": 1, "y": "é"}}
     assert jsift.extract(reply, model=Call).args == args
-    # A tool call's numbers are compared as written.
-    assert jsift.parse_action(reply.replace("1.0", "1"))["args"] == args
-    assert jsift.parse_action(reply)["error"] == "ambiguous"
+    assert jsift.parse_action(reply)["args"] == args
 
 
 def test_a_repeated_key_in_an_archive_and_in_langchain(tmp_path):
@@ -100,21 +100,6 @@ def test_a_schema_keeps_its_long_integers():
     policy = jsift.Policy(schema={"items": {"const": 10**20 + 1}})
     assert policy.extract(f"[{10**20 + 1}]") == [10**20 + 1]
     assert policy.decide(f"[{10**20}]").rule == f"const: {10**20 + 1}"
-
-
-@pytest.mark.parametrize(
-    "tools",
-    [{"go": {"type": "object"}}, {"go": Call}, [{"name": "go"}], [Call], '[{"name": "go"}]'],
-)
-def test_tool_definitions_are_refused(tools):
-    with pytest.raises((TypeError, ValueError), match="`tools` takes only names"):
-        jsift.parse_action(call("{}"), tools=tools)
-
-
-@pytest.mark.parametrize("tools", ["go", ("go",), {"go"}, {"go": call}, {"go": {}}.keys()])
-def test_tool_names_come_in_any_collection(tools):
-    assert jsift.parse_action(call("{}"), tools=tools)["tool"] == "go"
-    assert jsift.parse_action('{"tool": "rm", "args": {}}', tools=tools)["error"] == "unknown_tool"
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")

@@ -8,6 +8,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use clap::builder::ArgPredicate;
 use jsift::archive::compare::Comparison;
 use jsift::archive::{Format, Output};
 use jsift::tree::Pointer;
@@ -20,6 +21,7 @@ use crate::{SUCCESS, outputs};
 pub struct Args {
     /// A preset or a policy file, with `+repair` after it to repair; may be repeated
     #[arg(long = "policy", value_name = "NAME|FILE", default_values = ["unique", "unique+repair", "raw-decode", "brace-slice", "first-fence", "last"])]
+    #[arg(default_values_if("tools", ArgPredicate::IsPresent, ["tool-call", "tool-call+repair"]))]
     policies: Vec<String>,
     /// Another parser's verdicts: JSON Lines of id, status and value, in the archive's order; may be repeated
     #[arg(long, value_name = "FILE")]

@@ -14,5 +14,6 @@ mod run;
 mod signals;
 #[cfg(unix)]
 mod terminal;
+mod tools;
 mod verdict_tables;
 mod wrappers;

@@ -18,10 +18,14 @@ from ._jsift import (
     Verdicts,
     classify,
     extract,
+    parse_action,
+    parse_actions,
+    parse_turn,
     read_archive,
     shared_policy,
 )
 from ._rejected import Rejected
+from ._turn import Turn
 
 __version__ = VERSION
 __all__ = [
@@ -31,6 +35,7 @@ __all__ = [
     "Quarantine",
     "Rejected",
     "Stream",
+    "Turn",
     "Verdict",
     "Verdicts",
     "classify",
@@ -38,21 +43,9 @@ __all__ = [
     "extract",
     "parse_action",
     "parse_actions",
+    "parse_turn",
     "read_archive",
 ]
-
-
-def parse_action(reply: str | bytes | None, **settings: Any) -> dict[str, Any]:
-    """The one tool call as `{"tool", "args"}`; on failure `None`, `{}` and a short `"error"`.
-
-    The settings refine the `tool-call` preset: `tools=["search"]`, `repair=True`.
-    """
-    return shared_policy("tool-call", **settings).parse_action(reply)
-
-
-def parse_actions(reply: str | bytes, **settings: Any) -> list[dict[str, Any]]:
-    """All the tool calls, never only some. Raises `Rejected`, whose `error` is the short code."""
-    return shared_policy("tool-call", **settings).parse_actions(reply)
 
 
 def explain(reply: str | bytes, policy: Policy | str | None = None, **settings: Any) -> Explanation:

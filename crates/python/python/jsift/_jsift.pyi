@@ -6,6 +6,7 @@ from typing import Any, Literal, Protocol, TypeAlias, TypeVar, final, overload
 from typing_extensions import Self
 
 from ._explanation import Explanation
+from ._turn import Turn
 
 __all__ = [
     "VERSION",
@@ -19,6 +20,9 @@ __all__ = [
     "Verdicts",
     "classify",
     "extract",
+    "parse_action",
+    "parse_actions",
+    "parse_turn",
     "read_archive",
     "run_command",
     "shared_policy",
@@ -57,6 +61,22 @@ def extract(
 ) -> Any:
     """The one answer in the reply as Python values, or raises `Rejected`. See `Policy`."""
 
+def parse_action(reply: _Reply | None, **settings: Any) -> dict[str, Any]:
+    """The one tool call as `{"tool", "args"}`; on failure `None`, `{}`, `"error"` and `"feedback"`.
+
+    The settings refine the `tool-call` preset: `tools=[…]`, `repair=True`. See `Policy`.
+    """
+
+def parse_actions(reply: _Reply, **settings: Any) -> list[dict[str, Any]]:
+    """All the tool calls, never only some. Raises `Rejected`, whose `error` is the short code."""
+
+def parse_turn(reply: _Reply | None, **settings: Any) -> Turn:
+    """The tool calls, possibly none, and the text for the user. `None` is an empty reply.
+
+    Raises `Rejected` if the reply is empty or cut off, or a call is wrong or may be missing.
+    Its `feedback` is for the model.
+    """
+
 def read_archive(
     *paths: _Path,
     policy: Policy | None = None,
@@ -94,8 +114,10 @@ class Failure:
 class Policy:
     """A preset's name, a policy file or another policy, refined by the fields of a policy file.
 
-    Beside those: `model`, a Pydantic model; `tools`, the allowed tool names; `schema` as a dict or
-    a path; and `reference_paths` for the file's `references`. It pickles, and is safe in threads.
+    Beside those: `model`, a Pydantic model; `schema` as a dict or a path; `reference_paths` for
+    the file's `references`; and `tools`, as names or as OpenAI, Anthropic or MCP definitions
+    (dicts, an SDK's objects, JSON text or a path). Definitions make `tool-call` the default preset.
+    It pickles, and is safe in threads.
     """
 
     def __new__(cls, policy: Policy | _Path | None = None, **settings: Any) -> Self: ...
@@ -122,6 +144,7 @@ class Policy:
 
     def parse_action(self, reply: _Reply | None) -> dict[str, Any]: ...
     def parse_actions(self, reply: _Reply) -> list[dict[str, Any]]: ...
+    def parse_turn(self, reply: _Reply | None) -> Turn: ...
     def explain(self, reply: _Reply, *, references: _References = None) -> Explanation: ...
     def stream(self) -> Stream: ...
 
@@ -170,6 +193,9 @@ class Stream:
 
     def push(self, chunk: _Reply) -> list[dict[str, Any]]: ...
     def finish(self, *, references: _References = None) -> Verdict: ...
+    def finish_turn(self) -> Turn:
+        """What `parse_turn` gives for the whole reply."""
+
     def reset(self) -> None: ...
     @property
     def lost(self) -> bool: ...

@@ -49,7 +49,7 @@ class Rejected(ValueError):
 
     @property
     def error(self) -> str | None:
-        """From `parse_actions`, the short code that is fit to show the model."""
+        """From `parse_actions` or `parse_turn`, the short code that is fit to show the model."""
         return self.args[0].error
 
     def __str__(self) -> str:
