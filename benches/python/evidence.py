@@ -5,6 +5,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Callable
 from importlib.metadata import version
+from pathlib import Path
 
 import tomllib
 from corpus import ROOT, load
@@ -45,15 +46,19 @@ def counts(runs: list[Scores], outcome: str) -> list[str]:
     return [f"{total(runs, column, outcome):,}" for column in COLUMNS]
 
 
+def crate_version(name: str, workspace: Path) -> str:
+    lock = tomllib.loads((workspace / "Cargo.lock").read_text(encoding="utf-8"))
+    return next(str(p["version"]) for p in lock["package"] if p["name"] == name)
+
+
 def introduction() -> list[str]:
-    lock = tomllib.loads((ROOT / "Cargo.lock").read_text(encoding="utf-8"))
-    crate = next(p["version"] for p in lock["package"] if p["name"] == "llm_json")
+    crate = crate_version("llm_json", ROOT)
     ours = subprocess.check_output([JSIFT, "--version"], text=True).strip()
     return [
         "# The evidence",
-        prose(f"""{ours} beside four other parsers and the five unsafe [baselines](policies.md).
-            `benches/run evidence` rewrites this page from the corpus in `../shared`. The figures
-            do not depend on the hardware."""),
+        prose(f"""{ours} beside four other parsers and the five unsafe [baselines](policies.md),
+            and on [tool calls](#tool-calls) beside a fifth parser. `benches/run evidence` rewrites
+            this page from the corpus in `../shared`. The figures do not depend on the hardware."""),
         (
             "| peer | version | call |\n|---|---|---|\n"
             f"| json_repair | {version('json_repair')} | `json_repair.loads` |\n"
@@ -135,6 +140,27 @@ def altered_section(runs: dict[str, Scores]) -> list[str]:
     ]
 
 
+def calls_section() -> list[str]:
+    scores = subprocess.check_output([ROOT / "benches" / "run", "calls", "--scores"], text=True)
+    peer = crate_version("tool-parser", ROOT / "benches" / "calls")
+    return [
+        "## Tool calls",
+        prose(f"""The peer is SGLang's `tool-parser` {peer}. The replies are the same few calls as
+            each of 54 open models writes them, rendered with the models' chat templates. **The
+            cases are our own. jsift was developed against them and the peer was not, so they
+            favour jsift.** They are not sampled from the models, so none is malformed."""),
+        prose("""Both get the tools' definitions. jsift runs `parse_actions` under `tool-call`
+            without repair, and is not told the model. The peer must be told a format, so for each
+            model it gets whichever of its parsers reads most of that model's replies right. That
+            includes models that it does not claim to support."""),
+        scores.strip(),
+        prose("""A reply is *right* if it gives every call, in order, with the expected arguments.
+            It is *missed* if it gives an error or no call, and *wrong* if it gives anything else,
+            such as only one call of two. The last row is of the same replies without the token
+            that ends the turn, as a server often passes them on."""),
+    ]
+
+
 def better_section(
     cases: dict[str, list[Scores]], corpus: dict[str, Scores], runs: dict[str, Scores]
 ) -> list[str]:
@@ -193,7 +219,7 @@ def main() -> None:
         Bartva1/CD-ABSC-with-LLMs, qai222/LLM_organic_synthesis, lbnlp/NERRE, ndcorder/outputguard,
         FoundationAgents/MetaGPT and crewAIInc/crewAI (MIT).""")
     parts = introduction() + cases_section(cases) + corpus_section(corpus) + altered_section(runs)
-    parts += [*better_section(cases, corpus, runs), "## Credit", credit]
+    parts += [*calls_section(), *better_section(cases, corpus, runs), "## Credit", credit]
     (ROOT / "docs" / "evidence.md").write_text("\n\n".join(parts) + "\n", encoding="utf-8")
 
 

@@ -1,10 +1,11 @@
 //! Times rivals side by side, so that a noisy moment costs each of them alike.
 
+use std::borrow::Borrow;
 use std::hint::black_box;
 use std::time::Instant;
 
 /// Something that accepts or rejects a reply.
-pub type Runner<'a> = Box<dyn Fn(&str) -> bool + 'a>;
+pub type Runner<'a, Reply = str> = Box<dyn Fn(&Reply) -> bool + 'a>;
 
 /// One runner's result.
 #[derive(Clone, Copy)]
@@ -15,10 +16,23 @@ pub struct Lap {
     pub accepted: usize,
 }
 
+impl Lap {
+    /// The time for each reply, if a pass is over so many.
+    pub fn nanoseconds_each(self, replies: usize) -> f64 {
+        self.seconds * 1e9 / replies as f64
+    }
+}
+
 /// Lets the runners take turns over all `replies`, `rounds` times. Each timed pass must accept as
 /// many as an untimed one did.
-pub fn race(runners: &[Runner], replies: &[String], rounds: usize) -> Vec<Lap> {
-    let pass = |run: &Runner| replies.iter().filter(|reply| run(black_box(reply))).count();
+pub fn race<Reply: ?Sized>(
+    runners: &[Runner<Reply>],
+    replies: &[impl Borrow<Reply>],
+    rounds: usize,
+) -> Vec<Lap> {
+    let pass = |run: &Runner<Reply>| {
+        replies.iter().filter(|&reply| run(black_box(reply.borrow()))).count()
+    };
     let accepted: Vec<_> = runners.iter().map(pass).collect();
     let mut times = vec![Vec::new(); runners.len()];
     for _ in 0..rounds {
