@@ -1,4 +1,4 @@
-"""Writes a fuzz target's first inputs: the decision table's replies, or records around them."""
+"""Writes a fuzz target's first inputs: the decision table's replies, records around them, or calls."""
 
 import gzip
 import json
@@ -7,6 +7,23 @@ from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+NATIVE_CALLS = ROOT.parent / "shared" / "cases" / "native.jsonl"
+
+# The formats that no model of the native cases writes.
+OTHER_CALLS = [
+    'Thought: Look it up.\nAction: get_weather\nAction Input: {"city": "Oslo"}\nObservation:',
+    "Thought: I know it.\nFinal Answer: It is sunny.",
+    '[get_weather(city="Oslo", days=2, metric=True), purge_logs()]',
+    "write_file(path='a\\n', content=None, tags=('x', '''y'''), owner={'uid': -7})",
+    '<invoke name="get_weather">\n<parameter name="city">Oslo</parameter>\n</invoke>',
+    '{"tool_calls": [{"id": "1", "function": {"name": "purge_logs", "arguments": "{}"}}]}',
+    '```json\n{"action": "get_weather", "action_input": {"city": "Oslo", "days": 8}}\n```',
+    '<tool_call>{"tool_name": "purge_logs", "parameters": null}</tool_call>',
+]
+
+
+def replies_in(cases: Path) -> list[str]:
+    return [json.loads(case)["reply"] for case in cases.read_bytes().splitlines()]
 
 
 def archives(reply: str) -> Iterator[str]:
@@ -29,8 +46,9 @@ def archives(reply: str) -> Iterator[str]:
 
 
 def main(target: str, folder: Path) -> None:
-    cases = (ROOT / "snapshots" / "cases.jsonl").read_bytes().splitlines()
-    replies = [json.loads(case)["reply"] for case in cases]
+    replies = replies_in(ROOT / "snapshots" / "cases.jsonl")
+    if target == "calls":
+        replies += replies_in(NATIVE_CALLS) + OTHER_CALLS
     seeds = [reply.encode() for reply in replies]
     if target == "records":
         seeds = [archive.encode() for reply in replies[::20] for archive in archives(reply)]
