@@ -48,7 +48,8 @@ def archives(reply: str) -> Iterator[str]:
 def main(target: str, folder: Path) -> None:
     replies = replies_in(ROOT / "snapshots" / "cases.jsonl")
     if target == "calls":
-        replies += replies_in(NATIVE_CALLS) + OTHER_CALLS
+        replies = replies_in(NATIVE_CALLS) + replies_in(ROOT / "snapshots" / "calls.jsonl")
+        replies += OTHER_CALLS
     seeds = [reply.encode() for reply in replies]
     if target == "records":
         seeds = [archive.encode() for reply in replies[::20] for archive in archives(reply)]

@@ -117,7 +117,12 @@ fn check_stream(policy: &Policy, reply: &str, chunk: usize, turn: &Result<Turn, 
     }
     assert_eq!(&stream.finish_turn(), turn);
     if let Ok(turn) = turn {
-        assert!(turn.calls.starts_with(&reported), "the stream reported another call");
+        assert!(reported.len() <= turn.calls.len(), "the stream reported a call too many");
+        for (early, call) in reported.iter().zip(&turn.calls) {
+            // A call may be reported before the last of its markup, so its span can still grow.
+            assert_eq!((&early.tool, &early.args, &early.id), (&call.tool, &call.args, &call.id));
+            assert_eq!(early.span.start, call.span.start);
+        }
     }
 }
 
