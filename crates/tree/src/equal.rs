@@ -24,6 +24,7 @@ impl<'a> Node<'a> {
 
     /// A key, at any depth, that repeats an earlier one of its object, and whose value `clashes`
     /// with that one's. Keys are compared as they decode, so all lone surrogates are alike.
+    #[inline]
     pub fn repeated_key(self, clashes: impl Fn(Node, Node) -> bool) -> Option<Node<'a>> {
         self.objects().filter(|&object| may_repeat_a_key(object)).find_map(|object| {
             let mut members =

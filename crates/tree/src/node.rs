@@ -177,6 +177,7 @@ impl<'a> Node<'a> {
 
     /// This value and every value and key inside it, in the order of the text, each with the number
     /// of containers between it and the outside of this one.
+    #[inline]
     pub fn values(self) -> impl Iterator<Item = (usize, Node<'a>)> {
         let mut open = 0;
         (0..self.entries[0].width as usize).filter_map(move |entry| {

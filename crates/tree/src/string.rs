@@ -59,13 +59,20 @@ pub fn code_points(mut escaped: &str) -> impl Iterator<Item = u32> {
 }
 
 /// The text that `escaped` spells. A lone surrogate becomes U+FFFD.
+#[inline]
 pub fn unescape(escaped: &str) -> Cow<'_, str> {
-    if memchr(b'\\', escaped.as_bytes()).is_none() {
-        return Cow::Borrowed(escaped);
-    }
+    // Most keys are too short for a vector search to pay.
+    let has_escape = match escaped.as_bytes() {
+        short if short.len() <= 16 => short.contains(&b'\\'),
+        long => memchr(b'\\', long).is_some(),
+    };
+    if has_escape { Cow::Owned(decode(escaped)) } else { Cow::Borrowed(escaped) }
+}
+
+fn decode(escaped: &str) -> String {
     let mut text = TextBuffer::default();
     text.push_escaped(escaped);
-    Cow::Owned(text.as_str().to_owned())
+    text.as_str().to_owned()
 }
 
 /// Valid `json` with `\ufffd` for each lone surrogate, if it has any. No offset changes.

@@ -107,3 +107,9 @@ fn the_released_preset_as_a_file_is_as_careful() {
     let action = policy.parse_action(r#"[TOOL_CALLS]describe[ARGS]{"name": "purge"}"#);
     assert_eq!(action.to_json(), r#"{"tool":"describe","args":{"name": "purge"}}"#);
 }
+
+#[test]
+fn gpt_oss_is_read_without_its_special_tokens() {
+    let reply = r#"analysisMaybe {"q": 1}.assistantcommentary to=functions.search json{"q": 2}"#;
+    assert_eq!(parse_action(reply).to_json(), r#"{"tool":"search","args":{"q": 2}}"#);
+}

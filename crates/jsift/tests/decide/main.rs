@@ -14,3 +14,4 @@ mod settings;
 mod several;
 mod stream;
 mod table;
+mod tools;

@@ -85,10 +85,17 @@ impl Action {
     }
 }
 
+impl From<Plain<'_>> for Action {
+    #[inline]
+    fn from(call: Plain) -> Self {
+        Self { tool: Some(call.tool.to_owned()), args: call.args.to_owned(), error: None }
+    }
+}
+
 impl From<Found> for Action {
     #[inline]
     fn from(call: Found) -> Self {
-        Self { tool: Some(call.tool.as_str().into()), args: call.args, error: None }
+        Self { tool: Some(call.tool), args: call.args, error: None }
     }
 }
 
@@ -149,8 +156,8 @@ impl Policy {
     /// repair.
     pub fn parse_action(&self, reply: &str) -> Action {
         let task = Task::new(&self.config, reply, &[]);
-        if let Some(Plain { tool, args, .. }) = Plain::sole(&task) {
-            return Action { tool: Some(tool.to_owned()), args: args.to_owned(), error: None };
+        if let Some(call) = Plain::sole(&task) {
+            return call.into();
         }
         let call = match self.config.reads_formats() {
             true => on_visible(&task, |task| {
@@ -170,6 +177,9 @@ impl Policy {
     /// # Errors
     /// If there is no call, or any is wrong or may be missing.
     pub fn parse_actions(&self, reply: &str) -> Result<Vec<Action>, ActionError> {
+        if let Some(call) = Plain::sole(&Task::new(&self.config, reply, &[])) {
+            return Ok(vec![call.into()]);
+        }
         Ok(self.calls(reply, None)?.drain(..).map(Action::from).collect())
     }
 

@@ -1,7 +1,7 @@
 //! Reads one call by a format's template.
 
 use jsift_lexer::line::{is_break, is_word};
-use jsift_tree::{Index, write_string};
+use jsift_tree::{Index, Node, Pointer, write_string};
 use memchr::memchr_iter;
 
 use super::cursor::{Awaited, Cursor, Miss, in_name};
@@ -15,6 +15,7 @@ use super::types::Types;
 use crate::repair::names::{Repair, RepairKind};
 use crate::task::Task;
 use crate::verdict::reason::Reason;
+use crate::verdict::rejection::GateFailure;
 
 /// Recipients of a message that are no tools.
 const ROLES: [&str; 5] = ["self", "user", "assistant", "commentary", "all"];
@@ -64,6 +65,7 @@ pub(super) fn read_call(
 
 /// Follows `steps` up to a field that holds arguments or raw text. Returns that field and the steps
 /// behind it, or `None` at the end.
+#[inline]
 fn follow<'a, 's>(
     cursor: &mut Cursor<'a>,
     mut steps: &'s [Step],
@@ -154,7 +156,13 @@ pub(super) fn read_json(
     let (root, calls) = json.open(task, index);
     let members = Members::of(task, calls.text, root);
     let mut call = Found::new(start..cursor.at, tool);
-    if members.names(tool) && (is_whole_call || members.args.is_some()) {
+    let known = task.config.tools.as_ref().and_then(|tools| tools.get(tool));
+    let is_repeated = || {
+        let is_argument =
+            |(key, _): (Node, Node)| known.is_some_and(|it| it.has_argument(&key.text()));
+        members.args.is_some() && !members.tool.is_some_and(is_argument)
+    };
+    if members.names(tool) && (is_whole_call || is_repeated()) {
         call = calls.call(members, call.span);
     } else if is_whole_call {
         call.object_to(task.config, Part::Tool, Reason::DuplicateKey);
@@ -203,7 +211,7 @@ fn read_elements(
     json.push('{');
     while !cursor.eat(closer) {
         let is_first = json.len() == 1;
-        let (key, text) = match read_element(cursor, &template.argument, opener) {
+        let (key, text) = match read_element(cursor, template, opener, closer) {
             Ok(element) => element,
             Err(Miss::Other) if closer.as_bytes().starts_with(cursor.rest()) => {
                 return Err(Miss::Unfinished(Awaited::Text(closer)));
@@ -224,6 +232,12 @@ fn read_elements(
         match write_typed(config, text, types, &mut json) {
             Ok(kind) if key.types.is_none_or(|stated| stated.has(kind)) => {}
             Ok(_) => call.object_to(config, Part::Args, Reason::WrongType),
+            Err(Reason::Ambiguous) => {
+                let name =
+                    if tool.is_some_and(|it| it.has_argument(key.name)) { key.name } else { "*" };
+                let path = Pointer::from_iter(["args", name]).to_string();
+                call.object(GateFailure::of_two_types(path).into_rejection(start));
+            }
             Err(reason) => call.object_to(config, Part::Args, reason),
         }
         cursor.skip_space();
@@ -234,35 +248,47 @@ fn read_elements(
     Ok(call)
 }
 
-/// Reads one argument, which starts with `opener`.
+/// Reads one argument, which starts with `opener`, of a call that ends with `call_closer`.
 fn read_element<'a>(
     cursor: &mut Cursor<'a>,
-    steps: &[Step],
+    template: &Template,
     opener: &str,
+    call_closer: &str,
 ) -> Result<(Fields<'a>, &'a str), Miss> {
     let mut key = Fields::default();
-    let Some((field, &[Step::Text(closer)])) = follow(cursor, steps, &mut key)? else {
+    let Some((field, &[Step::Text(closer)])) = follow(cursor, &template.argument, &mut key)? else {
         unreachable!("an argument ends with its text and a tag");
     };
     let (start, rest) = (cursor.at, cursor.rest());
-    let mut tags = memchr_iter(b'<', rest).map(|len| (len, &rest[len..]));
-    let mut is_nested = false;
-    let end = tags.find(|(_, tag)| {
-        is_nested |= tag.starts_with(opener.as_bytes());
-        tag.starts_with(closer.as_bytes())
+    let (mut is_nested, mut has_call_ended) = (false, false);
+    let len = memchr_iter(b'<', rest).find(|&at| {
+        let is = |tag: &str| rest[at..].starts_with(tag.as_bytes());
+        is(closer) || {
+            is_nested |= is(opener) || (has_call_ended && is(template.marker));
+            has_call_ended |= is(call_closer);
+            false
+        }
     });
-    let (len, _) = end.ok_or(Miss::Unfinished(Awaited::Header))?;
-    // Either this argument lost its end, or it quotes another, whose end this is.
-    if is_nested {
-        return Err(Miss::Broken(Reason::Ambiguous, start));
-    }
+    let len = len.ok_or(Miss::Unfinished(Awaited::Header))?;
     let text = &cursor.text[start..start + len];
+    let text = if field == Field::Lines { without_padding(text) } else { Some(text) };
+    // If it is nested, either this argument lost its end, or it quotes another, whose end this is.
+    let text = text.filter(|_| !is_nested).ok_or(Miss::Broken(Reason::Ambiguous, start))?;
     cursor.at += len + closer.len();
-    Ok((key, if field == Field::Lines { without_padding(text) } else { text }))
+    Ok((key, text))
 }
 
-fn without_padding(text: &str) -> &str {
-    let line_break = if text.starts_with("\r\n") { "\r\n" } else { "\n" };
-    let text = text.strip_prefix(line_break).unwrap_or(text);
-    text.strip_suffix(line_break).unwrap_or(text)
+/// The text between the line breaks that a format adds. If the tags are indented, nobody knows how
+/// much of the indentation of several lines belongs to them.
+fn without_padding(padded: &str) -> Option<&str> {
+    const BLANKS: [char; 2] = [' ', '\t'];
+    let start = padded.trim_start_matches(BLANKS);
+    let line_break = if start.starts_with("\r\n") { "\r\n" } else { "\n" };
+    let text = start.strip_prefix(line_break).unwrap_or(padded);
+    match text.trim_end_matches(BLANKS).strip_suffix(line_break) {
+        Some(lines) if text.ends_with(BLANKS) => {
+            (!lines.contains('\n')).then(|| lines.trim_ascii())
+        }
+        lines => lines.or(Some(text)),
+    }
 }

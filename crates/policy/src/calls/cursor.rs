@@ -69,7 +69,9 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     pub fn eat(&mut self, text: &str) -> bool {
-        let is_there = self.rest().starts_with(text.as_bytes());
+        let (rest, text) = (self.rest(), text.as_bytes());
+        // The last byte tells most tags apart, and spares a call of `memcmp`.
+        let is_there = rest.get(text.len() - 1) == text.last() && rest.starts_with(text);
         self.at += if is_there { text.len() } else { 0 };
         is_there
     }
@@ -78,7 +80,7 @@ impl<'a> Cursor<'a> {
     pub fn expect(&mut self, text: &str) -> Result<(), Miss> {
         match self.eat(text) {
             true => Ok(()),
-            false if text.as_bytes().starts_with(self.rest()) => {
+            false if self.rest().len() < text.len() && text.as_bytes().starts_with(self.rest()) => {
                 Err(Miss::Unfinished(Awaited::Header))
             }
             false => Err(Miss::Other),

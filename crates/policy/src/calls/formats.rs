@@ -42,13 +42,15 @@ pub(super) enum Mark {
     Ends(&'static str),
     /// Behind a call, starts a result that the model has invented.
     Result(&'static str),
-    /// All before it was thought, and all behind it is for the user.
+    /// If it starts the reply, all is thought up to a call or an answer.
+    Thought(&'static str),
+    /// Ends such a thought, or starts the reply. All behind it is for the user.
     Answer(&'static str),
 }
 
 use Mark::{
     Answer, Call, CallAfterThought, Closes, ClosesTurn, Divides, Elements, Ends, Opens, OpensList,
-    Result,
+    Result, Thought,
 };
 
 #[rustfmt::skip]
@@ -74,7 +76,7 @@ pub(super) const FORMATS: &[&[Mark]] = &[
     // LFM2
     &[Opens("<|tool_call_start|>"), Closes("<|tool_call_end|>")],
     // Gemma 3
-    &[Opens("```tool_code"), Opens("```tool_call"), Ends("<end_of_turn>")],
+    &[Opens("```tool_code"), Opens("```tool_call"), Ends("<end_of_turn>"), Ends("<eos>")],
     // Inkling
     &[Call("<|message_model|>{name}<|content_invoke_tool_json|> {call}"), Divides("<|message_model|>"),
       Divides("<|content_text|>"), Divides("<|end_message|>"), Ends("<|content_model_end_sampling|>")],
@@ -92,6 +94,7 @@ pub(super) const FORMATS: &[&[Mark]] = &[
     &[Call("to={recipient} (<|channel|>{ignored}) (<|constrain|>) (json) <|message|> {json}"),
       Call("<|channel|>commentary to={recipient} (<|constrain|>) (json) <|message|> {json}"),
       Call("<|channel|>analysis to={recipient} (<|constrain|>) ({ignored}) <|message|> {json}"),
+      Call("to={recipient} json {json}"),
       ClosesTurn("<|call|>"), Divides("<|start|>assistant"), Divides("<|channel|>commentary<|message|>"),
       Divides("<|end|>"), Ends("<|return|>")],
     // Functionary 3.1, Llama 3.1
@@ -101,7 +104,8 @@ pub(super) const FORMATS: &[&[Mark]] = &[
     // ReAct
     &[CallAfterThought("Action: (`){words}(`) Action Input: (```json) (```) {json} (```)"),
       CallAfterThought("**Action:** (`){words}(`) **Action Input:** (```json) (```) {json} (```)"),
-      Result("Observation:"), Answer("Final Answer:")],
+      CallAfterThought("**Action**: (`){words}(`) **Action Input**: (```json) (```) {json} (```)"),
+      Thought("Thought:"), Answer("Final Answer:"), Answer("Final Answer**:"), Answer("\nAnswer:"), Result("Observation:")],
 
     // Qwen3-Coder, Qwen 3.5, Nemotron 3, Step 3.5
     &[Elements { call: "<function={name}> {elements} </function>", argument: "<parameter={key}>{lines}</parameter>" }],

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use jsift_tree::{Index, Node, Type, quote};
-use smol_str::SmolStr;
 
 use super::tools::Tools;
 use super::types::Types;
@@ -19,10 +18,10 @@ use crate::verdict::rejection::{GateFailure, Rejection};
 #[derive(Clone, Default)]
 pub(crate) struct Found {
     pub span: Range<usize>,
-    pub tool: SmolStr,
+    pub tool: String,
     /// A JSON object.
     pub args: String,
-    pub id: Option<SmolStr>,
+    pub id: Option<String>,
     pub repairs: Vec<Repair>,
     /// Why it must not be run.
     pub objection: Option<Box<Rejection>>,
@@ -48,7 +47,7 @@ impl Part {
 impl Found {
     #[inline(always)]
     pub fn new(span: Range<usize>, tool: &str) -> Self {
-        Self { span, tool: SmolStr::new(tool), ..Self::default() }
+        Self { span, tool: tool.to_owned(), ..Self::default() }
     }
 
     /// Keeps the first objection.

@@ -14,6 +14,7 @@ use crate::verdict::reason::Reason;
 
 /// What stands at both ends of a string of Gemma's, which has no escapes.
 const GEMMA_QUOTES: [&str; 2] = ["<|\"|>", "<escape>"];
+const GEMMA_CALL_ENDS: [&str; 2] = ["}<tool_call|>", "}<end_function_call>"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Container {
@@ -51,6 +52,7 @@ pub(super) fn read_arguments(
     let mut json = String::with_capacity(128);
     json.push('{');
     let mut literal = Literal::new(cursor, &mut json, task.config.lexing.max_depth);
+    literal.has_bare_keys = matches!(syntax, Syntax::Gemma);
     let read = literal.cursor.expect(opener).and_then(|()| literal.contents(container));
     let has_escapes = literal.has_escapes;
     read.map_err(|miss| cursor.in_arguments(miss, closer))?;
@@ -71,11 +73,13 @@ pub(super) struct Literal<'c, 'a> {
     max_depth: usize,
     /// Whether a string had a backslash that may have been meant as one.
     has_escapes: bool,
+    /// In Python a bare key is a variable.
+    has_bare_keys: bool,
 }
 
 impl<'c, 'a> Literal<'c, 'a> {
     pub fn new(cursor: &'c mut Cursor<'a>, out: &'c mut String, max_depth: usize) -> Self {
-        Self { cursor, out, max_depth, has_escapes: false }
+        Self { cursor, out, max_depth, has_escapes: false, has_bare_keys: false }
     }
 
     /// Reads any value.
@@ -127,6 +131,9 @@ impl<'c, 'a> Literal<'c, 'a> {
         if matches!(container, Container::Keywords | Container::Object) {
             let is_keyword = container == Container::Keywords;
             if is_keyword || !self.string()? {
+                if !is_keyword && !self.has_bare_keys {
+                    return Err(Miss::Other);
+                }
                 let in_key = |byte| is_word(byte) || matches!(byte, b'-' | b'$' | 0x80..);
                 write_string(self.cursor.word(in_key)?, self.out);
             }
@@ -186,7 +193,12 @@ impl<'c, 'a> Literal<'c, 'a> {
         if quote.starts_with('<') {
             let len = memmem::find(self.cursor.rest(), quote.as_bytes());
             let len = len.ok_or(Miss::Unfinished(Awaited::Header))?;
-            write_string(&self.cursor.text[self.cursor.at..][..len], self.out);
+            let text = &self.cursor.text[self.cursor.at..][..len];
+            // The string lost its end, and runs into the next call.
+            if GEMMA_CALL_ENDS.iter().any(|end| text.contains(end)) {
+                return Err(Miss::Broken(Reason::Ambiguous, self.cursor.at));
+            }
+            write_string(text, self.out);
             self.cursor.at += len + quote.len();
         } else {
             let text = self.python_string(quote, is_raw)?;

@@ -40,6 +40,7 @@ impl Marker {
             | Mark::Divides(text)
             | Mark::Ends(text)
             | Mark::Result(text)
+            | Mark::Thought(text)
             | Mark::Answer(text) => (text, None),
         };
         let text = template.as_ref().map_or(text, |template| template.marker);

@@ -79,6 +79,12 @@ impl<'a> Members<'a> {
         self.args.is_none() && self.tool.is_some_and(|(key, _)| is_among(key, &COMMON_NAMES))
     }
 
+    /// True if it has a name that only calls have, or arguments beside a common one.
+    pub fn is_whole(&self) -> bool {
+        let has_args = self.args.is_some_and(|args| args.kind() != Type::Array);
+        self.tool.is_some_and(|(key, _)| has_args || !is_among(key, &COMMON_NAMES))
+    }
+
     /// True if it is the name and nothing else.
     pub fn is_bare_name(&self) -> bool {
         !self.has_others && self.tool.is_some_and(|(key, _)| key.is("name"))

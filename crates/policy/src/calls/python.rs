@@ -6,6 +6,7 @@ use jsift_tree::Index;
 use super::cursor::{Cursor, Miss, in_name};
 use super::found::Found;
 use super::literal::{Syntax, read_arguments};
+use super::unread::without_namespace;
 use crate::task::Task;
 
 /// Whether `name(key=` or `name()` stands at the cursor, which is how such a call starts.
@@ -32,10 +33,21 @@ pub(super) fn read_call(
     index: &mut Index,
 ) -> Result<Found, Miss> {
     let start = cursor.at;
+    // Gemma 3 prints its calls.
+    let mut inner = *cursor;
+    let is_printed = inner.eat("print(") && expect_start(inner).is_ok();
+    cursor.at = if is_printed { inner.at } else { start };
     let name = cursor.word(in_name).map_err(|miss| cursor.in_arguments(miss, ")"))?;
+    let name = &name[name.len() - without_namespace(name.as_bytes()).len()..];
     // Llama 3 writes its built-in tools as `brave_search.call(…)`.
     let name = name.strip_suffix(".call").unwrap_or(name);
-    read_arguments(task, cursor, Syntax::Python, Found::new(start..start, name), index)
+    let mut call =
+        read_arguments(task, cursor, Syntax::Python, Found::new(start..start, name), index)?;
+    if is_printed {
+        cursor.expect(")").map_err(|miss| cursor.in_arguments(miss, ")"))?;
+        call.span.end = cursor.at;
+    }
+    Ok(call)
 }
 
 /// Reads `[name(…), name(…)]`.

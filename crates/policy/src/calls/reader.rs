@@ -6,9 +6,10 @@
 
 use std::ops::Range;
 
-use jsift_lexer::line::{self, is_space, is_word};
+use jsift_lexer::line::{self, BOM, is_word};
 use jsift_lexer::{FaultKind, Input, Kind, Lexer, Span, Style, Tag, next_punctuation};
 use jsift_tree::Index;
+use memchr::memmem;
 
 use super::by_template::read_call;
 use super::cursor::{Awaited, Cursor, Miss};
@@ -19,7 +20,10 @@ use super::markers::{Marker, Markers};
 use super::plain::Plain;
 use super::seen::Seen;
 use super::unmarked::{self, add_calls};
-use super::unread::{TagUse, is_first_on_line, is_in_header, is_mention, quotes_whole_call};
+use super::unread::{
+    TagUse, is_first_on_line, is_in_header, is_mention, is_only_tags, names_a_tool,
+    quotes_whole_call,
+};
 use crate::config::compiled::Config;
 use crate::config::mode::General;
 use crate::decide::candidate::Candidate;
@@ -30,6 +34,7 @@ use crate::decide::role::Role;
 use crate::decide::scan::Scan;
 use crate::repair::names::Repairs;
 use crate::task::Task;
+use crate::text::{trim_end, trim_start};
 use crate::verdict::reason::Reason;
 
 /// A position in a reply, and what was found before it.
@@ -68,7 +73,7 @@ impl Reader {
     /// the same each time.
     pub fn run(&mut self, task: &Task, index: &mut Index, input: Input) -> Result<(), Awaited> {
         let text = task.reply.as_bytes();
-        if self.at == 0 && text.first().is_some_and(u8::is_ascii_alphabetic) {
+        if self.at == 0 && !matches!(text, [] | [b'<' | b'{' | b'[', ..]) {
             self.at = Pass { reader: self, task, index, input }.read_start()?;
         }
         if std::mem::take(&mut self.is_in_span) {
@@ -114,8 +119,9 @@ impl<'a> Pass<'a> {
             text if text.starts_with(EVERYONE.as_bytes()) => {
                 Ok(self.pass_markup(0..EVERYONE.len()))
             }
-            [b'a' | b'T', ..] => Ok(self.lex(0)?.unwrap_or(1)),
-            _ => Ok(1),
+            [b'a' | b'T', ..] => Ok(self.lex(0)?.unwrap_or(0)),
+            text if text.starts_with(BOM) => Ok(self.pass_markup(0..BOM.len())),
+            _ => Ok(0),
         }
     }
 
@@ -130,7 +136,8 @@ impl<'a> Pass<'a> {
                 Ok(end) => return Ok(end),
                 Err(Miss::Other) => {}
                 Err(Miss::Unfinished(Awaited::Header)) if self.input == Input::Complete => {
-                    is_cut_off |= marker.is_tag();
+                    let follows_markup = self.reader.seen.follows_markup(stop - marker.anchor);
+                    is_cut_off |= marker.is_tag() || (follows_markup && marker.text == "to=");
                 }
                 Err(miss) => return self.give_up(miss, stop, marker.has_raw_text()),
             }
@@ -161,7 +168,9 @@ impl<'a> Pass<'a> {
         let span = start..start + marker.text.len();
         let (before, after) = (&text[..start], &text[span.end..]);
         let is_in_place = || marker.text.starts_with(['>', '`']) || is_first_on_line(text, start);
-        let is_placed = marker.is_tag() || start <= seen.prose_start + 1 || is_in_place();
+        let ends_thought = seen.is_thinking && matches!(marker.mark, Mark::Answer(_));
+        let is_placed =
+            marker.is_tag() || seen.follows_markup(start) || ends_thought || is_in_place();
         if start < seen.prose_start || !is_placed {
             return Err(Miss::Other);
         }
@@ -171,12 +180,11 @@ impl<'a> Pass<'a> {
             }
             return Err(Miss::Other);
         }
-        seen.has_fenced_markup |= seen.in_fence && marker.is_tag() && marker.is_about_calls();
+        let is_quoted = seen.in_fence || before.ends_with(b"\n> ");
+        seen.may_be_example |= is_quoted && marker.is_tag() && marker.is_about_calls();
         if let Some(template) = &marker.template {
             let call = read_call(task, template, start, self.index)?;
-            if let Some(text) = seen.text.as_mut().filter(|_| marker.follows_thought()) {
-                text.restart(start);
-            }
+            seen.is_thinking |= marker.follows_thought();
             return Ok(self.add(call));
         }
         match marker.mark {
@@ -195,14 +203,26 @@ impl<'a> Pass<'a> {
             }
             // Behind a call without a marker, the lexer judges whether that was a draft.
             Mark::Divides(_) if !seen.has_unmarked_call => seen.pass_markup(task, span.clone()),
-            Mark::Ends(_) if after.iter().all(|&byte| is_space(byte)) => {
+            Mark::Ends(_) if is_only_tags(after) => {
                 if self.input == Input::Growing {
                     return Err(Miss::Unfinished(Awaited::Header));
                 }
                 seen.pass_markup(task, span.clone());
             }
             Mark::Result(_) if seen.has_call() => seen.end_turn(task, span.clone()),
-            Mark::Answer(_) => unmarked::take_final_answer(task, span.clone(), seen),
+            Mark::Thought(_) | Mark::Answer(_) if !seen.turn_is_over => {
+                let is_answer = matches!(marker.mark, Mark::Answer(_));
+                seen.read_prose(task, trim_end(before, |byte| byte == b'*').len());
+                if is_answer && (seen.is_thinking || !seen.has_words) {
+                    let end = text.len() - trim_start(after, |byte| byte == b'*').len();
+                    unmarked::take_final_answer(task, start..end, seen);
+                    return Ok(self.go_on_at(end));
+                } else if is_answer && seen.has_call() {
+                    seen.doubt_at(task, start);
+                }
+                seen.is_thinking |= !is_answer && !seen.has_words;
+                return Err(Miss::Other);
+            }
             _ => return Err(Miss::Other),
         }
         Ok(self.go_on_at(span.end))
@@ -231,6 +251,7 @@ impl<'a> Pass<'a> {
                     let (calls, end) = list?;
                     let is_quoted = seen.in_fence && !seen.is_wrapped;
                     seen.weak_call = seen.weak_call.or(is_quoted.then_some(bracket));
+                    seen.may_be_example |= !seen.is_wrapped;
                     seen.start_calls(task, bracket..end);
                     let first = seen.calls.len();
                     seen.calls.extend(calls);
@@ -362,9 +383,11 @@ impl<'a> Pass<'a> {
         match Tag::starting(&text[stop..]) {
             Some(tag) => Ok(self.read_tag(&tag, stop)),
             None => {
-                // What is cut off inside a tag, behind a call, is likely the next call.
-                if text[stop] == b'<' && line::after(text, stop + 1).iter().all(|&it| is_word(it)) {
-                    self.reader.seen.doubt_at(task, stop);
+                // What is cut off inside a tag is likely a call.
+                let seen = &mut self.reader.seen;
+                if text[stop] != b'{' && line::after(text, stop + 1).iter().all(|&it| is_word(it)) {
+                    seen.doubt_at(task, stop);
+                    seen.attempt = seen.attempt.or(is_first_on_line(text, stop).then_some(stop));
                 }
                 Ok(stop + 1)
             }
@@ -394,7 +417,15 @@ impl<'a> Pass<'a> {
     fn read_tag(&mut self, tag: &Tag, start: usize) -> usize {
         let (task, text, seen) = (self.task, self.text(), &mut self.reader.seen);
         let span = start..start + tag.len;
-        match TagUse::of(tag, text, start, task.config.tools.as_deref()) {
+        let (tools, next) = (task.config.tools.as_deref(), line::after(text, span.end));
+        let is_code =
+            seen.in_fence && !seen.has_call() && !next.trim_ascii_start().starts_with(b"{");
+        match TagUse::of(tag, text, start, tools) {
+            TagUse::OpensCalls | TagUse::ClosesCalls | TagUse::PartOfCall if is_code => {
+                seen.doubt_at(task, start);
+                let is_meant = names_a_tool(tools, line::after(text, start));
+                seen.attempt = seen.attempt.or(is_meant.then_some(start));
+            }
             TagUse::OpensCalls => seen.open_calls(task, span.clone()),
             TagUse::ClosesCalls => seen.close_calls(task, span.clone()),
             TagUse::PartOfCall => seen.fail_at(task, start),
@@ -422,6 +453,11 @@ impl<'a> Pass<'a> {
                 let is_waiting = self.input == Input::Growing && lexer.position() <= stop;
                 return if is_waiting { Err(Awaited::Lexer) } else { Ok(None) };
             };
+            if let Some(end) = stripped_analysis_end(text, span) {
+                self.reader.scan.classifier.reasoning.end();
+                self.reader.lexer.resume_at(end);
+                return Ok(Some(self.pass_markup(0..end)));
+            }
             let end = self.take_span(span);
             if end > stop {
                 return Ok(Some(self.go_on_at(end)));
@@ -456,6 +492,8 @@ impl<'a> Pass<'a> {
             {
                 unmarked::take_broken(task, range.clone(), false, seen);
             }
+            // A block of code for the user may show what reasoning looks like.
+            Role::Reasoning { closed: true } if seen.in_fence && seen.has_words => {}
             Role::Reasoning { .. } => {
                 let recipient = if text[..range.start].ends_with(b"to=self") { 7 } else { 0 };
                 seen.pass_markup(task, range.start - recipient..range.end);
@@ -496,8 +534,12 @@ fn take_marker(task: &Task, kind: Kind, role: Role, span: Range<usize>, seen: &m
         seen.doubted = seen.calls.len();
     }
     let is_token = Tag::starting(&text[span.start..]).is_some_and(|it| it.style == Style::Special);
-    // A model does not put a space or a quote before a marker that it means.
-    let is_meant = !text[..span.start].last().is_some_and(|byte| b" \"'`(".contains(byte));
+    // A model does not put a space before a marker that it means, nor quotes around it.
+    let is_meant = match (text[..span.start].last(), text.get(span.end)) {
+        (Some(b' ' | b'('), _) => false,
+        (Some(mark @ (b'"' | b'\'' | b'`' | b'*')), next) => next != Some(mark),
+        _ => true,
+    };
     match kind {
         Kind::Closer { .. } if is_meant || is_token => {
             seen.pass_markup(task, span.clone());
@@ -508,4 +550,12 @@ fn take_marker(task: &Task, kind: Kind, role: Role, span: Range<usize>, seen: &m
         Kind::Divider if is_token => seen.pass_markup(task, span),
         _ => {}
     }
+}
+
+/// Where gpt-oss's reasoning gives way to a call, if a server has dropped its special tokens.
+fn stripped_analysis_end(text: &[u8], span: Span) -> Option<usize> {
+    const HEADER: &str = "assistantcommentary";
+    let is_analysis = matches!(span.kind, Kind::Reasoning { .. }) && text[span.start] == b'a';
+    let call = is_analysis.then(|| memmem::find(&text[..span.end], b"assistantcommentary to="));
+    Some(call?? + HEADER.len())
 }

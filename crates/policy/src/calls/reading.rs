@@ -5,6 +5,7 @@ use jsift_tree::Index;
 
 use super::found::Found;
 use super::reader::Reader;
+use super::seen::Seen;
 use super::spare::with_index;
 use super::user_text::UserText;
 use crate::check::chosen::check_gates_and_select;
@@ -104,14 +105,21 @@ pub(crate) fn all_calls(
     let mut reader = Reader::new(task.config);
     reader.seen.text = text.is_some().then(UserText::default);
     read(task, &mut reader)?;
-    let is_final = || text.is_some() && !reader.seen.has_broken_call && !task.is_empty();
+    let is_final = || text.is_some() && !reader.seen.has_broken_call;
     if !reader.seen.has_call() && !is_final() {
         return Err(first_objection(task, &reader.scan.summary));
     }
-    if let Some((text, found)) = text.zip(reader.seen.text) {
+    let Seen { mut calls, text: found, attempt, is_thinking, .. } = reader.seen;
+    if let Some((text, found)) = text.zip(found) {
         *text = found.finish(task.reply);
+        match attempt {
+            _ if !calls.is_empty() => {}
+            Some(at) => return Err(task.config.reject(Reason::NoMatch).about(at)),
+            None if is_thinking => return Err(task.config.reject(Reason::NoMatch)),
+            None if text.is_empty() => return Err(task.config.reject(Reason::Empty)),
+            None => {}
+        }
     }
-    let mut calls = reader.seen.calls;
     if let Some(doubtful) = calls.iter().find(|call| call.is_doubtful) {
         let reason = if calls.len() > 1 { Reason::Ambiguous } else { Reason::NoMatch };
         return Err(task.config.reject(reason).about(doubtful.span.start));

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use jsift_lexer::line::BOM;
-
 use super::found::Found;
 use super::user_text::{UserText, has_words};
 use crate::decide::candidate::Candidate;
@@ -22,6 +20,8 @@ pub(crate) struct Seen {
     pub fault: Option<Box<Rejection>>,
     /// The first sign that a call may be missing or may be arguments. Without calls it is harmless.
     pub doubt: Option<Box<Rejection>>,
+    /// Where a tool seems to be called in no known way. Beside real calls that is only talk.
+    pub attempt: Option<usize>,
     /// Whether JSON that is broken or quoted may have been a call.
     pub has_broken_call: bool,
     /// How many of the calls a later marker has made doubtful.
@@ -39,8 +39,10 @@ pub(crate) struct Seen {
     pub has_words: bool,
     pub has_unmarked_call: bool,
     pub in_fence: bool,
-    /// Whether a call's tags stand in a fenced block. If words follow, it was an example.
-    pub has_fenced_markup: bool,
+    /// Whether a call stands as an example would, and so must not have words behind it.
+    pub may_be_example: bool,
+    /// Whether the reply is in ReAct's `Thought:`, which only a call or an answer ends.
+    pub is_thinking: bool,
     pub turn_is_over: bool,
     /// Where the prose starts that follows the latest markup.
     pub prose_start: usize,
@@ -58,6 +60,11 @@ impl Seen {
     /// True if words have come since the latest call, or since the start.
     pub fn has_new_words(&self) -> bool {
         self.latest.as_ref().map_or(self.has_words, |latest| latest.1)
+    }
+
+    /// True if at most one byte stands between the latest markup, or the start, and `at`.
+    pub fn follows_markup(&self, at: usize) -> bool {
+        at <= self.prose_start + 1
     }
 
     /// Forgets all before `end`, which was reasoning.
@@ -99,14 +106,14 @@ impl Seen {
         if end > self.read_to {
             let start = std::mem::replace(&mut self.read_to, end);
             let prose = &task.reply.as_bytes()[start..end];
-            if has_words(prose.strip_prefix(BOM).unwrap_or(prose)) {
+            if has_words(prose) {
                 self.note_words(task, start);
             }
         }
     }
 
     fn note_words(&mut self, task: &Task, at: usize) {
-        if self.call_due.is_some() || (self.has_fenced_markup && self.has_call()) {
+        if self.call_due.is_some() || (self.may_be_example && self.has_call()) {
             self.fail_at(task, at);
         }
         (self.has_words, self.is_wrapped, self.call_due) = (true, false, None);
@@ -156,11 +163,20 @@ impl Seen {
         self.pass_markup(task, marker);
     }
 
+    /// All before `end` was thought.
+    pub fn end_thought(&mut self, end: usize) {
+        self.is_thinking = false;
+        self.text.iter_mut().for_each(|text| text.restart(end));
+    }
+
     /// Prepares for calls that are written at `span`.
     #[inline]
     pub fn start_calls(&mut self, task: &Task, span: Range<usize>) {
         self.pass_markup(task, span.clone());
         self.check_latest(task, span.start);
+        if self.is_thinking {
+            self.end_thought(span.end);
+        }
         if !self.elements.is_empty() {
             self.fail_at(task, span.start);
         }

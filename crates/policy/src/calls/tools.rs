@@ -20,8 +20,9 @@ const OTHER_OBJECTS: [&str; 6] =
 
 #[derive(Debug)]
 pub(crate) struct Tools {
-    /// Sorted by [`order`].
+    /// Sorted by [`order`], which `keys` holds for each.
     sorted: Vec<Tool>,
+    keys: Vec<usize>,
     /// Their names in the user's order, for feedback.
     pub listed: SmolStr,
 }
@@ -53,25 +54,28 @@ impl Tools {
         };
         tools.retain(|tool| allowed.is_none_or(|names| names.iter().any(|it| tool.name == it)));
         let listed = tools.iter().map(|tool| &*tool.name).collect::<Vec<_>>().join(", ").into();
-        tools.sort_by(|left, right| order(&left.name).cmp(&order(&right.name)));
+        tools.sort_by_key(|tool| (order(&tool.name), tool.name.clone()));
+        let keys = tools.iter().map(|tool| order(&tool.name)).collect();
         match tools.windows(2).find(|pair| pair[0].name == pair[1].name) {
             Some(pair) if settings.tools.is_some() => {
                 Err(PolicyError::Tools(format!("`{}` is defined twice", pair[0].name)))
             }
-            _ => Ok(Some(Self { sorted: tools, listed })),
+            _ => Ok(Some(Self { sorted: tools, keys, listed })),
         }
     }
 
     #[inline]
     pub fn get(&self, name: &str) -> Option<&Tool> {
-        let place = self.sorted.binary_search_by(|tool| order(&tool.name).cmp(&order(name)));
-        place.ok().map(|place| &self.sorted[place])
+        let first = self.keys.partition_point(|&key| key < order(name));
+        let alike = self.keys[first..].iter().take_while(|&&key| key == order(name)).count();
+        self.sorted[first..first + alike].iter().find(|tool| tool.name == name)
     }
 }
 
-/// Most names differ in length, which is quicker to compare.
-fn order(name: &str) -> (usize, &str) {
-    (name.len(), name)
+/// A number in which most names differ.
+#[inline]
+fn order(name: &str) -> usize {
+    name.len() << 8 | usize::from(name.bytes().next_back().unwrap_or_default())
 }
 
 impl Tool {
@@ -115,6 +119,11 @@ impl Tool {
     /// The types that the argument `key` may have.
     pub fn types_of(&self, key: &str) -> Types {
         self.types.as_ref().map_or(Types::ALL, |types| types.get(key))
+    }
+
+    /// True if its schema names this argument.
+    pub fn has_argument(&self, key: &str) -> bool {
+        self.types.as_ref().is_some_and(|types| types.names(key))
     }
 
     pub fn has_schema(&self) -> bool {

@@ -31,7 +31,7 @@ pub struct Call {
 
 impl From<Found> for Call {
     fn from(Found { tool, args, id, span, .. }: Found) -> Self {
-        Self { tool: tool.as_str().into(), args, id: id.map(Into::into), span }
+        Self { tool, args, id, span }
     }
 }
 

@@ -53,6 +53,10 @@ impl MemberTypes {
         Self { named: properties.map(|(key, it)| (key.text().into(), of(it))).collect(), others }
     }
 
+    pub fn names(&self, key: &str) -> bool {
+        self.named.iter().any(|(name, _)| name == key)
+    }
+
     pub fn get(&self, key: &str) -> Types {
         self.named.iter().find(|(name, _)| name == key).map_or(self.others, |named| named.1)
     }
@@ -82,7 +86,9 @@ impl Types {
                 _ => allowed,
             };
         }
-        Self(allowed)
+        // OpenAPI's way to allow `null`.
+        let is_nullable = schema.get("nullable").is_some_and(|it| it.json() == "true");
+        Self(if is_nullable { allowed | Self::only(Type::Null).0 } else { allowed })
     }
 }
 

@@ -14,7 +14,9 @@ use super::members::{Members, resembles_call};
 use super::plain::Plain;
 use super::python;
 use super::seen::Seen;
-use super::unread::{Lead, is_first_on_line, is_tool, name_before};
+use super::unread::{
+    Lead, follows_attempt, is_first_on_line, is_tool, name_before, names_a_tool, without_namespace,
+};
 use crate::decide::keys::resembles_answer;
 use crate::task::Task;
 use crate::text::{first_line, opens_code_span, trim_start};
@@ -53,7 +55,8 @@ pub(super) fn take_value(task: &Task, json: &Json, index: &Index, seen: &mut See
     let (root, calls) = json.open(task, index);
     let (members, span) = (Members::of(task, calls.text, root), calls.span.clone());
     seen.read_prose(task, span.start);
-    if let Some(answer) = members.args.filter(|_| members.names(FINAL_ANSWER)) {
+    if let Some(answer) = members.args.filter(|_| members.names(FINAL_ANSWER) && !seen.turn_is_over)
+    {
         take_final_answer(task, span, seen);
         seen.text.iter_mut().for_each(|text| text.push(&answer.text()));
         return false;
@@ -62,8 +65,10 @@ pub(super) fn take_value(task: &Task, json: &Json, index: &Index, seen: &mut See
     let is_call = members.tool.is_some() || resembles_call(task.config, root);
     if !is_call || !(is_alone || may_be_meant(task, calls.text, root)) {
         let (is_object, lead) = (root.kind() == Type::Object, lead(task, span.start, seen));
-        if is_object && lead.is_some_and(|it| it.is_attempt(line::before(text, span.start), tools))
-        {
+        let has_arguments = || root.members().any(|(_, value)| value.kind() == Type::Object);
+        let is_all =
+            !seen.has_words && has_arguments() && names_a_tool(tools, root.json().as_bytes());
+        if is_object && (is_all || follows_attempt(text, span.start, tools)) {
             seen.fail_at(task, span.start);
         // Behind a call, any object may be the arguments of the next.
         } else if (is_object && seen.has_call()) || lead.is_some_and(|it| it.is_certain(tools)) {
@@ -95,12 +100,11 @@ pub(super) fn add_calls(task: &Task, json: &Json, index: &Index, is_marked: bool
 
 /// All before `marker` was thought. A call beside a final answer is a draft, or the answer is.
 pub(super) fn take_final_answer(task: &Task, marker: Range<usize>, seen: &mut Seen) {
-    if seen.turn_is_over {
-        return;
+    if seen.has_call() {
+        seen.doubt_at(task, marker.start);
     }
-    seen.doubt_at(task, marker.start);
     seen.pass_markup(task, marker.clone());
-    seen.text.iter_mut().for_each(|text| text.restart(marker.end));
+    seen.end_thought(marker.end);
 }
 
 /// False for data that has a key like a call's: the tools are known, it names none of them, and no
@@ -108,34 +112,29 @@ pub(super) fn take_final_answer(task: &Task, marker: Range<usize>, seen: &mut Se
 fn may_be_meant(task: &Task, text: &str, root: Node) -> bool {
     let is_whole = |(_, value): (usize, Node)| {
         let members = Members::of(task, text, value);
-        members.tool.is_some() && !members.is_only_named()
+        members.is_whole()
     };
     task.config.tools.is_none()
         || root.values().any(is_whole)
-        || ["args", "arguments", "tool_calls"].iter().any(|key| root.get(key).is_some())
-        || quotes_a_tool(task, root.json())
-}
-
-fn quotes_a_tool(task: &Task, json: &str) -> bool {
-    let mut strings = json.split(['"', '\'', '\\']);
-    strings.any(|it| is_tool(task.config.tools.as_deref(), it.as_bytes()))
+        || root.get("tool_calls").is_some()
+        || (root.members().count() == 1 && root.get("args").or(root.get("arguments")).is_some())
+        || names_a_tool(task.config.tools.as_deref(), root.json().as_bytes())
 }
 
 /// Takes JSON that is broken, quoted or a piece of something larger.
 pub(super) fn take_broken(task: &Task, span: Range<usize>, is_cut_off: bool, seen: &mut Seen) {
-    let written = &task.reply[span.clone()];
-    let has_key = resembles_answer(&task.config.shape, written.as_bytes());
-    let is_meant = || {
-        task.config.tools.is_none() || quotes_a_tool(task, written) || written.contains("arguments")
-    };
-    if Markers::all().has_call(written.as_bytes()) || (has_key && written.starts_with('"')) {
+    let (text, tools) = (task.reply.as_bytes(), task.config.tools.as_deref());
+    let written = &text[span.clone()];
+    let has_key = resembles_answer(&task.config.shape, written);
+    let has_args =
+        || ["arguments", "parameters"].iter().any(|it| task.reply[span.clone()].contains(it));
+    if Markers::all().has_call(written) || (has_key && written.starts_with(b"\"")) {
         seen.doubt_at(task, span.start);
         seen.has_broken_call = true;
     }
-    seen.has_broken_call |= is_cut_off || (has_key && is_meant());
-    let (before, tools) = (&task.reply.as_bytes()[..span.start], task.config.tools.as_deref());
-    let is_attempt = |lead: Lead| lead.is_attempt(line::before(before, span.start), tools);
-    seen.has_broken_call |= written.starts_with('{') && Lead::of(before).is_some_and(is_attempt);
+    seen.has_broken_call |= is_cut_off
+        || (has_key && (tools.is_none() || names_a_tool(tools, written) || has_args()))
+        || (written.starts_with(b"{") && follows_attempt(text, span.start, tools));
 }
 
 /// Reads a tool's name that is all the prose before the JSON at `brace`, and those arguments.
@@ -177,7 +176,8 @@ pub(super) fn read_python_list(
         other => other?,
     }
     let is_code = is_subscript || opens_code_span(&text[..bracket]) || seen.in_fence;
-    if is_code && !seen.is_wrapped && !is_known {
+    let is_talk = seen.has_words && task.config.tools.is_some() && !is_first_on_line(text, bracket);
+    if (is_code || is_talk) && !seen.is_wrapped && !is_known {
         return Err(Miss::Other);
     }
     let mut cursor = Cursor { text: task.reply, at: bracket };
@@ -208,7 +208,8 @@ pub(super) fn read_python_call(
     if seen.is_wrapped {
         return python::read_call(task, &mut cursor, index);
     }
-    let (is_known, starts_line) = (is_tool(tools, name), is_first_on_line(text, start));
+    let (is_known, starts_line) =
+        (is_tool(tools, without_namespace(name)), is_first_on_line(text, start));
     let has_keywords = python::expect_start(cursor);
     let is_whole_line = || {
         let line = first_line(line::after(text, bracket)).trim_ascii_end();
@@ -220,6 +221,7 @@ pub(super) fn read_python_call(
         match python::read_call(task, &mut cursor, index) {
             Ok(call) if ends_line(cursor.rest()) => {
                 seen.weak_call = seen.weak_call.or((!is_known || seen.in_fence).then_some(start));
+                seen.may_be_example = true;
                 return Ok(call);
             }
             Err(miss @ Miss::Unfinished(_)) => return Err(miss),
@@ -232,6 +234,14 @@ pub(super) fn read_python_call(
         seen.fail_at(task, start);
     } else if seen.has_call() && (has_argument || is_whole_line()) {
         seen.doubt_at(task, start);
+    }
+    let is_shown = opens_code_span(&text[..start]) || (seen.in_fence && !text.starts_with(b"```"));
+    let is_in_sentence = || {
+        let rest = trim_start(line::after(text, bracket), |byte| byte != b')');
+        matches!(rest, [b')', b' ', b'a'..=b'z', ..] | [b')', b'.', ..]) && seen.has_words
+    };
+    if is_known && !is_shown && !is_in_sentence() {
+        seen.attempt.get_or_insert(start);
     }
     match has_keywords {
         Err(Miss::Unfinished(_)) if starts_line && !seen.has_words => {

@@ -31,9 +31,9 @@ const PART_WORDS: [&str; 10] = [
 ];
 
 /// Words in the tags that may stand around anything.
-const NEUTRAL_WORDS: [&str; 13] = [
-    "answer", "response", "json", "output", "final", "code", "pre", "p", "br", "s", "sep", "eos",
-    "special",
+const NEUTRAL_WORDS: [&str; 14] = [
+    "answer", "response", "result", "json", "output", "final", "code", "pre", "p", "br", "s",
+    "sep", "eos", "special",
 ];
 
 /// Labels behind which JSON is a call's arguments.
@@ -92,6 +92,33 @@ pub(super) fn is_tool(tools: Option<&Tools>, name: &[u8]) -> bool {
     tools.zip(str::from_utf8(name).ok()).is_some_and(|(tools, name)| tools.get(name).is_some())
 }
 
+/// True if `text` has a tool's name between quotes or in a tag.
+pub(super) fn names_a_tool(tools: Option<&Tools>, text: &[u8]) -> bool {
+    text.split(|byte| b"\"'\\<>=".contains(byte)).any(|it| is_tool(tools, without_namespace(it)))
+}
+
+/// A name without what OpenAI's and Google's models put before it.
+pub(super) fn without_namespace(name: &[u8]) -> &[u8] {
+    (name.strip_prefix(b"functions.").or_else(|| name.strip_prefix(b"default_api.")))
+        .unwrap_or(name)
+}
+
+/// True if `text` is white space and a few tags, as the end of a reply is.
+#[inline]
+pub(super) fn is_only_tags(mut text: &[u8]) -> bool {
+    for _ in 0..4 {
+        text = text.trim_ascii_start();
+        if text.is_empty() {
+            break;
+        }
+        match Tag::starting(text).filter(|tag| !tag.has_attributes && !tag.mentions(&CALL_WORDS)) {
+            Some(tag) => text = &text[tag.len..],
+            None => break,
+        }
+    }
+    text.is_empty()
+}
+
 /// True for a tag in a code span, in quotes or between two words: the model only speaks of it.
 #[inline]
 pub(super) fn is_mention(before: &[u8], after: &[u8]) -> bool {
@@ -128,6 +155,11 @@ pub(super) fn is_in_header(text: &[u8], stop: usize, tools: Option<&Tools>) -> b
     let (before, after) = (line::before(text, stop), line::after(text, stop + 1));
     let starts_line =
         |word: &[u8]| before.ends_with(word) && is_first_on_line(text, stop - word.len());
+    let label = trim_end(before, |byte| byte.is_ascii_digit() || b" *".contains(&byte));
+    let is_label = |word: &[u8]| {
+        label.ends_with(word)
+            && is_first_on_line(text, stop - before.len() + label.len() - word.len())
+    };
     let (name, behind) = split_name(after);
     match text[stop] {
         b'=' if before.ends_with(b"to") => {
@@ -138,8 +170,8 @@ pub(super) fn is_in_header(text: &[u8], stop: usize, tools: Option<&Tools>) -> b
         b'>' => after.strip_prefix(b">>").map(split_name).is_some_and(|(name, behind)| {
             !name.is_empty() && matches!(behind.trim_ascii_start(), [] | [b'{', ..])
         }),
-        b':' if starts_line(b"Action Input") => true,
-        b':' if starts_line(b"Action") => {
+        b':' if is_label(b"Action Input") => true,
+        b':' if is_label(b"Action") => {
             is_action(trim_start(after, |it| b" *`".contains(&it)), tools)
         }
         b':' => before.ends_with(b"call") && !name.is_empty() && behind.starts_with(b"{"),
@@ -161,7 +193,7 @@ fn is_action(action: &[u8], tools: Option<&Tools>) -> bool {
     let is_alone = matches!(trim_start(behind, is_blank), [] | [b'\n' | b'\r' | b'(' | b'[', ..]);
     let line = trim_end(first_line(action), |byte| b" *`".contains(&byte));
     match tools {
-        Some(_) => behind.is_empty() || is_tool(tools, name) || is_tool(tools, line),
+        Some(_) => action.is_empty() || is_tool(tools, name) || is_tool(tools, line),
         None => {
             is_alone && !matches!(name, b"None" | b"N/A") && (!name.is_empty() || action.is_empty())
         }
@@ -217,16 +249,23 @@ impl<'a> Lead<'a> {
             }
         }
     }
+}
 
-    /// True if the object behind it shows an attempt at a call even in a reply that has no other.
-    /// `before` is the text that ends in this lead.
-    pub fn is_attempt(self, before: &[u8], tools: Option<&Tools>) -> bool {
-        match (self, tools) {
-            (Self::Operand, _) => false,
-            (Self::Label(label), None) => !label.eq_ignore_ascii_case(b"input"),
-            (Self::Name(_), None) => self.is_certain(tools),
-            _ => before.split(|&byte| !is_word(byte) && byte != b'-').any(|it| is_tool(tools, it)),
+/// True if the object at `start` seems to be the arguments of a call in no known format.
+pub(super) fn follows_attempt(text: &[u8], start: usize, tools: Option<&Tools>) -> bool {
+    let before = line::before(text, start);
+    let mut words =
+        before.rsplit(|&byte| !is_word(byte) && byte != b'-').filter(|it| !it.is_empty());
+    match Lead::of(before) {
+        Some(Lead::Operand) => false,
+        Some(Lead::Label(label)) if tools.is_none() => !label.eq_ignore_ascii_case(b"input"),
+        Some(Lead::Label(_)) => words.any(|word| is_tool(tools, word)),
+        Some(lead @ Lead::Name(name)) if tools.is_none() || before.trim_ascii() == name => {
+            lead.is_certain(tools)
         }
+        _ => words
+            .find(|word| word != b"json")
+            .is_some_and(|word| is_tool(tools, word) && !before.trim_ascii_end().ends_with(b":")),
     }
 }
 

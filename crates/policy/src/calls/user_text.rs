@@ -21,7 +21,7 @@ impl UserText {
     /// Adds the prose before `markup`, and goes on behind it.
     pub fn cut(&mut self, reply: &str, markup: Range<usize>) {
         if let Some(prose) = reply.get(self.from..markup.start) {
-            self.push(without_lone_fences(prose, self.from > 0));
+            self.push(without_lone_fences(prose, self.from > 0, !markup.is_empty()));
         }
         self.from = self.from.max(markup.end);
     }
@@ -49,12 +49,12 @@ impl UserText {
 }
 
 /// Drops the fences whose block held the markup on either side of `prose`.
-fn without_lone_fences(mut prose: &str, follows_markup: bool) -> &str {
+fn without_lone_fences(mut prose: &str, follows_markup: bool, leads_to_markup: bool) -> &str {
     const FENCE: &str = "```";
     let is_lone = |prose: &str| prose.matches(FENCE).count() % 2 == 1;
     if let Some((before, tag)) = prose.rsplit_once(FENCE)
         && tag.trim_end().bytes().all(|byte| byte.is_ascii_alphanumeric())
-        && (is_lone(prose) || !tag.trim().is_empty())
+        && if tag.trim().is_empty() { is_lone(prose) } else { leads_to_markup }
     {
         prose = before;
     }

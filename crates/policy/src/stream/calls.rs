@@ -100,7 +100,10 @@ impl CallWatcher {
         }
         let seen = &self.reader.seen;
         for (index, call) in seen.calls.iter().enumerate().skip(self.reported) {
-            if call.is_doubtful || seen.fault.is_some() {
+            if call.is_doubtful
+                || seen.fault.is_some()
+                || (seen.weak_call.is_some() && seen.has_words)
+            {
                 continue;
             }
             match approve(task, task.reply, call.clone(), None) {

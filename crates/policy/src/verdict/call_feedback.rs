@@ -17,9 +17,6 @@ pub(super) fn call_feedback(rejection: &Rejection, about: &AboutCall) -> String 
         return format!("{call}: {}.", gate_fault(gate, &about.known_tools));
     }
     let fault = match (rejection.reason(), rejection.key()) {
-        (Reason::Ambiguous, Some(_)) => {
-            "an argument may be text as well as a value of another type. Leave it out, or write it so that it can only be one"
-        }
         (Reason::DuplicateKey, Some("tool")) => "it must name one tool, once",
         (Reason::DuplicateKey, _) => "each argument must be given once",
         (Reason::Placeholder, _) => "it must name a real tool in place of the placeholder",
@@ -42,6 +39,7 @@ fn gate_fault(gate: &GateFailure, known_tools: &str) -> String {
             "" => "there is no tool that you may call".to_owned(),
             known => format!("there is no such tool. The tools are: {known}"),
         },
+        Some("/*") => format!("an argument {}", gate.demand()),
         Some("") => format!("the arguments {}", gate.demand()),
         inside => match inside.unwrap_or(&gate.path).trim_start_matches('/') {
             "" => format!("it {}", gate.demand()),
@@ -71,7 +69,7 @@ fn reply_fault(reason: Reason) -> &'static str {
             "Your reply did not arrive. Send it again."
         }
         _ => {
-            "Your reply held no tool call that could be read. Write the call in full, with the tool's name and its arguments."
+            "Your reply held no tool call that could be read. To call a tool, write the call in full, with its name and its arguments."
         }
     }
 }

@@ -13,6 +13,10 @@ impl GateFailure {
             ("additionalProperties" | "unevaluatedProperties", _) => {
                 "must have no keys but those in the schema".to_owned()
             }
+            ("one type", _) => {
+                "may be text as well as a value of another type. Leave it out if it has no value"
+                    .to_owned()
+            }
             ("uniqueItems", _) => "must not repeat an item".to_owned(),
             ("anyOf" | "oneOf", _) => "must have one of the forms in the schema".to_owned(),
             ("enum", "") => "must be one of the values in the schema".to_owned(),

@@ -177,6 +177,11 @@ impl GateFailure {
         Self { path: path.to_owned(), rule: rule.to_owned(), reason: Reason::NotAllowed }
     }
 
+    /// For raw text that may be a string as well as something else.
+    pub(crate) fn of_two_types(path: String) -> Self {
+        Self { path, rule: "one type".to_owned(), reason: Reason::Ambiguous }
+    }
+
     pub(crate) fn into_rejection(self, start: usize) -> Rejection {
         let reason = self.reason;
         Rejection::with_wanted_shape(

@@ -139,12 +139,22 @@ impl<'a> json::Node<'a, Indexed> for Instance<'a> {
     }
 }
 
-type Member<'a> = (Cow<'a, str>, Instance<'a>);
+/// An object's members, with their keys decoded.
+pub(super) struct Decoded<'a>(Members<'a>);
+
+impl<'a> Iterator for Decoded<'a> {
+    type Item = (Cow<'a, str>, Instance<'a>);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.0.next().map(|(key, value)| (key.text(), Instance::Value(value)))
+    }
+}
 
 impl<'a> json::Object<'a, Indexed> for Container<'a> {
     type Node = Instance<'a>;
     type MemberName = Cow<'a, str>;
-    type MembersIter = Map<Members<'a>, fn((Node<'a>, Node<'a>)) -> Member<'a>>;
+    type MembersIter = Decoded<'a>;
 
     fn len(&self) -> usize {
         self.0.members().count()
@@ -155,7 +165,7 @@ impl<'a> json::Object<'a, Indexed> for Container<'a> {
     }
 
     fn members(&self) -> Self::MembersIter {
-        self.0.members().map(|(key, value)| (key.text(), Instance::Value(value)))
+        Decoded(self.0.members())
     }
 }
 
@@ -200,7 +210,8 @@ impl JsonNumber for Number<'_> {
     }
 
     fn is_integer(&self) -> bool {
-        Decimal::new(self.0).is_some_and(|number| number.is_integer())
+        self.0.bytes().all(|byte| byte.is_ascii_digit())
+            || Decimal::new(self.0).is_some_and(|number| number.is_integer())
     }
 }
 
