@@ -40,6 +40,13 @@ def test_the_manual_prints_what_it_shows(page, monkeypatch):
     assert attempted and not failed
 
 
+def test_the_agent_loop_runs():
+    text = (ROOT / "docs" / "agents.md").read_text(encoding="utf-8")
+    names = {}
+    exec(text.split("```python\n")[1].split("```")[0], names)
+    assert names["turn"].calls == []
+
+
 def test_the_docstring_prints_what_it_shows():
     failed, attempted = doctest.testmod(jsift)
     assert attempted and not failed

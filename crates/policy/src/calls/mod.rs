@@ -4,7 +4,8 @@
 //! | file | job |
 //! |---|---|
 //! | `formats` | The table of each model's markers. `template` and `markers` compile it. |
-//! | `reader` | The pass over a reply. It keeps what it finds in `seen`, and the prose in `user_text`. |
+//! | `reader` | The pass over a reply. It keeps what it finds in `seen`, and the words in `user_text`. |
+//! | `prose` | Takes what stands between calls: reasoning, other JSON, unknown tags. |
 //! | `by_template` | Reads a call by its format, with `json`, `raw_text` or `literal` for the arguments. |
 //! | `members`, `python` | Read calls that are JSON objects, and calls in Python's syntax. |
 //! | `plain` | A short way for the usual JSON call. |
@@ -24,6 +25,7 @@ mod literal;
 mod markers;
 pub(crate) mod members;
 pub(crate) mod plain;
+mod prose;
 mod python;
 mod raw_text;
 pub(crate) mod reader;

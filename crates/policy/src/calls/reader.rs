@@ -7,9 +7,8 @@
 use std::ops::Range;
 
 use jsift_lexer::line::{self, BOM, is_word};
-use jsift_lexer::{FaultKind, Input, Kind, Lexer, Span, Style, Tag, next_punctuation};
+use jsift_lexer::{Input, Lexer, Span, Tag, next_punctuation};
 use jsift_tree::Index;
-use memchr::memmem;
 
 use super::by_template::read_call;
 use super::cursor::{Awaited, Cursor, Miss};
@@ -18,12 +17,10 @@ use super::found::Found;
 use super::json::Json;
 use super::markers::{Marker, Markers};
 use super::plain::Plain;
+use super::prose;
 use super::seen::Seen;
 use super::unmarked::{self, add_calls};
-use super::unread::{
-    TagUse, is_first_on_line, is_in_header, is_mention, is_only_tags, names_a_tool,
-    quotes_whole_call,
-};
+use super::unread::{is_first_on_line, is_in_header, is_mention, is_only_tags, quotes_whole_call};
 use crate::config::compiled::Config;
 use crate::config::mode::General;
 use crate::decide::candidate::Candidate;
@@ -381,7 +378,7 @@ impl<'a> Pass<'a> {
             return Ok(end);
         }
         match Tag::starting(&text[stop..]) {
-            Some(tag) => Ok(self.read_tag(&tag, stop)),
+            Some(tag) => Ok(prose::take_tag(task, &tag, stop, &mut self.reader.seen)),
             None => {
                 // What is cut off inside a tag is likely a call.
                 let seen = &mut self.reader.seen;
@@ -413,32 +410,6 @@ impl<'a> Pass<'a> {
         Ok(cursor.at)
     }
 
-    /// Reads a tag that neither a format nor the lexer knows.
-    fn read_tag(&mut self, tag: &Tag, start: usize) -> usize {
-        let (task, text, seen) = (self.task, self.text(), &mut self.reader.seen);
-        let span = start..start + tag.len;
-        let (tools, next) = (task.config.tools.as_deref(), line::after(text, span.end));
-        let is_code =
-            seen.in_fence && !seen.has_call() && !next.trim_ascii_start().starts_with(b"{");
-        match TagUse::of(tag, text, start, tools) {
-            TagUse::OpensCalls | TagUse::ClosesCalls | TagUse::PartOfCall if is_code => {
-                seen.doubt_at(task, start);
-                let is_meant = names_a_tool(tools, line::after(text, start));
-                seen.attempt = seen.attempt.or(is_meant.then_some(start));
-            }
-            TagUse::OpensCalls => seen.open_calls(task, span.clone()),
-            TagUse::ClosesCalls => seen.close_calls(task, span.clone()),
-            TagUse::PartOfCall => seen.fail_at(task, start),
-            TagUse::OpensElement if seen.has_call() => seen.doubt_at(task, start),
-            TagUse::OpensElement => seen.elements.push(start + 1..start + 1 + tag.name.len()),
-            TagUse::ClosesElement => {
-                seen.elements.pop_if(|open| text[open.clone()] == *tag.name);
-            }
-            TagUse::Text => {}
-        }
-        span.end
-    }
-
     /// Lets the lexer read what starts at `stop`. Returns where that ends, if it is a span.
     fn lex(&mut self, stop: usize) -> Result<Option<usize>, Awaited> {
         let (task, text) = (self.task, self.text());
@@ -453,7 +424,7 @@ impl<'a> Pass<'a> {
                 let is_waiting = self.input == Input::Growing && lexer.position() <= stop;
                 return if is_waiting { Err(Awaited::Lexer) } else { Ok(None) };
             };
-            if let Some(end) = stripped_analysis_end(text, span) {
+            if let Some(end) = prose::stripped_analysis_end(text, span) {
                 self.reader.scan.classifier.reasoning.end();
                 self.reader.lexer.resume_at(end);
                 return Ok(Some(self.pass_markup(0..end)));
@@ -467,50 +438,18 @@ impl<'a> Pass<'a> {
 
     /// Returns where the span ends, which a repair can change.
     fn take_span(&mut self, span: Span) -> usize {
-        let (task, text) = (self.task, self.text());
-        let Reader { seen, scan, notes, .. } = self.reader;
-        let Finding { mut role, value } = scan.read(task, span, notes);
-        let range = value.span.clone();
-        match role {
-            Role::Candidate | Role::Doubtful | Role::Other => {
-                let first = seen.calls.len();
-                let json = Json::of(task, value.clone(), self.index);
-                let is_doubtful = role == Role::Doubtful || seen.turn_is_over;
-                role = match unmarked::take_value(task, &json, self.index, seen) {
-                    true if is_doubtful => Role::Doubtful,
-                    true => Role::Candidate,
-                    false => Role::Other,
-                };
-                seen.calls[first..].iter_mut().for_each(|call| call.is_doubtful = is_doubtful);
-            }
-            Role::Broken { fault, fatal } => {
-                let is_cut_off = fatal && fault.kind == FaultKind::Truncated;
-                unmarked::take_broken(task, range.clone(), is_cut_off, seen);
-            }
-            Role::Fragment { .. } | Role::Prose
-                if matches!(text[range.start], b'{' | b'[' | b'"') =>
-            {
-                unmarked::take_broken(task, range.clone(), false, seen);
-            }
-            // A block of code for the user may show what reasoning looks like.
-            Role::Reasoning { closed: true } if seen.in_fence && seen.has_words => {}
-            Role::Reasoning { .. } => {
-                let recipient = if text[..range.start].ends_with(b"to=self") { 7 } else { 0 };
-                seen.pass_markup(task, range.start - recipient..range.end);
-            }
-            Role::VoidingCloser => {
-                seen.void(range.end);
-                self.reader.times_voided += 1;
-            }
-            _ => take_marker(task, span.kind, role, range.clone(), seen),
-        }
+        let (task, Reader { seen, scan, notes, .. }) = (self.task, &mut *self.reader);
+        let Finding { role, value } = scan.read(task, span, notes);
+        let (role, end) =
+            (prose::take_span(task, span.kind, role, &value, self.index, seen), value.span.end);
+        self.reader.times_voided += usize::from(role == Role::VoidingCloser);
         if let Some(findings) = &mut self.reader.findings {
             findings.push(role, Candidate { doubtful: role == Role::Doubtful, ..value.clone() });
         }
         if !matches!(role, Role::Candidate | Role::Doubtful) {
             self.reader.scan.summary.add(task, value.span, role, &value.flaws, value.rewritten);
         }
-        range.end
+        end
     }
 
     fn pass_markup(&mut self, markup: Range<usize>) -> usize {
@@ -525,37 +464,4 @@ impl<'a> Pass<'a> {
         lexer.resume_at(end.max(lexer.position()));
         end
     }
-}
-
-/// Takes one of the lexer's markers that neither starts nor voids reasoning.
-fn take_marker(task: &Task, kind: Kind, role: Role, span: Range<usize>, seen: &mut Seen) {
-    let text = task.reply.as_bytes();
-    if role.effect_on_earlier().is_some() {
-        seen.doubted = seen.calls.len();
-    }
-    let is_token = Tag::starting(&text[span.start..]).is_some_and(|it| it.style == Style::Special);
-    // A model does not put a space before a marker that it means, nor quotes around it.
-    let is_meant = match (text[..span.start].last(), text.get(span.end)) {
-        (Some(b' ' | b'('), _) => false,
-        (Some(mark @ (b'"' | b'\'' | b'`' | b'*')), next) => next != Some(mark),
-        _ => true,
-    };
-    match kind {
-        Kind::Closer { .. } if is_meant || is_token => {
-            seen.pass_markup(task, span.clone());
-            seen.text.iter_mut().for_each(|text| text.restart(span.end));
-        }
-        Kind::TurnEnd if seen.has_call() || (is_token && is_meant) => seen.end_turn(task, span),
-        Kind::TurnEnd => seen.turn_is_over |= role == Role::TurnEnd,
-        Kind::Divider if is_token => seen.pass_markup(task, span),
-        _ => {}
-    }
-}
-
-/// Where gpt-oss's reasoning gives way to a call, if a server has dropped its special tokens.
-fn stripped_analysis_end(text: &[u8], span: Span) -> Option<usize> {
-    const HEADER: &str = "assistantcommentary";
-    let is_analysis = matches!(span.kind, Kind::Reasoning { .. }) && text[span.start] == b'a';
-    let call = is_analysis.then(|| memmem::find(&text[..span.end], b"assistantcommentary to="));
-    Some(call?? + HEADER.len())
 }
