@@ -24,9 +24,10 @@ pub(super) struct CallWatcher {
     wait: Option<Wait>,
     reread: usize,
     times_voided: usize,
-    /// How many calls have been looked at since then.
+    /// How many calls have been reported since then. None is, behind one that must not be run.
     reported: usize,
-    /// Why one of them cannot be run, if a marker shows that it is meant as a call.
+    has_bad_call: bool,
+    /// Why that one rejects the reply, if a marker shows that it is meant as a call.
     objection: Option<Reason>,
 }
 
@@ -56,7 +57,16 @@ impl Wait {
 impl CallWatcher {
     pub fn new(config: &Config) -> Self {
         let (reader, index) = (Reader::new(config), Index::default());
-        Self { reader, index, wait: None, reread: 0, times_voided: 0, reported: 0, objection: None }
+        Self {
+            reader,
+            index,
+            wait: None,
+            reread: 0,
+            times_voided: 0,
+            reported: 0,
+            has_bad_call: false,
+            objection: None,
+        }
     }
 
     /// Reads the new text. Returns a reason for which the reply is rejected whatever follows.
@@ -96,30 +106,32 @@ impl CallWatcher {
         if self.times_voided != self.reader.times_voided {
             (self.times_voided, self.reported, self.objection) =
                 (self.reader.times_voided, 0, None);
+            self.has_bad_call = false;
             events.push(Event::Voided);
         }
         let seen = &self.reader.seen;
-        for (index, call) in seen.calls.iter().enumerate().skip(self.reported) {
-            if call.is_doubtful
-                || seen.fault.is_some()
-                || (seen.weak_call.is_some() && seen.has_words)
-            {
-                continue;
-            }
+        if seen.fault.is_some() || (seen.weak_call.is_some() && seen.has_words) {
+            return;
+        }
+        while let Some(call) = seen.calls.get(self.reported).filter(|_| !self.has_bad_call) {
+            let index = self.reported;
             match approve(task, task.reply, call.clone(), None) {
-                Ok(call) => {
+                Ok(call) if !call.is_doubtful => {
                     if task.reply[call.span.clone()].starts_with('{') {
                         events.push(Event::Opened { start: call.span.start });
                         events.push(Event::Closed { span: call.span.clone() });
                     }
                     events.push(Event::Call { index, call: call.into() });
+                    self.reported += 1;
                 }
-                // The references are given only at the end.
-                Err(_) if seen.has_unmarked_call || !task.config.settings.references.is_empty() => {
+                verdict => {
+                    // The references are given only at the end.
+                    let is_final =
+                        !seen.has_unmarked_call && task.config.settings.references.is_empty();
+                    self.objection = verdict.err().map(|it| it.reason()).filter(|_| is_final);
+                    self.has_bad_call = true;
                 }
-                Err(rejection) => _ = self.objection.get_or_insert(rejection.reason()),
             }
         }
-        self.reported = seen.calls.len();
     }
 }
