@@ -116,7 +116,10 @@ fn check_stream(policy: &Policy, reply: &str, chunk: usize, turn: &Result<Turn, 
         }
     }
     assert_eq!(&stream.finish_turn(), turn);
-    if let Ok(turn) = turn {
+    // A repair may later take in text that looked like a call, which is why events are provisional.
+    if let Ok(turn) = turn
+        && policy.to_toml().is_some_and(|settings| settings.contains("repair = []"))
+    {
         assert!(reported.len() <= turn.calls.len(), "the stream reported a call too many");
         for (early, call) in reported.iter().zip(&turn.calls) {
             // A call may be reported before the last of its markup, so its span can still grow.
