@@ -48,6 +48,9 @@ pub struct Refinements {
     /// A JSON Schema that the answer must meet
     #[arg(long, value_name = "FILE")]
     schema: Option<PathBuf>,
+    /// Respell values to the schema's types, such as "2" to 2
+    #[arg(long)]
+    coerce: bool,
     /// The tools that may be called, as OpenAI, Anthropic or MCP list them; the default policy is then tool-call
     #[arg(long, value_name = "FILE")]
     tools: Option<PathBuf>,
@@ -125,6 +128,7 @@ impl Refinements {
         let mut builder = self.keys.iter().fold(builder, |builder, key| builder.key(key));
         builder = maybe(builder, self.container, Builder::container);
         builder = maybe(builder, self.repair.then_some(true), Builder::repair);
+        builder = maybe(builder, self.coerce.then_some(true), Builder::coerce);
         builder = maybe(builder, self.schema.as_ref(), Builder::schema_file);
         builder = maybe(builder, self.tools.as_ref(), Builder::tools_file);
         builder = maybe(builder, self.select.as_deref(), Builder::select);

@@ -9,7 +9,8 @@
 //!                    classify  its role            keys              or a rejection
 //!                    summary   what matters        placeholder       with feedback
 //!                    rules     picks one value     backslashes
-//!                                                  normalize, gates
+//!                                                  normalize, coerce
+//!                                                  gates
 //! ```
 //!
 //! Take `<think>{"n": 1}</think> See [2]: {"n": "\frac"}`, under `keys = ["n"]`.
@@ -49,6 +50,8 @@ mod repair;
 mod stream;
 mod task;
 mod text;
+#[cfg(feature = "serde")]
+mod typed;
 mod verdict;
 
 pub use calls::action::{Action, ActionError, parse_action, parse_actions, parse_turn};
@@ -72,3 +75,4 @@ pub use verdict::deserialize::DeserializeError;
 pub use verdict::json::write_verdict;
 pub use verdict::reason::Reason;
 pub use verdict::rejection::{GateFailure, Rejection};
+pub use verdict::syntax::SyntaxFault;

@@ -51,6 +51,11 @@ impl Policy {
         self.config.select.as_ref()
     }
 
+    /// The JSON Schema that gives an answer's parts their types: `types`, or else `schema`.
+    pub fn type_schema(&self) -> Option<&str> {
+        self.config.settings.types.as_deref().or(self.config.settings.schema.as_deref())
+    }
+
     /// True if it has a references gate, and so needs [`Self::decide_with`].
     pub fn needs_references(&self) -> bool {
         !self.config.settings.references.is_empty()

@@ -34,7 +34,8 @@ pub fn styled(name: &str, reply: &str, explanation: &Explanation) -> String {
             let about = rejection
                 .key()
                 .map(|key| format!(" (`{key}`)"))
-                .or(rejection.gate().map(|gate| format!(" (`{}` at `{}`)", gate.rule, gate.path)));
+                .or(rejection.gate().map(|gate| format!(" ({gate})")))
+                .or(rejection.syntax().map(|syntax| format!(" ({})", syntax.meaning())));
             let (reason, about) = (rejection.reason(), printable(&about.unwrap_or_default()));
             (
                 format!("{BAD}{reason}{BAD:#}{BOLD}: {}{about}{BOLD:#}", reason.meaning()),

@@ -11,11 +11,11 @@ use super::literal::{Syntax, read_arguments};
 use super::members::{Members, take_arguments};
 use super::raw_text::write_typed;
 use super::template::{Field, Step, Template};
-use super::types::Types;
+use crate::check::outline::Types;
 use crate::repair::names::{Repair, RepairKind};
 use crate::task::Task;
 use crate::verdict::reason::Reason;
-use crate::verdict::rejection::GateFailure;
+use crate::verdict::rejection::{GateFailure, Rejection};
 
 /// Recipients of a message that are no tools.
 const ROLES: [&str; 5] = ["self", "user", "assistant", "commentary", "all"];
@@ -236,7 +236,7 @@ fn read_elements(
                 let name =
                     if tool.is_some_and(|it| it.has_argument(key.name)) { key.name } else { "*" };
                 let path = Pointer::from_iter(["args", name]).to_string();
-                call.object(GateFailure::of_two_types(path).into_rejection(start));
+                call.object(Rejection::from_faults([GateFailure::of_two_types(path)]).about(start));
             }
             Err(reason) => call.object_to(config, Part::Args, reason),
         }

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use jsift_tree::{Index, Node, Type, quote};
 
-use super::tools::Tools;
-use super::types::Types;
+use super::tools::{Tool, Tools};
+use crate::check::coerce::coerce;
+use crate::check::outline::Types;
 use crate::check::placeholder::{is_placeholder, may_be_placeholder};
 use crate::config::compiled::Config;
 use crate::config::key::Key;
@@ -65,37 +66,50 @@ impl Found {
     #[inline]
     pub fn set_args(&mut self, config: &Config, args: Node) {
         self.args = args.json().to_owned();
-        self.check(config, args);
+        if !passes(config, &self.tool, args) {
+            self.coerce_or_object(config);
+        }
     }
 
     /// The same for a JSON object that was put together from other markup.
     pub fn set_made_args(&mut self, config: &Config, json: String, index: &mut Index) {
+        let is_fine = index.parse(&json).is_ok_and(|args| passes(config, &self.tool, args));
+        self.args = json;
+        if !is_fine {
+            self.coerce_or_object(config);
+        }
+    }
+
+    #[cold]
+    fn coerce_or_object(&mut self, config: &Config) {
+        let (mut json, mut index) = (std::mem::take(&mut self.args), Index::default());
+        let tool = config.tools.as_ref().and_then(|tools| tools.get(&self.tool));
+        if let Some((args, schema)) = index.parse(&json).ok().zip(tool.and_then(Tool::outline))
+            && let Some(coerced) = coerce(config, &json, args, schema)
+        {
+            let offset = self.span.start;
+            self.repairs.extend(coerced.repairs.into_iter().map(|it| Repair { offset, ..it }));
+            json = coerced.json;
+        }
         match index.parse(&json) {
-            Ok(args) => self.check(config, args),
+            Ok(args) if passes(config, &self.tool, args) => {}
+            Ok(args) => self.find_objection(config, args),
             Err(fault) => self.object(config.reject(fault.kind.into()).about(self.span.start)),
         }
         self.args = json;
     }
 
-    #[inline]
-    fn check(&mut self, config: &Config, args: Node) {
-        if !passes(config, &self.tool, args) {
-            self.find_objection(config, args);
-        }
-    }
-
-    #[cold]
     fn find_objection(&mut self, config: &Config, args: Node) {
         let tool = config.tools.as_ref().and_then(|tools| tools.get(&self.tool));
-        let failure = match tool.and_then(|tool| tool.check(args).err()) {
+        let faults = match tool.and_then(|tool| tool.check(args).err()) {
             _ if has_clashing_keys(args) => {
                 return self.object_to(config, Part::Args, Reason::DuplicateKey);
             }
             _ if is_definition(args) => return self.object_to(config, Part::Args, Reason::NoMatch),
-            Some(failure) => GateFailure { path: format!("/args{}", failure.path), ..failure },
-            None => GateFailure::not_allowed(Tools::PATH, "allow"),
+            Some(faults) => faults.into_iter().map(|fault| fault.under("/args")).collect(),
+            None => vec![GateFailure::not_allowed(Tools::PATH, "allow")],
         };
-        self.object(failure.into_rejection(self.span.start));
+        self.object(Rejection::from_faults(faults).about(self.span.start));
     }
 
     /// Objects to a name that is blank, or that a template left unfilled.
@@ -145,7 +159,7 @@ pub(super) fn call_json(tool: &str, args: &str) -> String {
 pub(super) fn passes(config: &Config, tool: &str, args: Node) -> bool {
     match config.tools.as_ref().map(|tools| tools.get(tool)) {
         Some(None) => false,
-        Some(Some(tool)) if tool.has_schema() => tool.check(args).is_ok(),
+        Some(Some(tool)) if tool.has_schema() => tool.accepts(args),
         _ => !has_clashing_keys(args) && !is_definition(args),
     }
 }

@@ -35,7 +35,6 @@ mod spare;
 mod template;
 pub(crate) mod tools;
 pub(crate) mod turn;
-mod types;
 mod unmarked;
 mod unread;
 mod user_text;

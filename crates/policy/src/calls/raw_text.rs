@@ -5,7 +5,7 @@ use jsift_tree::{Type, write_string};
 
 use super::cursor::Cursor;
 use super::literal::Literal;
-use super::types::Types;
+use crate::check::outline::Types;
 use crate::config::compiled::Config;
 use crate::decide::notes::lost_backslash;
 use crate::verdict::reason::Reason;

@@ -33,6 +33,7 @@ use crate::repair::names::Repairs;
 use crate::task::Task;
 use crate::text::{trim_end, trim_start};
 use crate::verdict::reason::Reason;
+use crate::verdict::syntax::SyntaxFault;
 
 /// A position in a reply, and what was found before it.
 pub(crate) struct Reader {
@@ -337,7 +338,10 @@ impl<'a> Pass<'a> {
             Miss::Broken(reason, at) => (reason, at),
             _ => (Reason::Truncated, end),
         };
-        self.reader.seen.fail(self.task.config.reject(reason).about(stop).at(at));
+        let (text, config) = (self.text(), self.task.config);
+        let brace = text[stop..at].iter().position(|&byte| byte == b'{').filter(|_| !has_raw_text);
+        let syntax = brace.and_then(|brace| SyntaxFault::at(text, stop + brace, at));
+        self.reader.seen.fail(config.reject(reason).about(stop).at(at).with_syntax(syntax));
         // Nobody knows where raw text ends now, so nothing behind it can void the fault.
         if has_raw_text || reason == Reason::Truncated {
             self.reader.scan.classifier.reasoning.end();

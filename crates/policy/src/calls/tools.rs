@@ -3,7 +3,7 @@
 use jsift_tree::{Index, Node, Type};
 use smol_str::SmolStr;
 
-use super::types::{MemberTypes, Types};
+use crate::check::outline::{Outline, Place, Types};
 #[cfg(feature = "schema")]
 use crate::check::schema::Schema;
 use crate::config::error::PolicyError;
@@ -32,7 +32,7 @@ pub(crate) struct Tool {
     pub name: SmolStr,
     #[cfg(feature = "schema")]
     schema: Option<Schema>,
-    types: Option<MemberTypes>,
+    outline: Option<Outline>,
 }
 
 impl Tools {
@@ -106,9 +106,9 @@ impl Tool {
 
     #[cfg(feature = "schema")]
     fn with_schema(name: &str, schema: Node) -> Result<Self, PolicyError> {
-        let types = Some(MemberTypes::of(schema));
+        let outline = Some(Outline::new(schema));
         let schema = Some(Schema::new(schema.json())?);
-        Ok(Self { name: name.into(), schema, types })
+        Ok(Self { name: name.into(), schema, outline })
     }
 
     #[cfg(not(feature = "schema"))]
@@ -118,21 +118,34 @@ impl Tool {
 
     /// The types that the argument `key` may have.
     pub fn types_of(&self, key: &str) -> Types {
-        self.types.as_ref().map_or(Types::ALL, |types| types.get(key))
+        self.outline().and_then(|root| root.member(key, None)).map_or(Types::ALL, Place::types)
     }
 
     /// True if its schema names this argument.
     pub fn has_argument(&self, key: &str) -> bool {
-        self.types.as_ref().is_some_and(|types| types.names(key))
+        self.outline().is_some_and(|root| root.property(key, None).is_some())
     }
 
     pub fn has_schema(&self) -> bool {
-        self.types.is_some()
+        self.outline.is_some()
+    }
+
+    pub fn outline(&self) -> Option<Place<'_>> {
+        self.outline.as_ref().map(Outline::root)
+    }
+
+    /// True unless its schema objects to the arguments.
+    #[cfg_attr(not(feature = "schema"), expect(unused_variables))]
+    pub fn accepts(&self, args: Node) -> bool {
+        #[cfg(feature = "schema")]
+        return self.schema.as_ref().is_none_or(|schema| schema.accepts(args));
+        #[cfg(not(feature = "schema"))]
+        true
     }
 
     /// Judges the arguments by its schema, if it has one.
     #[cfg_attr(not(feature = "schema"), expect(unused_variables))]
-    pub fn check(&self, args: Node) -> Result<(), GateFailure> {
+    pub fn check(&self, args: Node) -> Result<(), Vec<GateFailure>> {
         #[cfg(feature = "schema")]
         if let Some(schema) = &self.schema {
             schema.check(args)?;

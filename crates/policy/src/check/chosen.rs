@@ -4,13 +4,15 @@ use std::ops::Range;
 
 use jsift_tree::{Index, Node, Pointer};
 
+use super::coerce::coerce;
 use super::normalize::normalize;
+use super::outline::Outline;
 use super::placeholder::is_placeholder;
 use crate::check::backslashes::Lost;
 use crate::config::key::Key;
 use crate::config::mode::Mode;
 use crate::decide::candidate::Candidate;
-use crate::decide::notes::{Flaws, KeyFlaw, each_member};
+use crate::decide::notes::{Flaws, KeyFlaw, Notes, each_member};
 use crate::repair::apply::repair_container;
 use crate::repair::names::{Repair, RepairKind, Repairs, Rewritten};
 use crate::task::Task;
@@ -40,7 +42,7 @@ pub(crate) fn check_chosen<'r, M: Mode>(
 
 #[cold]
 fn run_checks<'r>(task: &Task, reply: &'r str, chosen: &mut Candidate) -> Verdict<'r> {
-    check_keys(task, chosen)?;
+    check_keys(task, chosen, task.config.outline.is_some())?;
     check_placeholders(task, chosen)?;
     let mut answer = Answer::new(reply, chosen.span.clone(), chosen.is_fallback);
     answer.rewritten = chosen.rewritten.take();
@@ -48,19 +50,28 @@ fn run_checks<'r>(task: &Task, reply: &'r str, chosen: &mut Candidate) -> Verdic
     if task.config.needs_tree {
         let mut index = Index::default();
         normalize(task, &mut answer, &mut index)?;
+        if let Some(outline) = &task.config.outline {
+            coerce_answer(task, &mut answer, outline, &mut index)?;
+            // A key may have had the wrong type only until now.
+            if chosen.flaws.key.is_some_and(|flaw| flaw.reason == Reason::WrongType) {
+                let notes = Notes::of(task.config, answer.as_str().as_bytes()).unwrap_or_default();
+                let (flaws, rewritten) = (notes.flaws, Some(Box::default()));
+                check_keys(task, &Candidate { flaws, rewritten, ..chosen.clone() }, false)?;
+            }
+        }
         check_gates_and_select(task, &mut answer, &mut index)?;
     }
     Ok(answer)
 }
 
 /// `duplicate_key` and `wrong_type`.
-fn check_keys(task: &Task, chosen: &Candidate) -> Result<(), Rejection> {
+fn check_keys(task: &Task, chosen: &Candidate, may_coerce: bool) -> Result<(), Rejection> {
     // Normalising may yet decode a string, as `"arguments": "{…}"`, into the wanted type.
     let may_decode =
         task.config.settings.normalize && task.repairs.contains(RepairKind::EncodedString);
     let counts = |flaw: &KeyFlaw| match flaw.reason {
         Reason::DuplicateKey => true,
-        Reason::WrongType => !may_decode,
+        Reason::WrongType => !may_decode && !may_coerce,
         _ => false,
     };
     let Some(flaw) = chosen.flaws.key.filter(|flaw| counts(flaw) && !chosen.is_fallback) else {
@@ -147,6 +158,35 @@ fn with_backslashes(task: &Task, text: &str, start: usize) -> Option<Rewritten> 
     kept.notes.flaws.lost_backslash(json, 0..json.len()).is_none().then_some(kept.rewritten)
 }
 
+fn coerce_answer(
+    task: &Task,
+    answer: &mut Answer,
+    outline: &Outline,
+    index: &mut Index,
+) -> Result<(), Rejection> {
+    let (config, start) = (task.config, answer.span().start);
+    let root = index.parse(answer.as_str()).map_err(|_| config.reject(Reason::TooLarge))?;
+    let wrapped = || config.settings.wrappers.iter().find_map(|key| root.get(key));
+    let has_own_keys = config.shape.deciding_keys().any(|(_, key)| root.get(key).is_some());
+    let part = match &config.select {
+        _ if config.settings.types.is_none() => Some(root),
+        Some(pointer) => select(root, pointer).ok(),
+        None => wrapped().filter(|_| !has_own_keys).or(Some(root)),
+    };
+    let Some(coerced) = part.and_then(|it| coerce(config, answer.as_str(), it, outline.root()))
+    else {
+        return Ok(());
+    };
+    // Offsets in rewritten JSON mean nothing in the reply.
+    let is_written = answer.rewritten.is_none();
+    let placed =
+        |it: Repair| Repair { offset: start + if is_written { it.offset } else { 0 }, ..it };
+    let rewritten = answer.rewritten.get_or_insert_default();
+    rewritten.json = coerced.json;
+    rewritten.repairs.extend(coerced.repairs.into_iter().map(placed));
+    Ok(())
+}
+
 /// `invalid` and `not_allowed`, and then the part that `select` names.
 pub(crate) fn check_gates_and_select(
     task: &Task,
@@ -158,7 +198,10 @@ pub(crate) fn check_gates_and_select(
         return Ok(());
     }
     let root = index.parse(answer.as_str()).map_err(|_| config.reject(Reason::TooLarge))?;
-    config.gates.check(root, task.references).map_err(|failure| failure.into_rejection(start))?;
+    config
+        .gates
+        .check(root, task.references)
+        .map_err(|faults| Rejection::from_faults(faults).about(start))?;
     if let Some(pointer) = &config.select {
         let reject =
             |reason| Rejection::about_key(&Key::named(&pointer.to_string()), reason, start);

@@ -60,7 +60,7 @@ impl Gates {
         self.allowlists.is_empty() && self.references.is_empty()
     }
 
-    pub fn check(&self, answer: Node, references: &[&str]) -> Result<(), GateFailure> {
+    pub fn check(&self, answer: Node, references: &[&str]) -> Result<(), Vec<GateFailure>> {
         #[cfg(feature = "schema")]
         if let Some(schema) = &self.schema {
             schema.check(answer)?;
@@ -74,7 +74,7 @@ impl Gates {
                 None => Ok(()),
                 Some(steps) => {
                     let path = steps.into_iter().rev().collect::<Pointer>().to_string();
-                    Err(GateFailure::not_allowed(&path, rule))
+                    Err(vec![GateFailure::not_allowed(&path, rule)])
                 }
             };
         for (path, allowed) in &self.allowlists {

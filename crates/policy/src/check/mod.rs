@@ -3,8 +3,10 @@
 
 pub(crate) mod backslashes;
 pub(crate) mod chosen;
+pub(crate) mod coerce;
 pub(crate) mod gates;
 mod normalize;
+pub(crate) mod outline;
 pub(crate) mod placeholder;
 #[cfg(feature = "schema")]
 pub(crate) mod schema;

@@ -206,6 +206,18 @@ impl Builder {
         self.set(|settings| settings.repair = repairs.into())
     }
 
+    /// How values may be respelled to the types of the schema, or of the tools' schemas: `true` for
+    /// all ways, or some of [`RepairKind::COERCIONS`](crate::RepairKind::COERCIONS).
+    pub fn coerce(self, coercions: impl Into<Repairs>) -> Self {
+        self.set(|settings| settings.coerce = coercions.into().as_coercions())
+    }
+
+    /// A JSON Schema that leads coercion and typed columns in place of `schema`, and is no gate. It
+    /// describes the selected part if there is one, and what a wrapper holds.
+    pub fn types(self, schema: &str) -> Self {
+        self.set(|settings| settings.types = Some(schema.to_owned()))
+    }
+
     /// Whether the answer is rebuilt from the required and optional keys alone, by their own names.
     /// A missing optional key is then empty, unless a member that is not droppable would be lost.
     pub fn normalize(self, normalize: bool) -> Self {

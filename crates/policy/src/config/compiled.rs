@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use jsift_lexer::Options;
-use jsift_tree::Pointer;
+use jsift_tree::{Index, Pointer};
 
 use super::error::PolicyError;
 use super::settings::{Look, OnBroken, Pick, Reasoning, Scanner, Settings};
 use super::shape::Shape;
 use crate::calls::tools::Tools;
 use crate::check::gates::Gates;
+use crate::check::outline::Outline;
+use crate::repair::names::Repairs;
 use crate::verdict::reason::Reason;
 use crate::verdict::rejection::{AboutCall, Rejection, Wanted};
 
@@ -22,7 +24,9 @@ pub(crate) struct Config {
     pub select: Option<Pointer>,
     /// The tools that may be called, if the policy reads calls and names them.
     pub tools: Option<Arc<Tools>>,
-    /// Whether the chosen value is indexed: for aliases, normalising, gates or `select`.
+    /// What leads coercion, if that is on.
+    pub outline: Option<Arc<Outline>>,
+    /// Whether the chosen value is indexed: for aliases, normalising, coercion, gates or `select`.
     pub needs_tree: bool,
     /// Whether values are read anywhere, in their context, for a type and required keys alone.
     pub is_simple: bool,
@@ -56,11 +60,13 @@ impl Config {
         let reads_calls = settings.normalize && members.eq(["tool", "args"]);
         let tools = Tools::of(&settings, reads_calls)?.map(Arc::new);
         let gates = Gates::new(&settings, |path| tools.is_some() && path == Tools::PATH)?;
+        let outline = outline(&settings, reads_calls)?.map(Arc::new);
         if reads_calls {
             shape.wanted = Wanted::Call(Arc::new(AboutCall::default()));
         }
         Ok(Self {
             needs_tree: settings.normalize
+                || outline.is_some()
                 || !settings.aliases.is_empty()
                 || !gates.is_empty()
                 || select.is_some(),
@@ -81,6 +87,7 @@ impl Config {
             gates,
             select,
             tools,
+            outline,
             has_own_scanner,
             reads_calls,
             hides,
@@ -115,5 +122,20 @@ impl Config {
     #[inline(always)]
     pub fn reject(&self, reason: Reason) -> Rejection {
         Rejection::with_wanted_shape(&self.shape.wanted, reason, None, None)
+    }
+}
+
+/// The outline of the answer's schema, if coercion needs one. Each tool has its own.
+fn outline(settings: &Settings, reads_calls: bool) -> Result<Option<Outline>, PolicyError> {
+    let mut index = Index::default();
+    let schema = settings.types.as_ref().or(settings.schema.as_ref());
+    let root = schema.map(|schema| index.parse(schema)).transpose().map_err(|fault| {
+        PolicyError::Schema(format!("it is not valid JSON at byte {}", fault.at))
+    })?;
+    match root {
+        _ if settings.coerce == Repairs::NONE => Ok(None),
+        _ if reads_calls && settings.tools.is_some() => Ok(None),
+        Some(root) if !reads_calls => Ok(Some(Outline::new(root))),
+        _ => Err(PolicyError::Conflict("`coerce` needs a `schema`, or `tools` for tool calls")),
     }
 }

@@ -131,6 +131,9 @@ pub(crate) struct Settings {
     pub code_check: bool,
     pub turn_check: bool,
     pub repair: Repairs,
+    #[serde(deserialize_with = "coercions")]
+    pub coerce: Repairs,
+    pub types: Option<String>,
     pub normalize: bool,
     pub droppable: Vec<String>,
     pub schema: Option<String>,
@@ -143,6 +146,10 @@ pub(crate) struct Settings {
     pub scanner: Scanner,
     pub max_bytes: usize,
     pub max_depth: usize,
+}
+
+fn coercions<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Repairs, D::Error> {
+    Repairs::deserialize(deserializer).map(Repairs::as_coercions)
 }
 
 impl Default for Settings {
@@ -170,6 +177,8 @@ impl Default for Settings {
             code_check: true,
             turn_check: true,
             repair: Repairs::NONE,
+            coerce: Repairs::NONE,
+            types: None,
             normalize: false,
             droppable: Vec::new(),
             schema: None,
@@ -192,6 +201,10 @@ impl Settings {
         let is_name = |name: &String| !name.is_empty() && !name.contains(['<', '>', '/', ' ']);
         let conflict = if !(1..=jsift_lexer::MAX_DEPTH).contains(&self.max_depth) {
             "`max_depth` must be from 1 to 4096"
+        } else if !self.repair.is_among(Repairs::ALL) {
+            "`repair` names a coercion, which belongs in `coerce`"
+        } else if !self.coerce.is_among(Repairs::COERCIONS) {
+            "`coerce` names a repair, which belongs in `repair`"
         } else if self.within.as_ref().is_some_and(|name| !is_name(name)) {
             "`within` is an element's name without its brackets, such as \"answer\""
         } else if self.reasoning_tags.iter().any(|(start, end)| start.is_empty() || end.is_empty())

@@ -13,20 +13,6 @@ use crate::verdict::rejection::Wanted;
 /// The most key names that one policy can hold: each has a bit in a word.
 pub(crate) const MAX_NAMES: usize = 64;
 
-/// What feedback tells a model to give.
-fn wanted(container: Container, settings: &Settings) -> Wanted {
-    let describe = |key: &Key| match key.kind {
-        Some(kind) => format!("{:?} ({})", key.name, kind.name()),
-        None => format!("{:?}", key.name),
-    };
-    let mut listed: Vec<_> =
-        settings.keys.iter().chain(&settings.optional_keys).map(describe).collect();
-    if !settings.any_keys.is_empty() {
-        listed.push(settings.any_keys.iter().map(describe).collect::<Vec<_>>().join(" or "));
-    }
-    if listed.is_empty() { Wanted::Type(container) } else { Wanted::Keys(listed.join(", ").into()) }
-}
-
 /// A policy's type and keys, ready for matching.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Shape {
@@ -117,8 +103,37 @@ impl Shape {
             }
             _ => Container::Object,
         };
-        shape.wanted = wanted(shape.container, settings);
+        shape.wanted = shape.in_words(settings);
         Ok(shape)
+    }
+
+    /// What feedback tells a model to give.
+    fn in_words(&self, settings: &Settings) -> Wanted {
+        let describe = |key: &Key| match key.kind {
+            Some(kind) => format!("{:?} ({})", key.name, kind.name()),
+            None => format!("{:?}", key.name),
+        };
+        let mut lines: Vec<_> =
+            self.members.iter().map(|it| describe(&self.keys[it.names.start])).collect();
+        if !settings.any_keys.is_empty() {
+            lines.push(settings.any_keys.iter().map(describe).collect::<Vec<_>>().join(" or "));
+        }
+        if lines.is_empty() {
+            Wanted::Type(self.container)
+        } else {
+            Wanted::Keys(lines.join("\n").into(), 0)
+        }
+    }
+
+    /// A bit for each required member that an object with `keys` lacks.
+    pub fn missing(&self, keys: u64) -> u32 {
+        let lacks = |member: &Member| {
+            !member.is_optional && member.names.clone().all(|it| keys >> it & 1 == 0)
+        };
+        (0..u32::BITS)
+            .zip(&self.members)
+            .filter(|it| lacks(it.1))
+            .fold(0, |all, it| all | 1 << it.0)
     }
 
     fn add_with_aliases(&mut self, key: &Key, settings: &Settings) -> Result<u64, PolicyError> {

@@ -11,7 +11,8 @@ use crate::config::mode::{General, Mode};
 use crate::task::Task;
 use crate::verdict::answer::{Answer, Verdict};
 use crate::verdict::reason::Reason;
-use crate::verdict::rejection::Rejection;
+use crate::verdict::rejection::{Rejection, Wanted};
+use crate::verdict::syntax::SyntaxFault;
 
 /// The verdict on the task's reply. `reply` is that text before the policy's tags hid any of it.
 #[inline(always)]
@@ -67,7 +68,18 @@ pub(crate) fn first_objection(task: &Task, summary: &Summary) -> Rejection {
     } else {
         (if task.config.lexing.fences { Reason::NoFence } else { Reason::NoJson }, None, None)
     };
-    Rejection::with_wanted_shape(&task.config.shape.wanted, reason, offset, start)
+    let shape = &task.config.shape;
+    let mut rejection = Rejection::with_wanted_shape(&shape.wanted, reason, offset, start);
+    match (reason, start.zip(offset), &mut rejection.wanted) {
+        (Reason::Malformed, Some((start, at)), _) => {
+            return rejection.with_syntax(SyntaxFault::at(task.reply.as_bytes(), start, at));
+        }
+        (Reason::NoMatch, _, Wanted::Keys(_, missing)) if candidate.is_none() => {
+            *missing = summary.closest_keys.map_or(0, |keys| shape.missing(keys));
+        }
+        _ => {}
+    }
+    rejection
 }
 
 /// The remaining rows, for a reply that has been scanned.

@@ -49,6 +49,9 @@ impl Scan {
             return self.add_repaired(task, span);
         }
         let role = self.classifier.span::<M>(task.config, task.reply.as_bytes(), span, notes.keys);
+        if M::HAS_KEYS && role == Role::Other {
+            self.summary.note_keys(task.reply.as_bytes()[span.start], notes.keys);
+        }
         self.record::<M>(task, span.range(), role, &notes.flaws, None);
         span.end
     }
@@ -134,6 +137,9 @@ impl Scan {
             json,
             notes.keys,
         );
+        if role == Role::Other {
+            self.summary.note_keys(json[0], notes.keys);
+        }
         Finding { role, value: Candidate::new(range, role, notes.flaws, Some(Box::new(rewritten))) }
     }
 }

@@ -23,6 +23,8 @@ pub(crate) struct Summary {
     pub first_broken: Option<BrokenSpan>,
     /// Where the first value without the shape starts.
     pub first_value: Option<usize>,
+    /// The shape's keys in the object that lacks the shape and has most of them.
+    pub closest_keys: Option<u64>,
     /// Where reasoning starts that never ends.
     pub unclosed_reasoning: Option<usize>,
     pub has_fence: bool,
@@ -74,6 +76,15 @@ impl Summary {
                 (Some(Effect::Doubts), Some(candidate)) => candidate.doubtful = true,
                 _ => {}
             },
+        }
+    }
+
+    /// Notes the `keys` of a value that starts with `bracket` and lacks the shape.
+    #[inline(never)]
+    pub fn note_keys(&mut self, bracket: u8, keys: u64) {
+        if bracket == b'{' && self.closest_keys.is_none_or(|it| it.count_ones() < keys.count_ones())
+        {
+            self.closest_keys = Some(keys);
         }
     }
 

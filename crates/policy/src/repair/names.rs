@@ -5,7 +5,7 @@ use std::fmt;
 use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// A kind of repair.
+/// A kind of repair, or of coercion.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -39,10 +39,20 @@ pub enum RepairKind {
     InnerQuotes,
     /// A tool call's arguments that are `""`, `null` or left out behind their marker become `{}`.
     EmptyArguments,
+    /// The coercion of `"2"` to `2`.
+    StringToNumber,
+    /// The coercion of `"true"` to `true`.
+    StringToBoolean,
+    /// The coercion of `2` to `"2"`.
+    NumberToString,
+    /// The coercion of a string that holds JSON to that list or object.
+    StringToContainer,
+    /// The coercion of a string to the one choice that differs from it only in letter case.
+    EnumCase,
 }
 
 impl RepairKind {
-    /// Every kind.
+    /// Every kind that `repair` allows.
     pub const ALL: [Self; 14] = [
         Self::ControlChars,
         Self::InvalidEscapes,
@@ -58,6 +68,15 @@ impl RepairKind {
         Self::MissingCommas,
         Self::InnerQuotes,
         Self::EmptyArguments,
+    ];
+
+    /// Every kind that `coerce` allows.
+    pub const COERCIONS: [Self; 5] = [
+        Self::StringToNumber,
+        Self::StringToBoolean,
+        Self::NumberToString,
+        Self::StringToContainer,
+        Self::EnumCase,
     ];
 
     /// Its name in policy files and verdicts.
@@ -77,6 +96,11 @@ impl RepairKind {
             Self::MissingCommas => "missing_commas",
             Self::InnerQuotes => "inner_quotes",
             Self::EmptyArguments => "empty_arguments",
+            Self::StringToNumber => "string_to_number",
+            Self::StringToBoolean => "string_to_boolean",
+            Self::NumberToString => "number_to_string",
+            Self::StringToContainer => "string_to_container",
+            Self::EnumCase => "enum_case",
         }
     }
 }
@@ -92,7 +116,7 @@ pub struct Repair {
 
 /// A set of kinds of repair. It is shown as their names.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Repairs(u16);
+pub struct Repairs(u32);
 
 impl Repairs {
     /// No repair.
@@ -100,15 +124,31 @@ impl Repairs {
     /// Every repair.
     pub const ALL: Self = Self((1 << RepairKind::ALL.len()) - 1);
 
+    /// Every coercion.
+    pub const COERCIONS: Self =
+        Self(((1 << RepairKind::COERCIONS.len()) - 1) << RepairKind::ALL.len());
+
+    /// As a setting of `coerce`, where "all" means all coercions.
+    pub(crate) fn as_coercions(self) -> Self {
+        if self == Self::ALL { Self::COERCIONS } else { self }
+    }
+
+    pub(crate) fn is_among(self, others: Self) -> bool {
+        self.0 & !others.0 == 0
+    }
+
     /// True if `kind` is among them.
     #[inline]
     pub fn contains(self, kind: RepairKind) -> bool {
-        self.0 & 1 << kind as u16 != 0
+        self.0 & 1 << kind as u32 != 0
     }
 
     /// The kinds, in a fixed order.
     pub fn iter(self) -> impl Iterator<Item = RepairKind> {
-        RepairKind::ALL.into_iter().filter(move |&kind| self.contains(kind))
+        RepairKind::ALL
+            .into_iter()
+            .chain(RepairKind::COERCIONS)
+            .filter(move |&kind| self.contains(kind))
     }
 }
 
@@ -126,7 +166,7 @@ impl<const N: usize> From<[RepairKind; N]> for Repairs {
 
 impl FromIterator<RepairKind> for Repairs {
     fn from_iter<I: IntoIterator<Item = RepairKind>>(kinds: I) -> Self {
-        Self(kinds.into_iter().fold(0, |set, kind| set | 1 << kind as u16))
+        Self(kinds.into_iter().fold(0, |set, kind| set | 1 << kind as u32))
     }
 }
 
@@ -156,7 +196,7 @@ impl<'de> Deserialize<'de> for Repairs {
             type Value = Repairs;
 
             fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                write!(f, "true, false or a list of: {}", Repairs::ALL)
+                f.write_str("true, false or a list of names")
             }
 
             fn visit_bool<E>(self, all: bool) -> Result<Repairs, E> {

@@ -13,8 +13,12 @@ pub(super) fn call_feedback(rejection: &Rejection, about: &AboutCall) -> String 
     if about.is_one_of_several {
         return "Make one tool call at a time, and not a list of calls.".to_owned();
     }
-    if let Some(gate) = rejection.gate() {
-        return format!("{call}: {}.", gate_fault(gate, &about.known_tools));
+    if !rejection.faults().is_empty() {
+        let faults = rejection.faults().iter().map(|it| gate_fault(it, &about.known_tools));
+        return format!("{call}: {}.", faults.collect::<Vec<_>>().join("; "));
+    }
+    if let Some(syntax) = rejection.syntax() {
+        return format!("A call's JSON was not valid: {}. Send the call again.", syntax.meaning());
     }
     let fault = match (rejection.reason(), rejection.key()) {
         (Reason::DuplicateKey, Some("tool")) => "it must name one tool, once",
@@ -39,12 +43,9 @@ fn gate_fault(gate: &GateFailure, known_tools: &str) -> String {
             "" => "there is no tool that you may call".to_owned(),
             known => format!("there is no such tool. The tools are: {known}"),
         },
-        Some("/*") => format!("an argument {}", gate.demand()),
-        Some("") => format!("the arguments {}", gate.demand()),
-        inside => match inside.unwrap_or(&gate.path).trim_start_matches('/') {
-            "" => format!("it {}", gate.demand()),
-            path => format!("`{path}` {}", gate.demand()),
-        },
+        Some("/*") => gate.in_words("", "an argument"),
+        Some(path) => gate.in_words(path, "the arguments"),
+        None => gate.in_words(&gate.path, "it"),
     }
 }
 

@@ -3,8 +3,16 @@
 use super::rejection::GateFailure;
 
 impl GateFailure {
+    /// The fault as a clause. `path` is its own, or the end of that; `whole` names an empty one.
+    pub(super) fn in_words(&self, path: &str, whole: &str) -> String {
+        match path.strip_prefix('/') {
+            Some(path) => format!("`{path}` {}", self.demand()),
+            None => format!("{whole} {}", self.demand()),
+        }
+    }
+
     /// What the rule asks of the value, to follow its name: "must be at most 7".
-    pub(crate) fn demand(&self) -> String {
+    fn demand(&self) -> String {
         let (keyword, bound) = self.rule.split_once(": ").unwrap_or((&self.rule, ""));
         let choices = || bound.trim_matches(['[', ']']).replace("\",\"", "\", \"");
         match (keyword, bound) {
@@ -35,6 +43,8 @@ impl GateFailure {
             ("minLength", _) => format!("must have at least {bound} characters"),
             ("maxItems", _) => format!("must have at most {bound} items"),
             ("minItems", _) => format!("must have at least {bound} items"),
+            ("format", _) => format!("must have the format {bound}"),
+            ("expected", _) => format!("must be {bound}"),
             ("pattern", _) => format!("must match the pattern {bound}"),
             _ => format!("must meet the rule `{}`", self.rule),
         }

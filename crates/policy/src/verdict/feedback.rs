@@ -6,26 +6,20 @@ use super::rejection::{Rejection, Wanted};
 use crate::config::settings::Container;
 
 impl Rejection {
-    /// One or two short sentences to send back for a retry: what was wrong, and what is wanted.
+    /// A few short sentences to send back for a retry: what was wrong, and what is wanted.
     /// They never echo the reply.
     pub fn feedback(&self) -> String {
         let wanted = match &self.wanted {
             Wanted::Call(about) => return call_feedback(self, about),
             Wanted::Type(Container::Any) => "JSON object or array".to_owned(),
             Wanted::Type(Container::Array) => "JSON array".to_owned(),
-            Wanted::Keys(keys) => format!("JSON object with {keys}"),
+            Wanted::Keys(keys, _) => format!("JSON object with {}", keys.replace('\n', ", ")),
             Wanted::Key(name, None) => format!("JSON object with {name:?}"),
             Wanted::Key(name, Some(kind)) => format!("JSON object with {name:?} ({})", kind.name()),
             Wanted::Type(Container::Object) => "JSON object".to_owned(),
             Wanted::Gate(_) => "corrected JSON value".to_owned(),
         };
         let key = self.key().unwrap_or_default();
-        let place = self.gate().map_or("", |gate| &gate.path);
-        let value = if place.is_empty() {
-            "Your answer".to_owned()
-        } else {
-            format!("The value at {place}")
-        };
         let (wrong, manner) = match self.reason() {
             Reason::TooLarge => ("Your reply was too long".into(), ", and keep it short"),
             Reason::Empty => ("Your reply was empty".into(), ""),
@@ -34,16 +28,22 @@ impl Rejection {
             }
             Reason::TooDeep => ("Your JSON was nested too deeply".into(), ""),
             Reason::Malformed => (
-                "Your JSON was not valid".into(),
+                match self.syntax() {
+                    Some(syntax) => format!("Your JSON was not valid: {}", syntax.meaning()),
+                    None => "Your JSON was not valid".into(),
+                },
                 ", with quotes, backslashes and line breaks in strings escaped",
             ),
             Reason::Ambiguous => (
                 "Your reply held more than one possible answer".into(),
                 ", and no draft or example",
             ),
-            Reason::NoMatch => {
-                ("Your reply held no JSON of the wanted shape".into(), ", on a line of its own")
-            }
+            Reason::NoMatch => match self.missing_keys() {
+                Some(keys) => (format!("Your JSON lacked {keys}"), ""),
+                None => {
+                    ("Your reply held no JSON of the wanted shape".into(), ", on a line of its own")
+                }
+            },
             Reason::NoJson => ("Your reply held no JSON".into(), ""),
             Reason::NoFence => {
                 ("Your reply held no fenced code block".into(), ", inside a ```json fence")
@@ -67,14 +67,13 @@ impl Rejection {
                 "A LaTeX command in your JSON had a single backslash".into(),
                 ", with every backslash in strings doubled",
             ),
-            Reason::Invalid => (
-                format!(
-                    "{value} broke the rule `{}`",
-                    self.gate().map_or("schema", |gate| &gate.rule)
-                ),
-                "",
-            ),
-            Reason::NotAllowed => (format!("{value} was not one of those you were given"), ""),
+            Reason::Invalid | Reason::NotAllowed if self.faults().is_empty() => {
+                ("Your answer was not valid".into(), "")
+            }
+            Reason::Invalid | Reason::NotAllowed => {
+                let faults = self.faults().iter().map(|it| it.in_words(&it.path, "Your answer"));
+                (faults.collect::<Vec<_>>().join(". "), "")
+            }
             Reason::Refused | Reason::ProviderError | Reason::BadRecord => {
                 ("Your reply did not arrive".into(), "")
             }

@@ -9,3 +9,4 @@ mod feedback;
 pub(crate) mod json;
 pub(crate) mod reason;
 pub(crate) mod rejection;
+pub(crate) mod syntax;

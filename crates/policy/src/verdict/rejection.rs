@@ -7,6 +7,7 @@ use jsift_tree::Type;
 use smol_str::SmolStr;
 
 use super::reason::Reason;
+use super::syntax::SyntaxFault;
 use crate::config::key::Key;
 use crate::config::settings::Container;
 
@@ -17,6 +18,7 @@ pub struct Rejection {
     reason: Reason,
     offset: Option<usize>,
     start: Option<usize>,
+    syntax: Option<SyntaxFault>,
     pub(crate) wanted: Wanted,
 }
 
@@ -24,7 +26,20 @@ impl Rejection {
     /// A rejection with nothing but its reason.
     #[inline]
     pub fn new(reason: Reason) -> Self {
-        Self { reason, offset: None, start: None, wanted: Wanted::default() }
+        Self { reason, offset: None, start: None, syntax: None, wanted: Wanted::default() }
+    }
+
+    /// The rejection of an answer that has these faults, of which the first five are kept. For a
+    /// check of your own, so that its feedback is worded as a schema's is.
+    pub fn from_faults(faults: impl IntoIterator<Item = GateFailure>) -> Self {
+        let faults: Arc<[_]> = faults.into_iter().take(GateFailure::MOST).collect();
+        let reason = faults.first().map_or(Reason::Invalid, |first| first.reason);
+        Self { wanted: Wanted::Gate(faults), ..Self::new(reason) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn with_syntax(self, syntax: Option<SyntaxFault>) -> Self {
+        Self { syntax: syntax.filter(|_| self.reason == Reason::Malformed), ..self }
     }
 
     /// Sets the [offset](Self::offset).
@@ -42,7 +57,7 @@ impl Rejection {
         offset: Option<usize>,
         start: Option<usize>,
     ) -> Self {
-        Self { reason, offset, start, wanted: wanted.clone() }
+        Self { reason, offset, start, syntax: None, wanted: wanted.clone() }
     }
 
     /// A rejection of the answer at `start`, for one of the policy's keys.
@@ -100,12 +115,29 @@ impl Rejection {
         }
     }
 
-    /// The path and the rule, if a gate failed.
+    /// The path and the rule of the first fault, if a gate failed.
     pub fn gate(&self) -> Option<&GateFailure> {
+        self.faults().first()
+    }
+
+    /// Every fault that a gate found, up to five.
+    pub fn faults(&self) -> &[GateFailure] {
         match self.detail() {
-            Wanted::Gate(failure) => Some(failure),
-            _ => None,
+            Wanted::Gate(faults) => faults,
+            _ => &[],
         }
+    }
+
+    /// What is wrong at the [offset](Self::offset), if the JSON is malformed and that can be told.
+    pub fn syntax(&self) -> Option<SyntaxFault> {
+        self.syntax
+    }
+
+    /// The required keys that the reply's closest object lacks, in quotes, for a reader.
+    pub(crate) fn missing_keys(&self) -> Option<String> {
+        let Wanted::Keys(keys, missing @ 1..) = &self.wanted else { return None };
+        let lacking = keys.lines().zip(0..u32::BITS).filter(|(_, line)| missing >> line & 1 == 1);
+        Some(lacking.map(|(key, _)| key).collect::<Vec<_>>().join(" and "))
     }
 }
 
@@ -114,9 +146,13 @@ impl fmt::Display for Rejection {
         write!(f, "{}: {}", self.reason, self.reason.meaning())?;
         if let Some(key) = self.key() {
             write!(f, " (`{key}`)")?;
-        }
-        if let Some(GateFailure { path, rule, .. }) = self.gate() {
-            return write!(f, " (`{rule}` at `{}`)", if path.is_empty() { "/" } else { path });
+        } else if let Some(syntax) = self.syntax {
+            write!(f, " ({})", syntax.meaning())?;
+        } else if let Some(keys) = self.missing_keys() {
+            write!(f, " (the closest lacks {keys})")?;
+        } else if !self.faults().is_empty() {
+            let faults: Vec<_> = self.faults().iter().map(GateFailure::to_string).collect();
+            return write!(f, " ({})", faults.join("; "));
         }
         match (self.reason, self.start, self.offset) {
             (Reason::Ambiguous, Some(first), Some(second)) => {
@@ -134,11 +170,12 @@ impl fmt::Display for Rejection {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Wanted {
     Type(Container),
-    /// An object with these keys, listed for a reader.
-    Keys(SmolStr),
+    /// An object with these keys, each on a line for a reader, and a bit for each line whose key the
+    /// reply lacks.
+    Keys(SmolStr, u32),
     /// One key, once, with this type.
     Key(SmolStr, Option<Type>),
-    Gate(Arc<GateFailure>),
+    Gate(Arc<[GateFailure]>),
     Call(Arc<AboutCall>),
 }
 
@@ -173,8 +210,17 @@ pub struct GateFailure {
 }
 
 impl GateFailure {
+    /// How many a rejection keeps.
+    pub(crate) const MOST: usize = 5;
+
+    /// The fault of breaking `rule`, which is best a JSON Schema keyword with its bound. Neither may
+    /// hold the reply's text.
+    pub fn new(path: &str, rule: &str) -> Self {
+        Self { path: path.to_owned(), rule: rule.to_owned(), reason: Reason::Invalid }
+    }
+
     pub(crate) fn not_allowed(path: &str, rule: &str) -> Self {
-        Self { path: path.to_owned(), rule: rule.to_owned(), reason: Reason::NotAllowed }
+        Self { reason: Reason::NotAllowed, ..Self::new(path, rule) }
     }
 
     /// For raw text that may be a string as well as something else.
@@ -182,13 +228,14 @@ impl GateFailure {
         Self { path, rule: "one type".to_owned(), reason: Reason::Ambiguous }
     }
 
-    pub(crate) fn into_rejection(self, start: usize) -> Rejection {
-        let reason = self.reason;
-        Rejection::with_wanted_shape(
-            &Wanted::Gate(Arc::new(self)),
-            reason,
-            Some(start),
-            Some(start),
-        )
+    /// The same fault in a value that stands at `prefix`.
+    pub(crate) fn under(self, prefix: &str) -> Self {
+        Self { path: format!("{prefix}{}", self.path), ..self }
+    }
+}
+
+impl fmt::Display for GateFailure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}` at `{}`", self.rule, if self.path.is_empty() { "/" } else { &self.path })
     }
 }

@@ -1,5 +1,6 @@
 //! The JSON Schema gate. The `jsonschema` crate validates the answer's index in place.
 
+mod cost;
 mod exact;
 mod instance;
 mod pattern;
@@ -15,7 +16,6 @@ use jsonschema::{Retrieve, ValidationError, ValidationOptions, Validator};
 use serde_json::Value;
 
 use crate::config::error::PolicyError;
-use crate::verdict::reason::Reason;
 use crate::verdict::rejection::GateFailure;
 use instance::{Indexed, Instance};
 
@@ -24,6 +24,9 @@ const SHALLOW: usize = 24;
 const STACK_PER_LEVEL: usize = 64 << 10;
 /// A longer bound is left out of a failure's rule.
 const LONGEST_BOUND: usize = 80;
+const LONGEST_CHOICES: usize = 1000;
+/// Of a longer answer only the first fault is looked for, since each costs memory.
+const LONGEST_SEARCHED: usize = 64 << 10;
 
 #[derive(Debug)]
 pub(crate) struct Schema {
@@ -34,7 +37,8 @@ pub(crate) struct Schema {
     /// Says whether an answer is valid.
     judge: Validator<Indexed>,
     /// Says where an answer is not. It has [guarded unions](unions), and waits for a first failure.
-    locator: OnceLock<Option<Validator<Indexed>>>,
+    /// Beside it is how many levels an answer may have for all its faults to be looked for.
+    locator: OnceLock<Option<(Validator<Indexed>, usize)>>,
     /// The keys that the schema itself spells. Any other key on a path is the reply's text.
     names: HashSet<String>,
 }
@@ -56,54 +60,99 @@ impl Schema {
         })
     }
 
-    pub fn check(&self, answer: Node) -> Result<(), GateFailure> {
+    /// The verdict of [`Self::check`], without the cost of saying why.
+    #[inline]
+    pub fn accepts(&self, answer: Node) -> bool {
+        match depth_if_plain(answer) {
+            Ok(0..=SHALLOW) => self.judge.is_valid(Instance::Value(answer)),
+            Ok(_) => self.check(answer).is_ok(),
+            Err(_) => false,
+        }
+    }
+
+    pub fn check(&self, answer: Node) -> Result<(), Vec<GateFailure>> {
         let depth = depth_if_plain(answer).map_err(failure)?;
         if depth <= SHALLOW {
-            return self.validate(answer);
+            return self.validate(answer, depth);
         }
         std::thread::scope(|scope| {
             let thread = std::thread::Builder::new().stack_size(depth * STACK_PER_LEVEL);
             let checking = thread
-                .spawn_scoped(scope, || self.validate(answer))
+                .spawn_scoped(scope, || self.validate(answer, depth))
                 .map_err(|_| failure("nesting that there is memory to check"))?;
             checking.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })
     }
 
-    fn validate(&self, answer: Node) -> Result<(), GateFailure> {
-        if self.judge.is_valid(Instance::Value(answer)) {
+    fn validate(&self, answer: Node, depth: usize) -> Result<(), Vec<GateFailure>> {
+        let instance = Instance::Value(answer);
+        if self.judge.is_valid(instance) {
             return Ok(());
         }
         let locator = self.locator.get_or_init(|| {
             let options = options().with_keyword("pattern", |_, bound, _| pattern::compile(bound));
-            options.build(&unions::guarded(&self.source)).ok()
+            let locator = options.build(&unions::guarded(&self.source)).ok()?;
+            Some((locator, cost::affordable_levels(&self.written)))
         });
-        Err(match locator.as_ref().map(|locator| locator.validate(Instance::Value(answer))) {
-            Some(Err(error)) => {
-                GateFailure { path: self.path(&error, answer), ..failure(&self.rule(&error)) }
+        let errors = match locator {
+            Some((locator, levels))
+                if depth < *levels && answer.json().len() <= LONGEST_SEARCHED =>
+            {
+                locator.iter_errors(instance).collect()
             }
-            _ => failure("schema"),
-        })
+            Some((locator, _)) => Vec::from_iter(locator.validate(instance).err()),
+            None => Vec::new(),
+        };
+        let mut faults = Vec::new();
+        for (place, error) in errors.iter().enumerate() {
+            if faults.len() < GateFailure::MOST
+                && !unions::is_said_better(error, errors[..place].last())
+            {
+                let fault = self.fault(error, answer);
+                faults.extend((!faults.contains(&fault)).then_some(fault));
+            }
+        }
+        Err(if faults.is_empty() { failure("schema") } else { faults })
     }
 
-    fn path(&self, error: &ValidationError, answer: Node) -> String {
+    fn fault(&self, error: &ValidationError, answer: Node) -> GateFailure {
+        let (mut steps, value) = self.path(error, answer);
+        let union = unions::failed_union(error.kind()).map(|(_, pointer)| pointer);
+        let missed =
+            union.zip(value).and_then(|(at, value)| unions::missed(&self.written, at, value));
+        let rule = match (error.kind(), missed) {
+            (ValidationErrorKind::Required { property: Value::String(missing) }, _) => {
+                steps.push(missing.clone());
+                "required".to_owned()
+            }
+            (_, Some((member, rule))) => {
+                steps.extend(member);
+                rule
+            }
+            _ => self.rule(error),
+        };
+        GateFailure::new(&Pointer::from_iter(steps).to_string(), &rule)
+    }
+
+    /// The steps to the value that failed, as far as they may be shown, and that value.
+    fn path<'a>(
+        &self,
+        error: &ValidationError,
+        answer: Node<'a>,
+    ) -> (Vec<String>, Option<Node<'a>>) {
         let path: Pointer = error.instance_path().as_str().parse().unwrap_or_default();
         let mut parent = Some(answer);
         let mut steps = Vec::new();
         for step in path.steps() {
             let is_index = parent.is_some_and(|parent| parent.kind() == Type::Array);
-            steps.push(if is_index || self.names.contains(step) { step } else { "*" });
+            steps.push(if is_index || self.names.contains(step) { step } else { "*" }.to_owned());
             parent = parent.and_then(|parent| parent.child(step));
         }
-        if let ValidationErrorKind::Required { property: Value::String(missing) } = error.kind() {
-            steps.push(missing);
-        }
-        steps.into_iter().collect::<Pointer>().to_string()
+        (steps, parent)
     }
 
     fn rule(&self, error: &ValidationError) -> String {
         let (keyword, bound) = match error.kind() {
-            ValidationErrorKind::Required { .. } => return "required".to_owned(),
             ValidationErrorKind::Custom { keyword, message } => {
                 (keyword.trim_start_matches(exact::PREFIX), Some(message.clone()))
             }
@@ -113,15 +162,16 @@ impl Schema {
                 (keyword, self.written.pointer(pointer).map(Value::to_string))
             }
         };
+        let longest = if keyword == "enum" { LONGEST_CHOICES } else { LONGEST_BOUND };
         match bound {
-            Some(bound) if bound.len() <= LONGEST_BOUND => format!("{keyword}: {bound}"),
+            Some(bound) if bound.len() <= longest => format!("{keyword}: {bound}"),
             _ => keyword.to_owned(),
         }
     }
 }
 
-fn failure(rule: &str) -> GateFailure {
-    GateFailure { path: String::new(), rule: rule.to_owned(), reason: Reason::Invalid }
+fn failure(rule: &str) -> Vec<GateFailure> {
+    vec![GateFailure::new("", rule)]
 }
 
 fn options() -> ValidationOptions<'static, Arc<dyn Retrieve>, Indexed> {

@@ -57,7 +57,7 @@ pub(super) fn places(root: &Value) -> Vec<Place<'_>> {
 }
 
 /// The schemas in a keyword's value, each with the step to it unless it is the value itself.
-fn subschemas<'a>(keyword: &str, value: &'a Value) -> Vec<(Option<String>, &'a Value)> {
+pub(super) fn subschemas<'a>(keyword: &str, value: &'a Value) -> Vec<(Option<String>, &'a Value)> {
     match (keyword, value) {
         ("const" | "enum" | "default" | "examples" | "dependentRequired", _) => Vec::new(),
         (

@@ -5,11 +5,15 @@
 //! and fails whenever the union would. If the value was clearly meant for one branch, the guard
 //! reports that branch's error. Otherwise it reports the union, with no look at the branches' errors.
 
+use jsift_tree::Node;
+use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind;
+use jsonschema::json::Node as _;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Map, Value, json};
 
 use super::exact::Rule;
+use super::instance::Instance;
 use super::places::{Place, places};
 
 /// In a guard, the pointer to its union.
@@ -39,6 +43,48 @@ pub(super) fn failed_union(error: &ValidationErrorKind) -> Option<(&str, &str)> 
     let ValidationErrorKind::Not { schema } = error else { return None };
     let pointer = schema.get(UNION)?.as_str()?;
     Some((pointer.rsplit('/').next()?, pointer))
+}
+
+/// True for the error of a union where its guard, or its branch, has said more in the error before.
+pub(super) fn is_said_better(error: &ValidationError, earlier: Option<&ValidationError>) -> bool {
+    use ValidationErrorKind::{AnyOf, OneOfMultipleValid, OneOfNotValid};
+    let is_inside = |inner: &ValidationError| {
+        let rest = inner.instance_path().as_str().strip_prefix(error.instance_path().as_str());
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    };
+    let is_union = failed_union(error.kind()).is_some()
+        || matches!(error.kind(), AnyOf { .. } | OneOfNotValid { .. } | OneOfMultipleValid { .. });
+    is_union && earlier.is_some_and(is_inside)
+}
+
+/// Why `value` was meant for no branch of the union at `pointer`, if that is plain: its type, or the
+/// member that tells the branches apart. Returns that member, and the rule.
+pub(super) fn missed(root: &Value, pointer: &str, value: Node) -> Option<(Option<String>, String)> {
+    let branches = root.pointer(pointer)?.as_array()?;
+    let outlines: Vec<_> = branches.iter().map(|branch| outline(branch, root)).collect();
+    let mut types: Vec<_> = outlines.iter().map(|it| it["type"].as_str()).collect::<Option<_>>()?;
+    let kind = value.kind().name();
+    if !types.iter().any(|&it| it == kind || (it, kind) == ("integer", "number")) {
+        types.dedup();
+        return Some((None, format!("type: {}", json!(types))));
+    }
+    let objects: Vec<_> = outlines.iter().filter(|it| it["type"] == "object").collect();
+    let tags = objects.first().filter(|_| kind == "object")?["properties"].as_object()?;
+    tags.keys().find_map(|name| {
+        let mut choices = Vec::new();
+        for tag in objects.iter().map(|it| &it["properties"][name]) {
+            match tag.get("const") {
+                Some(only) => choices.push(only),
+                None => choices.extend(tag["enum"].as_array()?),
+            }
+        }
+        let rule = match value.get(name).map(Instance::Value) {
+            None => "required".to_owned(),
+            Some(given) if choices.iter().any(|choice| given.equals_value(choice)) => return None,
+            Some(_) => format!("enum: {}", json!(choices)),
+        };
+        Some((Some(name.clone()), rule))
+    })
 }
 
 fn guard(place: &Place, keyword: &str, branches: &[Value]) -> [Value; 2] {
