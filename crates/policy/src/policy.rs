@@ -130,11 +130,15 @@ impl Policy {
             } else {
                 all_answers(task, reply)
             }
-        })?;
-        if answers.is_empty() {
-            return Ok(vec![self.decide_with(reply, references)?]);
-        }
-        Ok(answers)
+        });
+        let answers = answers.and_then(|answers| match answers.is_empty() {
+            true => Ok(vec![self.decide_with(reply, references)?]),
+            false => Ok(answers),
+        });
+        answers.map_err(|mut rejection| {
+            rejection.allows_several = !self.config.reads_calls;
+            rejection
+        })
     }
 
     /// The lexer's spans, as this policy would see them.

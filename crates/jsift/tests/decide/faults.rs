@@ -109,3 +109,9 @@ fn a_syntax_fault_says_what_was_expected() {
         );
     }
 }
+
+#[test]
+fn feedback_asks_for_no_single_value_where_several_are_allowed() {
+    let rejection = Policy::default().candidates(r#"{"a": 1} {"a": "#).unwrap_err();
+    assert!(rejection.feedback().contains("Reply with every JSON object or array"));
+}

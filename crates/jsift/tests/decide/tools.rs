@@ -116,3 +116,11 @@ fn a_stream_is_lost_at_a_bad_call_once_reasoning_is_over() {
     let reply = format!("<think>No city.</think>{call}");
     assert_eq!(policy.stream().push(reply), [Event::Lost(Reason::Invalid)]);
 }
+
+#[test]
+fn a_stream_reports_a_listed_call_before_the_list_ends() {
+    let policy = weather();
+    let mut stream = policy.stream();
+    let events = stream.push(r#"[TOOL_CALLS][{"name": "stop", "arguments": {}}, {"na"#);
+    assert!(matches!(events, [.., Event::Call { index: 0, .. }]));
+}

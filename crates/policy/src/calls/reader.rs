@@ -260,6 +260,13 @@ impl<'a> Pass<'a> {
         if !seen.is_wrapped || (is_list && Tag::starting(&text[bracket..]).is_some()) {
             return Err(Miss::Other);
         }
+        // A stream takes a list's calls one by one, so that it can report each before the list ends.
+        if self.input == Input::Growing
+            && is_list
+            && text[bracket + 1..].trim_ascii_start().starts_with(b"{")
+        {
+            return Ok(self.pass_markup(bracket..bracket + 1));
+        }
         let (json, first) = (Json::at(task, bracket, self.index)?, seen.calls.len());
         add_calls(task, &json, self.index, true, seen);
         if seen.calls.len() == first {

@@ -17,6 +17,7 @@ impl Rejection {
             Wanted::Key(name, None) => format!("JSON object with {name:?}"),
             Wanted::Key(name, Some(kind)) => format!("JSON object with {name:?} ({})", kind.name()),
             Wanted::Type(Container::Object) => "JSON object".to_owned(),
+            Wanted::Gate(_) if self.allows_several => "JSON value, corrected".to_owned(),
             Wanted::Gate(_) => "corrected JSON value".to_owned(),
         };
         let key = self.key().unwrap_or_default();
@@ -34,6 +35,9 @@ impl Rejection {
                 },
                 ", with quotes, backslashes and line breaks in strings escaped",
             ),
+            Reason::Ambiguous if self.allows_several => {
+                ("Part of your reply may be a draft or an example".into(), ", and nothing else")
+            }
             Reason::Ambiguous => (
                 "Your reply held more than one possible answer".into(),
                 ", and no draft or example",
@@ -78,6 +82,7 @@ impl Rejection {
                 ("Your reply did not arrive".into(), "")
             }
         };
-        format!("{wrong}. Reply with exactly one {wanted}{manner}.")
+        let count = if self.allows_several { "every" } else { "exactly one" };
+        format!("{wrong}. Reply with {count} {wanted}{manner}.")
     }
 }

@@ -20,13 +20,22 @@ pub struct Rejection {
     start: Option<usize>,
     syntax: Option<SyntaxFault>,
     pub(crate) wanted: Wanted,
+    /// Whether the caller takes every value with the shape.
+    pub(crate) allows_several: bool,
 }
 
 impl Rejection {
     /// A rejection with nothing but its reason.
     #[inline]
     pub fn new(reason: Reason) -> Self {
-        Self { reason, offset: None, start: None, syntax: None, wanted: Wanted::default() }
+        Self {
+            reason,
+            offset: None,
+            start: None,
+            syntax: None,
+            wanted: Wanted::default(),
+            allows_several: false,
+        }
     }
 
     /// The rejection of an answer that has these faults, of which the first five are kept. For a
@@ -57,7 +66,7 @@ impl Rejection {
         offset: Option<usize>,
         start: Option<usize>,
     ) -> Self {
-        Self { reason, offset, start, syntax: None, wanted: wanted.clone() }
+        Self { reason, offset, start, syntax: None, wanted: wanted.clone(), allows_several: false }
     }
 
     /// A rejection of the answer at `start`, for one of the policy's keys.
