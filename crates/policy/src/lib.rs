@@ -56,6 +56,7 @@ mod verdict;
 
 pub use calls::action::{Action, ActionError, parse_action, parse_actions, parse_turn};
 pub use calls::turn::{Call, Turn};
+pub use check::bare::Bare;
 pub use config::builder::Builder;
 pub use config::error::PolicyError;
 pub use config::key::Key;

@@ -5,11 +5,12 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use jsift_lexer::Span;
-use jsift_tree::Pointer;
+use jsift_lexer::{Observer, Span};
+use jsift_tree::{Index, Node, Pointer};
 
 use crate::calls::plain::Plain;
 use crate::calls::reading::{all_calls, answer, one_call};
+use crate::check::bare::Bare;
 use crate::config::compiled::Config;
 use crate::config::mode::{General, Keyed, Keyless};
 use crate::config::presets::Preset;
@@ -76,7 +77,30 @@ impl Policy {
     /// Why there is none.
     #[inline]
     pub fn decide_with<'a>(&self, reply: &'a str, references: &[&str]) -> Verdict<'a> {
-        self.verdict(reply, self.config.settings.repair, references)
+        self.verdict(reply, self.config.settings.repair, references, ())
+    }
+
+    /// [`Self::decide_with`], for a caller that goes on to walk the answer. Where the one pass over
+    /// the reply could index it too, its node comes with it. That node's offsets are into the reply.
+    ///
+    /// # Errors
+    /// Why there is no answer.
+    #[inline]
+    pub fn decide_indexed<'a, 'i>(
+        &self,
+        reply: &'a str,
+        references: &[&str],
+        index: &'i mut Index,
+    ) -> Result<(Answer<'a>, Option<Node<'i>>), Rejection>
+    where
+        'a: 'i,
+    {
+        index.clear();
+        let answer =
+            self.verdict(reply, self.config.settings.repair, references, index.observer())?;
+        let span = answer.span();
+        let is_indexed = answer.rewritten.is_none() && index.span() == Some(span.clone());
+        Ok((answer, is_indexed.then(|| index.root(&reply[..span.end]))))
     }
 
     /// The repairs with which a reply would have been accepted, where it was rejected for `reason`.
@@ -97,7 +121,7 @@ impl Policy {
             _ => false,
         };
         let verdict = (may_help && self.config.settings.repair != Repairs::ALL)
-            .then(|| self.verdict(reply, Repairs::ALL, references));
+            .then(|| self.verdict(reply, Repairs::ALL, references, ()));
         Some(verdict?.ok()?.repairs().iter().map(|repair| repair.kind).collect())
     }
 
@@ -141,6 +165,14 @@ impl Policy {
         })
     }
 
+    /// An accepted answer's JSON, for a type that knows nothing of `wrappers` and `aliases`.
+    ///
+    /// # Errors
+    /// `ambiguous` if different objects in it have the keys, and `duplicate_key` if aliases disagree.
+    pub fn bare<'a>(&'a self, json: &'a str) -> Result<Bare<'a>, Rejection> {
+        self.config.bare(json)
+    }
+
     /// The lexer's spans, as this policy would see them.
     pub fn spans(&self, reply: &str) -> impl Iterator<Item = Span> {
         jsift_lexer::spans(reply, self.config.lexing)
@@ -158,15 +190,21 @@ impl Policy {
         self.config.reject(reason)
     }
 
-    /// Picks the scan that is compiled for this policy.
-    fn verdict<'a>(&self, reply: &'a str, repairs: Repairs, references: &[&str]) -> Verdict<'a> {
+    /// Picks the scan that is compiled for this policy. Only a simple one shows `observer` anything.
+    fn verdict<'a>(
+        &self,
+        reply: &'a str,
+        repairs: Repairs,
+        references: &[&str],
+        observer: impl Observer,
+    ) -> Verdict<'a> {
         let task = Task { config: &self.config, reply, repairs, references };
         if !self.config.is_simple || reply.len() > self.max_bytes() {
             self.general_verdict(&task, reply)
         } else if self.config.shape.keys.is_empty() {
-            decide::<Keyless>(&task, reply)
+            decide::<Keyless>(&task, reply, observer)
         } else {
-            decide::<Keyed>(&task, reply)
+            decide::<Keyed>(&task, reply, observer)
         }
     }
 
@@ -181,7 +219,7 @@ impl Policy {
                     return one_call(task, reply)
                         .map_or_else(identity, |it| answer(task, reply, it));
                 }
-                (None, None) => return decide::<General>(task, reply),
+                (None, None) => return decide::<General>(task, reply, ()),
                 _ if task.is_empty() => return Err(self.reject(Reason::Empty)),
                 (Some(chooser), _) => chooser.0.choose(task.reply, self)?,
                 (None, Some(scanner)) => scanner(task.reply, &self.config)?,

@@ -1,5 +1,7 @@
 //! Builds the list of a text's tokens.
 
+use std::ops::Range;
+
 use jsift_lexer::{Dialect, Fault, FaultKind, MAX_DEPTH, Observer, Options, Token, line};
 
 use crate::Node;
@@ -45,6 +47,19 @@ impl Index {
     #[inline]
     pub fn observer(&mut self) -> impl Observer {
         Builder::<false>(self)
+    }
+
+    /// Forgets the latest text.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.entries.clear();
+    }
+
+    /// The bytes of the latest container that it was shown, if it was shown all of them.
+    #[inline]
+    pub fn span(&self) -> Option<Range<usize>> {
+        let (opener, closer) = (self.entries.first()?, self.entries.last()?);
+        self.open.is_empty().then(|| opener.offset as usize..closer.offset as usize + 1)
     }
 
     /// How many tokens it has room for.

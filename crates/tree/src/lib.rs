@@ -20,7 +20,7 @@ mod write;
 
 pub use decimal::Decimal;
 pub use index::Index;
-pub use node::{Elements, Members, Node, Type};
+pub use node::{Elements, Members, Node, Step, Type};
 pub use object::{Name, ObjectWriter};
 pub use pointer::{Pointer, PointerError};
 pub use string::TextBuffer;

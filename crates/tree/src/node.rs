@@ -126,16 +126,15 @@ impl<'a> Node<'a> {
     /// For a string, the text between its quotes, with its escapes as written.
     #[inline(always)]
     pub fn escaped(self) -> Option<&'a str> {
-        let (start, bytes) = (self.start(), self.text.as_bytes());
-        if bytes[start] != b'"' {
+        if self.first_byte() != b'"' {
             return None;
         }
-        // Only white space and a separator lie between the closing quote and the next token.
-        let mut quote = self.next_token() - 1;
-        while bytes[quote] != b'"' {
-            quote -= 1;
-        }
-        self.text.get(start + 1..quote)
+        self.text.get(self.between_quotes())
+    }
+
+    #[inline(always)]
+    fn between_quotes(self) -> Range<usize> {
+        self.start() + 1..closing_quote(&self.text.as_bytes()[..self.next_token()])
     }
 
     /// For a string, its decoded text. A lone surrogate becomes U+FFFD.
@@ -191,6 +190,22 @@ impl<'a> Node<'a> {
         })
     }
 
+    /// The keys, values and brackets of this value, in the order of the text.
+    #[inline]
+    pub fn steps(self) -> impl Iterator<Item = Step<'a>> {
+        (0..self.entries[0].width as usize).map(move |entry| {
+            let node = self.skip(entry);
+            match node.first_byte() {
+                b'"' => Step::String(node.between_quotes()),
+                // Brackets and braces differ in one bit. A table of jumps would be slower.
+                byte if byte | 0x20 == b'{' => Step::Open,
+                b'}' => Step::CloseObject,
+                b']' => Step::CloseArray,
+                _ => Step::Word(node.json()),
+            }
+        })
+    }
+
     /// The objects among [`Self::values`].
     #[inline]
     pub(crate) fn objects(self) -> impl Iterator<Item = Node<'a>> {
@@ -218,6 +233,34 @@ impl<'a> Node<'a> {
     pub fn at(self, index: usize) -> Option<Node<'a>> {
         self.elements().nth(index)
     }
+}
+
+/// The last quote in `bytes`, behind which lie only white space and a separator.
+#[inline(always)]
+fn closing_quote(mut bytes: &[u8]) -> usize {
+    while let Some((earlier, last)) = bytes.split_last_chunk() {
+        // Of those bytes only a quote has bit 1 without bit 3.
+        let word = u64::from_le_bytes(*last);
+        if let Some(bit) = (word & !(word >> 2) & u64::from_le_bytes([2; 8])).checked_ilog2() {
+            return earlier.len() + bit as usize / 8;
+        }
+        bytes = earlier;
+    }
+    bytes.iter().rposition(|&byte| byte == b'"').unwrap_or(0)
+}
+
+/// See [`Node::steps`].
+pub enum Step<'a> {
+    /// `{` or `[`
+    Open,
+    /// `}`
+    CloseObject,
+    /// `]`
+    CloseArray,
+    /// A key or a string, as the bytes of the indexed text that lie between its quotes.
+    String(Range<usize>),
+    /// A number, `true`, `false` or `null`.
+    Word(&'a str),
 }
 
 #[derive(Debug, Clone)]

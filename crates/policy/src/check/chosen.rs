@@ -166,12 +166,10 @@ fn coerce_answer(
 ) -> Result<(), Rejection> {
     let (config, start) = (task.config, answer.span().start);
     let root = index.parse(answer.as_str()).map_err(|_| config.reject(Reason::TooLarge))?;
-    let wrapped = || config.settings.wrappers.iter().find_map(|key| root.get(key));
-    let has_own_keys = config.shape.deciding_keys().any(|(_, key)| root.get(key).is_some());
     let part = match &config.select {
         _ if config.settings.types.is_none() => Some(root),
         Some(pointer) => select(root, pointer).ok(),
-        None => wrapped().filter(|_| !has_own_keys).or(Some(root)),
+        None => config.object_with_keys(root).ok().map(|(_, object)| object),
     };
     let Some(coerced) = part.and_then(|it| coerce(config, answer.as_str(), it, outline.root()))
     else {

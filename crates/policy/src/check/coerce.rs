@@ -53,7 +53,11 @@ impl Coercion<'_> {
             (Type::String, _) => _ = self.change_case(value, schema),
             (Type::Object, _) => {
                 for (key, member) in value.members() {
-                    if let Some(schema) = schema.member(&key.text(), Some(value)) {
+                    let is_top = level == 0 && self.config.select.is_none();
+                    let main = is_top.then(|| self.config.main_name(key)).flatten();
+                    let name =
+                        main.filter(|_| !self.config.reads_calls).map_or(key.text(), Into::into);
+                    if let Some(schema) = schema.member(&name, Some(value)) {
                         self.visit(member, schema, level + 1);
                     }
                 }

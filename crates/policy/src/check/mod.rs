@@ -2,6 +2,7 @@
 //! `chosen` runs them in order.
 
 pub(crate) mod backslashes;
+pub(crate) mod bare;
 pub(crate) mod chosen;
 pub(crate) mod coerce;
 pub(crate) mod gates;

@@ -56,6 +56,16 @@ impl Builder {
         self.settings.schema_file.iter().chain(&self.settings.tools_file).map(AsRef::as_ref)
     }
 
+    /// True if `select` is set.
+    pub fn selects_a_part(&self) -> bool {
+        self.settings.select.as_ref().is_some_and(|pointer| !pointer.is_empty())
+    }
+
+    /// True if `aliases` has other names for this key.
+    pub fn has_aliases(&self, key: &str) -> bool {
+        self.settings.aliases.contains_key(key)
+    }
+
     /// The settings of the preset with this name.
     ///
     /// # Errors

@@ -1,6 +1,8 @@
 //! The table of rules in docs/decisions.md, in its order. The rows from `duplicate_key` on are in
 //! `check::chosen`.
 
+use jsift_lexer::Observer;
+
 use super::findings::Findings;
 use super::later_answer::{check_later_answer, check_later_answers};
 use super::role::Role;
@@ -16,12 +18,16 @@ use crate::verdict::syntax::SyntaxFault;
 
 /// The verdict on the task's reply. `reply` is that text before the policy's tags hid any of it.
 #[inline(always)]
-pub(crate) fn decide<'r, M: Mode>(task: &Task, reply: &'r str) -> Verdict<'r> {
+pub(crate) fn decide<'r, M: Mode>(
+    task: &Task,
+    reply: &'r str,
+    observer: impl Observer,
+) -> Verdict<'r> {
     jsift_lexer::scan(
         task.reply.as_bytes(),
         &task.config.lexing,
         #[inline(always)]
-        || ScanSink::<M>::new(task, None),
+        || ScanSink::<M, _>::new(task, None, observer),
         #[inline(always)]
         |sink| match &mut sink.scan {
             // One clean value and nothing else: no row can apply.

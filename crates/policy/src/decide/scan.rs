@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use jsift_lexer::{Broken, FaultKind, Input, Kind, Lexer, Observer, Sink, Span, Then};
+use jsift_lexer::{Broken, FaultKind, Input, Kind, Lexer, Observer, Sink, Span, Then, Token};
 
 use super::candidate::Candidate;
 use super::classify::Classifier;
@@ -35,7 +35,7 @@ impl Scan {
     /// Scans the whole reply, with no early stop, and keeps every finding.
     pub fn in_full(task: &Task) -> (Summary, Findings) {
         let scan = Self { findings: Some(Findings::default()), ..Self::default() };
-        let mut sink = ScanSink::<General>::new(task, Some(scan));
+        let mut sink = ScanSink::<General>::new(task, Some(scan), ());
         Lexer::new(task.config.lexing).run(task.reply.as_bytes(), Input::Complete, &mut sink);
         let scan = sink.scan.unwrap_or_default();
         (scan.summary, scan.findings.unwrap_or_default())
@@ -151,18 +151,20 @@ fn may_end_later(broken: &Broken) -> bool {
 }
 
 /// Feeds a [`Scan`] from the lexer.
-pub(crate) struct ScanSink<'a, M> {
+pub(crate) struct ScanSink<'a, M, O = ()> {
     pub task: &'a Task<'a>,
     taker: NoteTaker<'a, M>,
+    /// Is shown the start and the tokens of each value.
+    observer: O,
     /// Most replies are nothing but their answer, which is then here, and need no scan.
     pub sole_answer: Range<usize>,
     pub scan: Option<Scan>,
 }
 
-impl<'a, M: Mode> ScanSink<'a, M> {
+impl<'a, M: Mode, O> ScanSink<'a, M, O> {
     #[inline(always)]
-    pub fn new(task: &'a Task<'a>, scan: Option<Scan>) -> Self {
-        Self { task, taker: NoteTaker::new(&task.config.shape), sole_answer: 0..0, scan }
+    pub fn new(task: &'a Task<'a>, scan: Option<Scan>, observer: O) -> Self {
+        Self { task, taker: NoteTaker::new(&task.config.shape), observer, sole_answer: 0..0, scan }
     }
 
     /// True if the reply is this value, bare or fenced, and no check has anything to say about it.
@@ -178,13 +180,19 @@ impl<'a, M: Mode> ScanSink<'a, M> {
     }
 }
 
-impl<M: Mode> Observer for ScanSink<'_, M> {
+impl<M: Mode, O: Observer> Observer for ScanSink<'_, M, O> {
     const MEMBERS: bool = M::HAS_KEYS;
     const WORD_ESCAPES: bool = true;
 
     #[inline(always)]
     fn begin(&mut self, text: &[u8], start: usize) {
         self.taker.begin(text, start);
+        self.observer.begin(text, start);
+    }
+
+    #[inline(always)]
+    fn token(&mut self, text: &[u8], token: Token, at: usize) {
+        self.observer.token(text, token, at);
     }
 
     #[inline(always)]
@@ -198,7 +206,7 @@ impl<M: Mode> Observer for ScanSink<'_, M> {
     }
 }
 
-impl<M: Mode> Sink for ScanSink<'_, M> {
+impl<M: Mode, O: Observer> Sink for ScanSink<'_, M, O> {
     #[inline(always)]
     fn gives_up_when_broken(&self) -> bool {
         (M::IS_SIMPLE || self.scan.as_ref().is_none_or(|scan| scan.findings.is_none()))

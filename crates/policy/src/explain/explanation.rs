@@ -16,6 +16,7 @@ use crate::repair::names::Repairs;
 use crate::task::Task;
 use crate::verdict::answer::Verdict;
 use crate::verdict::reason::Reason;
+use crate::verdict::rejection::Rejection;
 
 /// What a policy made of each part of a reply, and what would change its verdict.
 #[derive(Debug, Clone)]
@@ -27,6 +28,7 @@ pub struct Explanation<'a> {
     pub parts: Vec<Part>,
     /// What would change the verdict. Each change to the policy has been tried.
     pub hints: Vec<Hint>,
+    overruled_by: Option<&'static str>,
 }
 
 /// A span and what the policy made of it. It is shown as a few words.
@@ -94,7 +96,7 @@ impl Policy {
             .as_ref()
             .err()
             .map(|rejection| find_hints(self, &Task { reply, ..task }, rejection, findings.live()));
-        Explanation { verdict, parts, hints: hints.unwrap_or_default() }
+        Explanation { verdict, parts, hints: hints.unwrap_or_default(), overruled_by: None }
     }
 }
 
@@ -116,8 +118,17 @@ fn add_fences(parts: &mut Vec<Part>, reply: &str, lexing: Options) {
 }
 
 impl Explanation<'_> {
+    /// Rejects the reply by a `rule` from outside the policy, such as a provider's stop reason.
+    pub fn overrule(&mut self, rejection: Rejection, rule: &'static str) {
+        (self.verdict, self.overruled_by) = (Err(rejection), Some(rule));
+        self.hints.clear();
+    }
+
     /// The rule that decided, as a sentence.
     pub fn rule(&self) -> &'static str {
+        if let Some(rule) = self.overruled_by {
+            return rule;
+        }
         let rejection = match &self.verdict {
             Ok(answer) if answer.is_fallback() => {
                 return "no value has the shape, and the policy falls back on the first";
