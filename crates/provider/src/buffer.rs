@@ -3,11 +3,12 @@
 use std::fmt;
 use std::ops::Range;
 
+use jsift_tree::string::unescape;
 use jsift_tree::{Index, Node, TextBuffer};
 
 use crate::failure::ReplyFailure;
 use crate::fields::Field;
-use crate::response::{Labels, Response, Span};
+use crate::response::{Aside, Labels, Response, Span};
 use crate::sink::{Arguments, Sink};
 
 /// The choice that is being read.
@@ -27,12 +28,15 @@ pub(crate) struct ReplyBuffer {
     /// Holds a call's arguments to be checked before they join the text.
     arguments: TextBuffer,
     index: Index,
+    /// `None` unless they are kept.
+    pub asides: Option<Vec<Aside>>,
 }
 
 impl ReplyBuffer {
     pub fn clear(&mut self) {
         self.text.clear();
         self.spans.clear();
+        self.asides.iter_mut().for_each(Vec::clear);
         self.open = Open::default();
     }
 
@@ -190,7 +194,12 @@ impl ReplyBuffer {
     #[inline]
     pub fn finish<'a>(&'a self, Labels { id, model }: Labels<'a>) -> Response<'a> {
         debug_assert!(!self.spans.is_empty());
-        Response { id, model, text: self.text.as_str(), spans: &self.spans }
+        let asides = self.asides.as_deref().unwrap_or_default();
+        Response { id, model, text: self.text.as_str(), spans: &self.spans, asides }
+    }
+
+    fn latest_aside(&mut self) -> Option<&mut Aside> {
+        self.asides.as_mut()?.last_mut()
     }
 }
 
@@ -199,6 +208,8 @@ impl Sink for ReplyBuffer {
     fn push_text(&mut self, escaped: &str) {
         if self.open.calls == 0 {
             self.text.push_escaped(escaped);
+        } else if let Some(aside) = self.latest_aside() {
+            aside.text.push_str(&unescape(escaped));
         }
     }
 
@@ -215,6 +226,11 @@ impl Sink for ReplyBuffer {
 
     fn push_call(&mut self, name: &str, arguments: Arguments) {
         let start = self.text.len();
+        if let Some(asides) = &mut self.asides {
+            let before =
+                if self.open.calls == 0 { &self.text.as_str()[self.open.start..] } else { "" };
+            asides.push(Aside { start, id: None, text: before.to_owned() });
+        }
         let spelled = if name.is_empty() { ["", "null", ""] } else { ["\"", name, "\""] };
         self.text.push_str("{\"name\":");
         spelled.into_iter().for_each(|piece| self.text.push_str(piece));
@@ -231,6 +247,16 @@ impl Sink for ReplyBuffer {
         let range = start..self.text.len();
         self.spans.push(Span { range, is_call: true, failure, ..Span::default() });
         self.open.calls += 1;
+    }
+
+    fn keeps_asides(&self) -> bool {
+        self.asides.is_some()
+    }
+
+    fn push_call_id(&mut self, escaped: &str) {
+        if let Some(aside) = self.latest_aside() {
+            aside.id = Some(unescape(escaped).into_owned());
+        }
     }
 
     #[inline]

@@ -42,7 +42,7 @@ pub use failure::ReplyFailure;
 pub use formats::tgi::is_repeatable_prompt;
 pub use names::Use;
 pub use plain::is_plain_text;
-pub use response::{NoReply, Reply, Response};
+pub use response::{Aside, NoReply, Reply, Response};
 use stored::{KeptLabels, Scratch};
 use stream::Saved;
 pub use stream::Stream;
@@ -90,6 +90,14 @@ pub struct Reader {
 }
 
 impl Reader {
+    /// A reader that also keeps the ids of native calls and the text beside them, as
+    /// [`Response::asides`]. A stream's chunks have none.
+    pub fn with_asides() -> Self {
+        let mut reader = Self::default();
+        reader.buffer.asides = Some(Vec::new());
+        reader
+    }
+
     /// Reads a provider's response, a batch line, a transcript, a flat record or a bare string.
     ///
     /// # Errors

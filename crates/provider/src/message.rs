@@ -133,14 +133,22 @@ impl<'a> Message<'a> {
     pub fn push_words(&self, sink: &mut impl Sink) {
         // LangChain has a call in up to three places: parsed, raw and as a part of the content.
         if self.has_calls() {
+            self.push_aside(sink);
             self.push_calls(sink);
         } else if let Some(extras) = self.extras.map(Self::of).filter(Self::has_calls) {
+            self.push_aside(sink);
             extras.push_calls(sink);
         } else if parts::is_final(self.phase) {
             parts::push_content(self.content.or(self.text), sink);
         }
         if self.refusal.is_set() {
             sink.push_refusal(self.refusal.word());
+        }
+    }
+
+    fn push_aside(&self, sink: &mut impl Sink) {
+        if sink.keeps_asides() {
+            parts::push_text_only(self.content, sink);
         }
     }
 

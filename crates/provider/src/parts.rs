@@ -169,7 +169,7 @@ pub(crate) fn push_call<'a>(
     form: fn(Option<Node<'a>>) -> Arguments<'a>,
     sink: &mut impl Sink,
 ) {
-    let outer = Call::of(call);
+    let (outer, id) = (Call::of(call), sink.keeps_asides().then(|| call_id(call)).flatten());
     sink.fail(outer.parse_error.is_set().then_some(ReplyFailure::MalformedCall));
     let (call, form) = match (outer.function.of_type(Type::Object), outer.custom) {
         (Some(function), _) => (Call::of(function), form),
@@ -177,4 +177,20 @@ pub(crate) fn push_call<'a>(
         (None, None) => (outer, form),
     };
     sink.push_call(call.name.or(call.function).word(), form(call.arguments));
+    if let Some(id) = id {
+        sink.push_call_id(id);
+    }
+}
+
+/// What the call's result must quote. In the Responses API `id` is only the item's.
+fn call_id(call: Node<'_>) -> Option<&str> {
+    ["call_id", "toolUseId", "id"].into_iter().find_map(|key| call.get(key)?.escaped())
+}
+
+/// Adds the text of a message's content, without the calls that it may repeat.
+pub(crate) fn push_text_only(content: Option<Node>, sink: &mut impl Sink) {
+    sink.push_text(content.word());
+    let is_text =
+        |part: &Node| part.kind() == Type::String || part.member(Name::Type).word() == "text";
+    content.items().filter(is_text).for_each(|part| push_content(Some(part), sink));
 }

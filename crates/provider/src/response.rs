@@ -17,6 +17,17 @@ pub(crate) struct Span {
     pub failure: Option<ReplyFailure>,
 }
 
+/// What stands beside a native call and is no part of a reply.
+#[derive(Clone, Default)]
+pub struct Aside {
+    /// Where its call starts in the buffer.
+    pub(crate) start: usize,
+    /// The call's id, if it has one.
+    pub id: Option<String>,
+    /// The text from the call to the next. The first call's also has the text before it.
+    pub text: String,
+}
+
 /// What a record says about its replies.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Labels<'a> {
@@ -40,6 +51,7 @@ pub struct Response<'a> {
     pub model: Option<Node<'a>>,
     pub(crate) text: &'a str,
     pub(crate) spans: &'a [Span],
+    pub(crate) asides: &'a [Aside],
 }
 
 impl<'a> Response<'a> {
@@ -53,6 +65,14 @@ impl<'a> Response<'a> {
             call: span.call,
             is_call: span.is_call,
             failure: span.failure,
+        })
+    }
+
+    /// One for each native call, from a [reader that keeps them](crate::Reader::with_asides).
+    pub fn asides(&self) -> impl Iterator<Item = &'a Aside> + use<'a> {
+        let asides = self.asides;
+        self.spans.iter().filter(|span| span.is_call).filter_map(move |span| {
+            asides.get(asides.binary_search_by_key(&span.range.start, |aside| aside.start).ok()?)
         })
     }
 

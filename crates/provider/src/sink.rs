@@ -18,6 +18,14 @@ pub(crate) trait Sink {
     /// Adds a whole native call.
     fn push_call(&mut self, name: &str, arguments: Arguments);
 
+    /// True if it keeps the calls' ids and the text beside them.
+    fn keeps_asides(&self) -> bool {
+        false
+    }
+
+    /// Gives the latest call its id.
+    fn push_call_id(&mut self, _escaped: &str) {}
+
     /// Marks the choice as failed, if there is a failure.
     fn fail(&mut self, failure: Option<ReplyFailure>);
 }
