@@ -52,14 +52,16 @@ fn action<'py>(py: Python<'py>, action: &Action) -> Converted<Dict<'py>> {
 
 /// The call, or a `dict` of the same keys that says what was wrong.
 pub fn action_or_failure<'py>(py: Python<'py>, parsed: &Action) -> PyResult<Dict<'py>> {
-    action(py, parsed)?.or_else(|error| {
-        let failure = PyDict::new(py);
-        failure.set_item(intern!(py, "tool"), py.None())?;
-        failure.set_item(intern!(py, "args"), PyDict::new(py))?;
-        failure.set_item(intern!(py, "error"), error.code())?;
-        failure.set_item(intern!(py, "feedback"), error.rejection().feedback())?;
-        Ok(failure)
-    })
+    action(py, parsed)?.or_else(|error| failure(py, &error))
+}
+
+pub fn failure<'py>(py: Python<'py>, error: &ActionError) -> PyResult<Dict<'py>> {
+    let failure = PyDict::new(py);
+    failure.set_item(intern!(py, "tool"), py.None())?;
+    failure.set_item(intern!(py, "args"), PyDict::new(py))?;
+    failure.set_item(intern!(py, "error"), error.code())?;
+    failure.set_item(intern!(py, "feedback"), error.rejection().feedback())?;
+    Ok(failure)
 }
 
 pub fn actions<'py>(py: Python<'py>, actions: &[Action]) -> Converted<Bound<'py, PyList>> {

@@ -4,10 +4,14 @@ use jsift_tree::Index;
 use pyo3::prelude::*;
 use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
 
+/// Why a response holds no finished reply. It has none of the server's text, so it is safe to log.
 #[pyclass(frozen, get_all, module = "jsift")]
 pub struct Failure {
+    /// A stable code, such as `empty_response`, `http_429` or `quota_spent`.
     code: String,
+    /// Whether the same request may succeed later.
     is_retryable: bool,
+    /// The cause in words.
     message: String,
 }
 
@@ -26,6 +30,7 @@ pub enum Body {
     Text(PyBackedStr),
 }
 
+/// Why a chat server's whole response holds no finished reply, or None if it holds one.
 #[pyfunction]
 pub fn classify(status: u16, body: Body) -> Option<Failure> {
     let bytes = match &body {

@@ -1,16 +1,20 @@
-//! The module `jsift._jsift`. It converts arguments and results; `_jsift.pyi` documents them.
+//! The module `jsift._jsift`. It converts arguments and results; `_jsift.pyi` has their types.
 
 mod archive;
 mod calls;
 mod classify;
 mod columns;
+mod explain;
+mod model;
 mod policy;
 mod quarantine;
 mod reply;
+mod response;
 mod settings;
 mod shared;
 mod snapshot;
 mod stream;
+mod strings;
 mod values;
 mod verdict;
 

@@ -81,6 +81,8 @@ fn for_calls<'py>(py: Python<'py>, settings: Settings<'_, 'py>) -> PyResult<Boun
     shared_policy(py, Some(intern!(py, "tool-call")), settings)
 }
 
+/// The one answer in a reply or a provider's response, as Python values or an instance of `model`,
+/// or raises `Rejected`. The settings are those of `Policy`.
 #[pyfunction]
 #[pyo3(signature = (reply, policy = None, *, references = None, **settings))]
 pub fn extract<'py>(

@@ -6,6 +6,7 @@ use jsift::Event;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyString};
 
+use crate::model::Model;
 use crate::reply::{References, borrowed};
 use crate::verdict::{Rejection, Verdict};
 use crate::{calls, reply, values};
@@ -14,13 +15,14 @@ use crate::{calls, reply, values};
 pub struct Stream {
     inner: jsift::Stream<Arc<jsift::Policy>>,
     policy: Arc<jsift::Policy>,
+    model: Option<Arc<Model>>,
     /// Whether the latest chunk was `bytes`, so that spans count what the caller counts.
     counts_bytes: bool,
 }
 
 impl Stream {
-    pub fn new(policy: Arc<jsift::Policy>) -> Self {
-        Self { inner: jsift::Stream::new(Arc::clone(&policy)), policy, counts_bytes: false }
+    pub fn new(policy: Arc<jsift::Policy>, model: Option<Arc<Model>>) -> Self {
+        Self { inner: jsift::Stream::new(Arc::clone(&policy)), policy, model, counts_bytes: false }
     }
 
     /// The text so far, of the type that the caller gave.
@@ -75,8 +77,12 @@ impl Stream {
     }
 
     #[pyo3(signature = (*, references = None))]
-    fn finish(&mut self, py: Python<'_>, references: References) -> Verdict {
-        Verdict::new(&self.reply(py), self.inner.finish_with(&borrowed(&references)))
+    fn finish(&mut self, py: Python<'_>, references: References) -> PyResult<Verdict> {
+        Verdict::new(
+            &self.reply(py),
+            self.inner.finish_with(&borrowed(&references)),
+            self.model.as_deref(),
+        )
     }
 
     fn finish_turn<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {

@@ -1,28 +1,30 @@
 //! Valid JSON as Python objects, as `json.loads` would give them, unless that would lose a value.
 
-use std::cell::RefCell;
+use std::cell::Cell;
 
-use jsift::{Answer, Reason, Rejection};
-use jsift_tree::{Index, Node, TextBuffer, Type};
+use jsift::{Answer, Policy, Reason, Rejection};
+use jsift_tree::{Index, Node, Step};
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString};
+use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList};
+
+use crate::strings::Strings;
 
 /// Past this, a thread's room is given back after use.
 const KEPT_ROOM: usize = 1 << 20;
-/// Deeper containers are filled later, so that a thread with a small stack does not overflow it.
-const DEEPEST_CALL: usize = 32;
-const KEY_SLOTS: usize = 256;
-const LONGEST_KEPT_KEY: usize = 40;
+const USUALLY_WAITING: usize = 64;
 
-#[derive(Default)]
 struct Room {
     index: Index,
-    text: TextBuffer,
-    /// Replies repeat their keys, and a string that is used again has its hash already.
-    keys: Vec<Option<(Box<str>, Py<PyString>)>>,
+    maker: Maker,
 }
 
-thread_local!(static ROOM: RefCell<Room> = RefCell::default());
+struct Maker {
+    strings: Strings,
+    /// Where the objects of each open container start among those that wait.
+    starts: Vec<usize>,
+}
+
+thread_local!(static ROOM: Cell<Option<Box<Room>>> = const { Cell::new(None) });
 
 /// The objects, or why they would not hold all of the JSON. The rejection's offset is into the JSON.
 pub type Converted<'py> = Result<Bound<'py, PyAny>, Rejection>;
@@ -53,15 +55,42 @@ pub fn in_reply(rejection: Rejection, start: usize, is_rewritten: bool) -> Rejec
     rejection.at(start + inside)
 }
 
+pub fn in_answer(rejection: Rejection, answer: &Answer) -> Rejection {
+    in_reply(rejection, answer.span().start, is_rewritten(answer))
+}
+
 pub fn from_json<'py>(py: Python<'py>, json: &str) -> PyResult<Converted<'py>> {
     if json.len() > KEPT_ROOM {
-        return without_collector(py, || Room::default().convert(py, json));
+        return without_collector(py, || Room::new(py).convert(py, json));
     }
-    // A finaliser that runs while objects are made may call this again.
-    ROOM.with(|kept| match kept.try_borrow_mut() {
-        Ok(mut room) => room.convert(py, json),
-        Err(_) => Room::default().convert(py, json),
+    with_room(py, |room| room.convert(py, json))
+}
+
+/// The objects of a reply's answer, most often from one pass over its text. The reply should be
+/// short, as the thread keeps the room. A rejection's offset is into the reply.
+#[inline]
+pub fn from_reply<'py>(
+    py: Python<'py>,
+    policy: &Policy,
+    reply: &str,
+    references: &[&str],
+) -> PyResult<Converted<'py>> {
+    with_room(py, |room| match policy.decide_indexed(reply, references, &mut room.index) {
+        Ok((_, Some(root))) => room.maker.objects(py, reply, root),
+        Ok((answer, None)) => {
+            Ok(room.convert(py, answer.as_str())?.map_err(|it| in_answer(it, &answer)))
+        }
+        Err(rejection) => Ok(Err(rejection)),
     })
+}
+
+#[inline]
+fn with_room<R>(py: Python<'_>, work: impl FnOnce(&mut Room) -> R) -> R {
+    // The room is taken out, since a finaliser that runs while objects are made may come here again.
+    let mut room = ROOM.take().unwrap_or_else(|| Box::new(Room::new(py)));
+    let result = work(&mut room);
+    ROOM.set(Some(room));
+    result
 }
 
 /// The cycle collector would walk a large, growing answer again and again, and find no cycle.
@@ -77,98 +106,69 @@ fn without_collector<R>(py: Python<'_>, work: impl FnOnce() -> PyResult<R>) -> P
 }
 
 impl Room {
+    fn new(py: Python<'_>) -> Self {
+        Self {
+            index: Index::default(),
+            maker: Maker { strings: Strings::new(py), starts: Vec::new() },
+        }
+    }
+
     fn convert<'py>(&mut self, py: Python<'py>, json: &str) -> PyResult<Converted<'py>> {
-        let root = match parse(&mut self.index, json) {
-            Ok(root) => root,
-            Err(rejection) => return Ok(Err(rejection)),
-        };
-        self.keys.resize_with(KEY_SLOTS, || None);
-        let (text, keys) = (&mut self.text, &mut self.keys);
-        let mut converter = Converter { py, text, keys, unfilled: Vec::new(), has_repeats: false };
-        let value = converter.value(root, 0)?;
-        while let Some((container, node)) = converter.unfilled.pop() {
-            converter.fill(&container, node, 0)?;
+        match parse(&mut self.index, json) {
+            Ok(root) => self.maker.objects(py, json, root),
+            Err(rejection) => Ok(Err(rejection)),
         }
-        Ok(if converter.has_repeats { check_keys(root).map(|()| value) } else { Ok(value) })
     }
 }
 
-struct Converter<'a, 'py> {
-    py: Python<'py>,
-    text: &'a mut TextBuffer,
-    keys: &'a mut [Option<(Box<str>, Py<PyString>)>],
-    unfilled: Vec<(Bound<'py, PyAny>, Node<'a>)>,
-    /// Whether some `dict` has fewer items than its object has members.
-    has_repeats: bool,
-}
-
-impl<'a, 'py> Converter<'a, 'py> {
-    #[inline]
-    fn value(&mut self, node: Node<'a>, depth: usize) -> PyResult<Bound<'py, PyAny>> {
-        let py = self.py;
-        let container = match node.kind() {
-            Type::String => return Ok(self.string(node.escaped().unwrap_or_default()).into_any()),
-            Type::Number => return number(py, node.json()),
-            Type::Boolean => {
-                return Ok(PyBool::new(py, node.json() == "true").to_owned().into_any());
-            }
-            Type::Null => return Ok(py.None().into_bound(py)),
-            Type::Object => PyDict::new(py).into_any(),
-            Type::Array => PyList::empty(py).into_any(),
-        };
-        if depth < DEEPEST_CALL {
-            self.fill(&container, node, depth + 1)?;
-        } else {
-            self.unfilled.push((container.clone(), node));
-        }
-        Ok(container)
-    }
-
-    fn fill(
+impl Maker {
+    /// The objects of `root`, a node of `text`. They wait in a list until their container closes,
+    /// so no depth can overflow a thread's stack.
+    fn objects<'py>(
         &mut self,
-        container: &Bound<'py, PyAny>,
-        node: Node<'a>,
-        depth: usize,
-    ) -> PyResult<()> {
-        if let Ok(list) = container.cast_exact::<PyList>() {
-            return node
-                .elements()
-                .try_for_each(|element| list.append(self.value(element, depth)?));
+        py: Python<'py>,
+        text: &str,
+        root: Node,
+    ) -> PyResult<Converted<'py>> {
+        let Self { strings, starts } = self;
+        let (mut waiting, mut has_repeats) =
+            (Vec::<Bound<PyAny>>::with_capacity(USUALLY_WAITING), false);
+        starts.clear();
+        for step in root.steps() {
+            let object = match step {
+                Step::String(range) => strings.get(py, text, range).into_any(),
+                Step::Word(json) => word(py, json)?,
+                Step::Open => {
+                    starts.push(waiting.len());
+                    continue;
+                }
+                Step::CloseArray => {
+                    PyList::new(py, waiting.drain(starts.pop().unwrap_or(0)..))?.into_any()
+                }
+                Step::CloseObject => {
+                    let (dict, start) = (PyDict::new(py), starts.pop().unwrap_or(0));
+                    let mut members = waiting.drain(start..);
+                    let count = members.len() / 2;
+                    while let (Some(key), Some(value)) = (members.next(), members.next()) {
+                        dict.set_item(key, value)?;
+                    }
+                    has_repeats |= dict.len() < count;
+                    dict.into_any()
+                }
+            };
+            waiting.push(object);
         }
-        let dict = container.cast_exact::<PyDict>()?;
-        let mut members = 0;
-        for (key, value) in node.members() {
-            dict.set_item(self.key(key.escaped().unwrap_or_default()), self.value(value, depth)?)?;
-            members += 1;
-        }
-        self.has_repeats |= dict.len() < members;
-        Ok(())
+        let value = waiting.swap_remove(0);
+        Ok(if has_repeats { check_keys(root).map(|()| value) } else { Ok(value) })
     }
+}
 
-    #[inline]
-    fn string(&mut self, escaped: &str) -> Bound<'py, PyString> {
-        if memchr::memchr(b'\\', escaped.as_bytes()).is_none() {
-            return PyString::new(self.py, escaped);
-        }
-        self.text.clear();
-        self.text.push_escaped(escaped);
-        PyString::new(self.py, self.text.as_str())
-    }
-
-    #[inline]
-    fn key(&mut self, escaped: &str) -> Bound<'py, PyString> {
-        let bytes = escaped.as_bytes();
-        if !(1..=LONGEST_KEPT_KEY).contains(&bytes.len()) {
-            return self.string(escaped);
-        }
-        let sample = [bytes[0], bytes[bytes.len() / 2], bytes[bytes.len() - 1], bytes.len() as u8];
-        let slot = (u32::from_le_bytes(sample).wrapping_mul(0x9e37_79b9) >> 24) as usize;
-        if let Some((_, string)) = self.keys[slot].as_ref().filter(|(kept, _)| **kept == *escaped) {
-            return string.bind(self.py).clone();
-        }
-        let string = self.string(escaped);
-        self.keys[slot] = Some((escaped.into(), string.clone().unbind()));
-        string
+#[inline]
+fn word<'py>(py: Python<'py>, json: &str) -> PyResult<Bound<'py, PyAny>> {
+    match json {
+        "null" => Ok(py.None().into_bound(py)),
+        "true" | "false" => Ok(PyBool::new(py, json == "true").to_owned().into_any()),
+        _ => number(py, json),
     }
 }
 

@@ -105,7 +105,11 @@ def test_a_model_gives_the_shape_and_the_instance():
     assert jsift.extract('{"n": 1} [{"title": "Kite", "score": 8}]', model=list[Idea]) == [kite]
 
     error = rejection(jsift.extract, reply.replace('"8"', '8, "MARKER": 1'), model=Ideas)
-    assert (error.reason, error.path, error.rule) == ("invalid", "/ideas/0/*", "extra_forbidden")
+    assert (error.reason, error.path, error.rule) == (
+        "invalid",
+        "/ideas/0",
+        "additionalProperties: false",
+    )
     assert error.__context__ is None and "MARKER" not in "".join(
         traceback.format_exception_only(error)
     )

@@ -24,13 +24,15 @@ from ._jsift import (
     read_archive,
     shared_policy,
 )
-from ._rejected import Rejected
+from ._rejected import Fault, Rejected
+from ._response import Reply
 from ._turn import Turn
 
 __version__ = VERSION
 __all__ = [
     "Explanation",
     "Failure",
+    "Fault",
     "Policy",
     "Quarantine",
     "Rejected",
@@ -48,6 +50,6 @@ __all__ = [
 ]
 
 
-def explain(reply: str | bytes, policy: Policy | str | None = None, **settings: Any) -> Explanation:
+def explain(reply: Reply, policy: Policy | str | None = None, **settings: Any) -> Explanation:
     """What the policy makes of each part of the reply. Print it to see the reply marked."""
     return shared_policy(policy, **settings).explain(reply)

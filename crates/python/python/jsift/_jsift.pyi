@@ -6,6 +6,8 @@ from typing import Any, Literal, Protocol, TypeAlias, TypeVar, final, overload
 from typing_extensions import Self
 
 from ._explanation import Explanation
+from ._rejected import Fault
+from ._response import Reply
 from ._turn import Turn
 
 __all__ = [
@@ -44,7 +46,7 @@ VERSION: str
 
 @overload
 def extract(
-    reply: _Reply,
+    reply: Reply,
     policy: Policy | _Path | None = None,
     *,
     references: _References = None,
@@ -53,7 +55,7 @@ def extract(
 ) -> _Model: ...
 @overload
 def extract(
-    reply: _Reply,
+    reply: Reply,
     policy: Policy | _Path | None = None,
     *,
     references: _References = None,
@@ -61,16 +63,16 @@ def extract(
 ) -> Any:
     """The one answer in the reply as Python values, or raises `Rejected`. See `Policy`."""
 
-def parse_action(reply: _Reply | None, **settings: Any) -> dict[str, Any]:
+def parse_action(reply: Reply | None, **settings: Any) -> dict[str, Any]:
     """The one tool call as `{"tool", "args"}`; on failure `None`, `{}`, `"error"` and `"feedback"`.
 
     The settings refine the `tool-call` preset: `tools=[…]`, `repair=True`. See `Policy`.
     """
 
-def parse_actions(reply: _Reply, **settings: Any) -> list[dict[str, Any]]:
+def parse_actions(reply: Reply, **settings: Any) -> list[dict[str, Any]]:
     """All the tool calls, never only some. Raises `Rejected`, whose `error` is the short code."""
 
-def parse_turn(reply: _Reply | None, **settings: Any) -> Turn:
+def parse_turn(reply: Reply | None, **settings: Any) -> Turn:
     """The tool calls, possibly none, and the text for the user. `None` is an empty reply.
 
     Raises `Rejected` if the reply is empty or cut off, or a call is wrong or may be missing.
@@ -124,11 +126,11 @@ class Policy:
     @staticmethod
     def from_toml(text: str) -> Policy: ...
     def to_toml(self) -> str: ...
-    def extract(self, reply: _Reply, *, references: _References = None) -> Any:
+    def extract(self, reply: Reply, *, references: _References = None) -> Any:
         """The one answer as Python values or an instance of the model, or raises `Rejected`."""
 
-    def decide(self, reply: _Reply, *, references: _References = None) -> Verdict:
-        """The verdict. Of a model only the shape is checked."""
+    def decide(self, reply: Reply, *, references: _References = None) -> Verdict:
+        """The verdict on a reply or a provider's response. It raises no rejection."""
 
     def decide_many(
         self,
@@ -139,18 +141,18 @@ class Policy:
     ) -> Verdicts:
         """The verdicts on a list or an Arrow column of strings, on all cores and without the GIL."""
 
-    def candidates(self, reply: _Reply, *, references: _References = None) -> list[Any]:
+    def candidates(self, reply: Reply, *, references: _References = None) -> list[Any]:
         """Every value with the shape, or raises `Rejected` if one may be missing."""
 
-    def parse_action(self, reply: _Reply | None) -> dict[str, Any]: ...
-    def parse_actions(self, reply: _Reply) -> list[dict[str, Any]]: ...
-    def parse_turn(self, reply: _Reply | None) -> Turn: ...
-    def explain(self, reply: _Reply, *, references: _References = None) -> Explanation: ...
+    def parse_action(self, reply: Reply | None) -> dict[str, Any]: ...
+    def parse_actions(self, reply: Reply) -> list[dict[str, Any]]: ...
+    def parse_turn(self, reply: Reply | None) -> Turn: ...
+    def explain(self, reply: Reply, *, references: _References = None) -> Explanation: ...
     def stream(self) -> Stream: ...
 
 @final
 class Verdict:
-    """What a policy decided; true if it accepted. Offsets index the reply as it was given."""
+    """What a policy decided; true if it accepted. Offsets index `reply`."""
 
     def __bool__(self) -> bool: ...
     @property
@@ -160,6 +162,12 @@ class Verdict:
     @property
     def value(self) -> Any:
         """The answer as Python values. Raises `Rejected` if a repeated key has different values."""
+    @property
+    def instance(self) -> Any:
+        """The instance of the policy's model that `extract` gives, or None."""
+    @property
+    def reply(self) -> str | bytes:
+        """The reply as it was given, or the one in a provider's response."""
     @property
     def json(self) -> str | None: ...
     @property
@@ -178,6 +186,8 @@ class Verdict:
     def path(self) -> str | None: ...
     @property
     def rule(self) -> str | None: ...
+    @property
+    def faults(self) -> list[Fault]: ...
 
 @final
 class Verdicts:
@@ -230,5 +240,7 @@ class Rejection:
     def path(self) -> str | None: ...
     @property
     def rule(self) -> str | None: ...
+    @property
+    def faults(self) -> list[Fault]: ...
     @property
     def error(self) -> str | None: ...

@@ -1,10 +1,11 @@
 """Takes a policy's shape from a Pydantic model, and makes instances of it."""
 
 import json
+from functools import cached_property
 from types import NoneType, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
 
-from ._rejected import Grounds, Rejected
+from ._faults import Fault, Faults
 
 _MOST_KEYS = 64
 
@@ -18,23 +19,41 @@ class Model:
         self._model = model
         self._adapter = pydantic.TypeAdapter(model)
         self._schema = self._adapter.json_schema()
+        self._invalid = pydantic.ValidationError
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, (self._model,)
 
-    def shape(self) -> dict[str, Any]:
+    def fields(self, is_part: bool) -> dict[str, Any]:
+        """The fields of a policy file. A model for a part of the answer says nothing of its shape."""
+        # A default or an example may be infinite, which JSON cannot say.
+        finite = json.loads(json.dumps(self._schema), parse_constant=lambda _: None)
+        return {"types": json.dumps(finite), **({} if is_part else self._shape())}
+
+    def keys(self) -> list[str]:
+        """Every top-level key that fills a field."""
+        if members := _union_members(self._model):
+            return [key for member in members for key in Model(member).keys()]
+        return [name for names, _ in self._object_fields() for name in names]
+
+    def validate(self, answer: str) -> tuple[Any, list[Fault]]:
+        """The instance, or else at least one fault."""
+        try:
+            return self._adapter.validate_json(answer), []
+        except self._invalid as error:
+            return None, self._faults.of(error) or [((), "schema")]
+
+    @cached_property
+    def _faults(self) -> Faults:
+        return Faults(self._adapter.core_schema, self._schema)
+
+    def _shape(self) -> dict[str, Any]:
         """The type and the required keys. Their types are left to Pydantic, which may coerce."""
         if members := _union_members(self._model):
-            return _either([Model(member).shape() for member in members])
-        schema = self._schema
-        if "$ref" in schema:
-            schema = schema["$defs"][schema["$ref"].rpartition("/")[2]]
+            return _either([Model(member)._shape() for member in members])
+        schema, fields = self._root(), self._object_fields()
         if schema.get("type") not in ("object", "array"):
             return {}
-        fields = _model_fields(self._model) or [
-            ([key], key in schema.get("required", ()))
-            for key in {**dict.fromkeys(schema.get("required", ())), **schema.get("properties", {})}
-        ]
         required = [names for names, is_required in fields if is_required]
         keys = [f"{names[0]}:any" for names in required if len(names) == 1][:_MOST_KEYS]
         # With no key certain, any stray object would pass as an instance of defaults.
@@ -44,25 +63,17 @@ class Model:
         any_keys = [] if keys else list(some)[:_MOST_KEYS]
         return {"type": schema["type"], "keys": keys, "any_keys": any_keys}
 
-    def validate(self, answer: str) -> Any:
-        import pydantic
+    def _object_fields(self) -> list[tuple[list[str], bool]]:
+        schema = self._root()
+        return _model_fields(self._model) or [
+            ([key], key in schema.get("required", ()))
+            for key in {**dict.fromkeys(schema.get("required", ())), **schema.get("properties", {})}
+        ]
 
-        try:
-            return self._adapter.validate_json(answer)
-        except pydantic.ValidationError as error:
-            first = error.errors(include_input=False)[0]
-        # Raised out here, so that Pydantic's error, which quotes the reply, is not its context.
-        names = json.dumps(self._schema)
-        steps = (
-            s if isinstance(s, int) or f"{json.dumps(s)}:" in names else "*" for s in first["loc"]
-        )
-        path, rule = "".join(f"/{step}" for step in steps), first["type"]
-        message = f"invalid: the answer does not fit the model (`{rule}` at `{path or '/'}`)"
-        feedback = (
-            f"The value at {path or '/'} broke the rule `{rule}`. "
-            "Reply with exactly one corrected JSON value."
-        )
-        raise Rejected(Grounds("invalid", message, feedback, path=path, rule=rule))
+    def _root(self) -> Any:
+        if "$ref" in self._schema:
+            return self._schema["$defs"][self._schema["$ref"].rpartition("/")[2]]
+        return self._schema
 
 
 def _union_members(model: Any) -> list[Any]:

@@ -1,6 +1,16 @@
 """The exception for a reply without an answer."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
+
+
+class Fault(NamedTuple):
+    """A place where an answer breaks a schema, a model or another gate, in the policy's words."""
+
+    path: str
+    """A JSON pointer into the answer. A key that only the reply spells is shown as `*`."""
+    rule: str
+    """A JSON Schema keyword with its bound, such as `maximum: 7`."""
 
 
 class Grounds(NamedTuple):
@@ -13,6 +23,7 @@ class Grounds(NamedTuple):
     path: str | None = None
     rule: str | None = None
     error: str | None = None
+    faults: Sequence[Fault] = ()
 
 
 class Rejected(ValueError):
@@ -34,18 +45,23 @@ class Rejected(ValueError):
 
     @property
     def feedback(self) -> str:
-        """One or two sentences to send back to the model for a retry."""
+        """A few sentences to send back to the model for a retry."""
         return self.args[0].feedback
 
     @property
     def path(self) -> str | None:
-        """Where in the answer a gate or the model failed."""
+        """Where in the answer the first fault is."""
         return self.args[0].path
 
     @property
     def rule(self) -> str | None:
-        """Which of its rules failed there."""
+        """The rule that the first fault breaks."""
         return self.args[0].rule
+
+    @property
+    def faults(self) -> list[Fault]:
+        """Every fault that a gate or the model found, up to five."""
+        return list(self.args[0].faults)
 
     @property
     def error(self) -> str | None:

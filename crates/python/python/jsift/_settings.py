@@ -33,9 +33,8 @@ def prepare(
         fields["references"] = fields.pop("reference_paths")
     if isinstance(fields.get("schema"), os.PathLike):
         fields["schema_file"] = fields.pop("schema")
-    elif not isinstance(fields.get("schema", ""), str):
-        fields["schema"] = json.dumps(fields["schema"])
+    for name in ("schema", "types"):
+        if not isinstance(fields.get(name, ""), str):
+            fields[name] = json.dumps(fields[name])
     model = Model(fields.pop("model")) if "model" in fields else None
-    # With `select` the model describes a part of the answer, and not its shape.
-    shape = model.shape() if model and "select" not in fields else {}
-    return base, {**shape, **fields}, model
+    return base, fields, model
