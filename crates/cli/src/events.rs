@@ -15,14 +15,19 @@ pub fn follow(path: &Path, stream: &mut Stream<&Policy>) -> Result<()> {
     loop {
         let chunk = source.fill_buf().with_context(|| input::name(path))?;
         let is_too_large = stream.push(chunk).contains(&Event::Lost(Reason::TooLarge));
-        let lines: String =
-            stream.events().iter().map(|event| line(event, stream.text())).collect();
-        despite_closed_pipe(io::stdout().write_all(lines.as_bytes()))?;
+        print(stream)?;
         match chunk.len() {
             len if len == 0 || is_too_large => return Ok(()),
             len => source.consume(len),
         }
     }
+}
+
+/// Prints the stream's latest events.
+pub fn print(stream: &Stream<&Policy>) -> Result<()> {
+    let lines: String = stream.events().iter().map(|event| line(event, stream.text())).collect();
+    despite_closed_pipe(io::stdout().write_all(lines.as_bytes()))?;
+    Ok(())
 }
 
 fn line(event: &Event, text: &str) -> String {
@@ -39,6 +44,14 @@ fn line(event: &Event, text: &str) -> String {
                 object.integer(name!("index"), *index);
                 object.pair(name!("span"), [span.start, span.end]);
                 object.json(name!("value"), &text[span.clone()]);
+            }
+            Event::Value { path, json } => {
+                object.string(name!("path"), path);
+                object.json(name!("value"), json);
+            }
+            Event::Text { path, text } => {
+                object.string(name!("path"), path);
+                object.string(name!("text"), text);
             }
             Event::Call { index, call } => {
                 object.integer(name!("index"), *index);

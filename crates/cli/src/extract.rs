@@ -25,6 +25,9 @@ pub struct Args {
     /// Read the reply as it arrives, and print provisional events and then the verdict
     #[arg(long)]
     events: bool,
+    /// With --events, also print each value and piece of text of the answer, with its path
+    #[arg(long, requires = "events")]
+    partial: bool,
     #[command(flatten)]
     references: ReferenceArgs,
     #[command(flatten)]
@@ -56,9 +59,15 @@ impl Args {
             "--events --all is for tool calls; give --tools or --policy tool-call"
         );
         let mut stream = policy.stream();
+        if self.partial {
+            stream = stream.with_partial_events();
+        }
         events::follow(&self.file, &mut stream)?;
         let reply = stream.text().to_owned();
         let answers = if !self.all {
+            if self.partial && stream.finish_with(references).is_ok() {
+                events::print(&stream)?;
+            }
             stream.finish_with(references).map(|answer| vec![answer])
         } else {
             // Only the stream knows of bytes that are not in its text, as past the limit.

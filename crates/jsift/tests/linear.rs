@@ -50,7 +50,7 @@ fn policy(repair: bool) -> Policy {
 }
 
 fn stream(policy: &Policy, reply: &str) {
-    let mut stream = policy.stream();
+    let mut stream = policy.stream().with_partial_events();
     for chunk in reply.as_bytes().chunks(4) {
         stream.push(chunk);
     }

@@ -20,9 +20,10 @@ const HEX: [u32; 256] = {
     values
 };
 
-/// The code point of the escape that starts `bytes`, and the escape's length.
+/// The code point of the escape that starts `bytes`, and the escape's length. One that is
+/// not valid is a backslash of length 1.
 #[inline(always)]
-fn decode_escape(bytes: &[u8]) -> (u32, usize) {
+pub fn decode_escape(bytes: &[u8]) -> (u32, usize) {
     let unit = |at: usize| {
         let [b'\\', b'u', digits @ ..] = *bytes.get(at..)?.first_chunk::<6>()? else { return None };
         let [a, b, c, d] = digits.map(|digit| HEX[usize::from(digit)]);

@@ -11,6 +11,7 @@ mod deserialize;
 mod faults;
 mod gates;
 mod leaks;
+mod partial;
 mod repair;
 mod settings;
 mod several;

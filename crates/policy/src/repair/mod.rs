@@ -4,7 +4,7 @@ pub(crate) mod apply;
 mod comments;
 mod lookahead;
 pub(crate) mod names;
-mod quote;
+pub(crate) mod quote;
 mod rewriter;
 mod strings;
 mod tokens;

@@ -6,7 +6,7 @@ use super::names::RepairKind;
 
 /// A way to delimit a string.
 #[derive(Clone, Copy)]
-pub(super) struct Quote {
+pub(crate) struct Quote {
     pub closing: &'static [u8],
     pub repair: Option<RepairKind>,
 }

@@ -9,7 +9,7 @@ pub(super) struct Buffer {
     partial: Vec<u8>,
     /// Set for good once the bytes are too many or not UTF-8, with the offset.
     pub fault: Option<(Reason, usize)>,
-    is_closed: bool,
+    pub is_closed: bool,
 }
 
 impl Buffer {

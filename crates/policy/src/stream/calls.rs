@@ -5,6 +5,7 @@ use jsift_tree::Index;
 use memchr::memmem;
 
 use super::event::Event;
+use super::rereading::Rereading;
 use crate::calls::cursor::Awaited;
 use crate::calls::reader::Reader;
 use crate::calls::reading::approve;
@@ -13,16 +14,11 @@ use crate::config::settings::Pick;
 use crate::task::Task;
 use crate::verdict::reason::Reason;
 
-/// A call is read again from its start each time that it may have ended. That may cost so many
-/// times the reply's length in all, and this many bytes, which keeps time linear.
-const REREADINGS: usize = 16;
-const FREE_BYTES: usize = 1 << 20;
-
 pub(super) struct CallWatcher {
     reader: Reader,
     index: Index,
     wait: Option<Wait>,
-    reread: usize,
+    rereading: Rereading,
     times_voided: usize,
     /// How many calls have been reported since then. None is, behind one that must not be run.
     reported: usize,
@@ -61,7 +57,7 @@ impl CallWatcher {
             reader,
             index,
             wait: None,
-            reread: 0,
+            rereading: Rereading::default(),
             times_voided: 0,
             reported: 0,
             has_bad_call: false,
@@ -73,7 +69,7 @@ impl CallWatcher {
     pub fn advance(&mut self, task: &Task, events: &mut Vec<Event>) -> Option<Reason> {
         let text = task.reply.as_bytes();
         self.wait.take_if(|wait| wait.is_over(text));
-        if self.wait.is_some() || self.reread > REREADINGS * text.len() + FREE_BYTES {
+        if self.wait.is_some() || self.rereading.is_used_up(text) {
             return None;
         }
         if let Err(awaited) = self.reader.run(task, &mut self.index, Input::Growing) {
@@ -89,7 +85,7 @@ impl CallWatcher {
     fn wait_for(&mut self, task: &Task, awaited: Awaited) {
         let text = task.reply.as_bytes();
         if awaited != Awaited::Lexer {
-            self.reread += text.len() - self.reader.position();
+            self.rereading.add(text.len() - self.reader.position());
         }
         self.wait = match awaited {
             Awaited::Header | Awaited::Lexer => None,

@@ -8,6 +8,7 @@ use jsift_lexer::{Input, Lexer, Progress};
 use super::buffer::Buffer;
 use super::calls::CallWatcher;
 use super::event::Event;
+use super::partial::preview::Preview;
 use super::queue::Queue;
 use super::watcher::{Watcher, Watching};
 use crate::calls::action::ActionError;
@@ -47,6 +48,9 @@ pub struct Stream<P> {
     /// Takes the place of the three above if the policy reads tool calls.
     calls: Option<Box<CallWatcher>>,
     is_lost: bool,
+    /// Made when the partial answer is first asked for.
+    preview: Option<Box<Preview>>,
+    has_partial_events: bool,
 }
 
 impl Policy {
@@ -69,7 +73,18 @@ impl<P: Deref<Target = Policy>> Stream<P> {
             watcher,
             queue,
             is_lost: false,
+            preview: None,
+            has_partial_events: false,
         }
+    }
+
+    /// Also reports [`Event::Value`], [`Event::Text`] and [`Event::Cleared`], which build the
+    /// answer of [`Self::partial`] piece by piece.
+    #[must_use]
+    pub fn with_partial_events(mut self) -> Self {
+        self.has_partial_events = true;
+        self.preview = Some(Preview::with_events(&self.policy.config).into());
+        self
     }
 
     /// Forgets the reply and keeps the memory, so that the next one allocates nothing.
@@ -79,6 +94,8 @@ impl<P: Deref<Target = Policy>> Stream<P> {
         self.watcher.clear();
         self.queue.clear();
         self.calls = call_watcher(&self.policy);
+        self.preview =
+            self.has_partial_events.then(|| Preview::with_events(&self.policy.config).into());
     }
 
     /// The reply so far, up to its last whole character.
@@ -86,7 +103,35 @@ impl<P: Deref<Target = Policy>> Stream<P> {
         &self.buffer.text
     }
 
-    /// The events of the latest push.
+    /// The answer so far, as valid JSON in which all that is open is closed. A string grows by
+    /// whole characters, and a number or literal appears when it is complete.
+    ///
+    /// It is provisional: it has passed no gate, and may be withdrawn. Once [`Self::finish`] has
+    /// accepted, it is the answer. Under a policy for tool calls it is `None` until then.
+    ///
+    /// ```
+    /// let policy = jsift_policy::Policy::default();
+    /// let mut stream = policy.stream();
+    /// stream.push(r#"Sure! {"title": "Ki"#);
+    /// assert_eq!(stream.partial(), Some(r#"{"title":"Ki"}"#));
+    /// stream.push(r#"te", "score": 1"#);
+    /// assert_eq!(stream.partial(), Some(r#"{"title":"Kite"}"#));
+    /// ```
+    pub fn partial(&mut self) -> Option<&str> {
+        if self.preview.is_none() {
+            self.preview = Some(Preview::new(&self.policy.config).into());
+            if self.buffer.is_closed {
+                // There was no preview to tell of the verdict.
+                _ = self.finish();
+            }
+        }
+        let preview = self.preview.as_mut()?;
+        preview.advance(&Task::new(&self.policy.config, &self.buffer.text, &[]));
+        preview.json()
+    }
+
+    /// The events of the latest push, or the partial events with which `finish` put the answer
+    /// in place.
     pub fn events(&self) -> &[Event] {
         &self.watcher.events
     }
@@ -100,7 +145,24 @@ impl<P: Deref<Target = Policy>> Stream<P> {
     #[inline]
     pub fn push(&mut self, chunk: impl AsRef<[u8]>) -> &[Event] {
         self.push_bytes(chunk.as_ref());
+        if self.has_partial_events {
+            self.add_partial_events();
+        }
         self.events()
+    }
+
+    fn add_partial_events(&mut self) {
+        let Some(preview) = &mut self.preview else { return };
+        preview.advance(&Task::new(&self.policy.config, &self.buffer.text, &[]));
+        // They are about the latest container, so they go before the events of its contents and end.
+        let events = &mut self.watcher.events;
+        let is_about_contents = |event: &&Event| {
+            matches!(event, Event::Element { .. } | Event::Closed { .. } | Event::Lost(_))
+        };
+        let later = events.iter().rev().take_while(is_about_contents).count();
+        let at = events.len() - later;
+        events.extend(preview.take_events());
+        events[at..].rotate_left(later);
     }
 
     fn push_bytes(&mut self, chunk: &[u8]) {
@@ -190,13 +252,20 @@ impl<P: Deref<Target = Policy>> Stream<P> {
         if let Some((reason, at)) = self.buffer.close() {
             return Err(self.policy.reject(reason).at(at));
         }
-        if self.waits_for_end() || self.calls.is_some() {
-            return self.policy.decide_with(&self.buffer.text, references);
+        let verdict = if self.waits_for_end() || self.calls.is_some() {
+            self.policy.decide_with(&self.buffer.text, references)
+        } else {
+            self.advance(Input::Complete, references);
+            self.watcher.events.clear();
+            let task = Task::new(&self.policy.config, &self.buffer.text, references);
+            // A copy is judged, so that a second call gives the same verdict.
+            verdict_on::<General>(&task, &self.buffer.text, &mut self.queue.scan.summary.clone())
+        };
+        if let (Some(preview), Ok(answer)) = (&mut self.preview, &verdict) {
+            preview.conclude(&self.policy.config, answer);
+            self.watcher.events.extend(preview.take_events());
         }
-        self.advance(Input::Complete, references);
-        let task = Task::new(&self.policy.config, &self.buffer.text, references);
-        // A copy is judged, so that a second call gives the same verdict.
-        verdict_on::<General>(&task, &self.buffer.text, &mut self.queue.scan.summary.clone())
+        verdict
     }
 
     /// Every tool call and the text for the user: exactly what [`Policy::parse_turn`] gives for the

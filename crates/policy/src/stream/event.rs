@@ -1,6 +1,9 @@
 //! What a stream reports.
 
 use std::ops::Range;
+use std::sync::Arc;
+
+use smol_str::SmolStr;
 
 use crate::calls::turn::Call;
 use crate::verdict::reason::Reason;
@@ -40,6 +43,22 @@ pub enum Event {
         /// The call.
         call: Call,
     },
+    /// The partial answer has a new value. Only after `Stream::with_partial_events`.
+    Value {
+        /// Where, as a JSON pointer. The answer itself is at the empty one.
+        path: Arc<str>,
+        /// A complete number or literal, or `""`, `{}` or `[]`, which later events fill.
+        json: SmolStr,
+    },
+    /// A string of the partial answer has grown. Only after `Stream::with_partial_events`.
+    Text {
+        /// Where the string is, as a JSON pointer.
+        path: Arc<str>,
+        /// The new characters, decoded.
+        text: SmolStr,
+    },
+    /// The partial answer is withdrawn. Only after `Stream::with_partial_events`.
+    Cleared,
     /// All that came before was reasoning.
     Voided,
     /// The reply will be rejected whatever follows, so its generation can be cancelled. This is
@@ -56,6 +75,9 @@ impl Event {
             Self::Closed { .. } => "closed",
             Self::Dropped { .. } => "dropped",
             Self::Call { .. } => "call",
+            Self::Value { .. } => "value",
+            Self::Text { .. } => "text",
+            Self::Cleared => "cleared",
             Self::Voided => "voided",
             Self::Lost(_) => "lost",
         }

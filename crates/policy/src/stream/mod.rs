@@ -4,5 +4,7 @@ mod buffer;
 mod calls;
 pub(crate) mod chunks;
 pub(crate) mod event;
+mod partial;
 mod queue;
+mod rereading;
 mod watcher;
