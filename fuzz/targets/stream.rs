@@ -1,4 +1,5 @@
-//! A stream gives the verdict of `decide`, however the reply is split.
+//! A stream gives the verdict of `decide`, and its pieces make up the answer, however the reply
+//! is split.
 
 #![no_main]
 

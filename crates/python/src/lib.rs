@@ -4,6 +4,7 @@ mod archive;
 mod calls;
 mod classify;
 mod columns;
+mod events;
 mod explain;
 mod model;
 mod policy;

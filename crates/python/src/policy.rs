@@ -277,7 +277,11 @@ impl Policy {
         explain::explain(&self.inner, self.model.as_deref(), &reply, &borrowed(&references))
     }
 
-    fn stream(&self) -> Stream {
-        Stream::new(Arc::clone(&self.inner), self.model.clone())
+    /// Starts to decide a reply that arrives in chunks. With `partial_events`, the stream also
+    /// gives the `value`, `text` and `cleared` events that build its partial answer.
+    #[pyo3(signature = (*, partial_events = false))]
+    fn stream(&self, partial_events: bool) -> Stream {
+        let stream = Stream::new(Arc::clone(&self.inner), self.model.clone());
+        if partial_events { stream.with_partial_events() } else { stream }
     }
 }

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use jsift::Event;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyDict, PyString};
+use pyo3::types::{PyBytes, PyList, PyString};
 
+use crate::events::EventWriter;
 use crate::model::Model;
 use crate::reply::{References, borrowed};
 use crate::verdict::{Rejection, Verdict};
 use crate::{calls, reply, values};
 
+/// A reply that arrives in chunks. Every event but `lost` is provisional.
 #[pyclass(module = "jsift")]
 pub struct Stream {
     inner: jsift::Stream<Arc<jsift::Policy>>,
@@ -18,11 +19,22 @@ pub struct Stream {
     model: Option<Arc<Model>>,
     /// Whether the latest chunk was `bytes`, so that spans count what the caller counts.
     counts_bytes: bool,
+    writer: EventWriter,
 }
 
 impl Stream {
     pub fn new(policy: Arc<jsift::Policy>, model: Option<Arc<Model>>) -> Self {
-        Self { inner: jsift::Stream::new(Arc::clone(&policy)), policy, model, counts_bytes: false }
+        Self {
+            inner: jsift::Stream::new(Arc::clone(&policy)),
+            policy,
+            model,
+            counts_bytes: false,
+            writer: EventWriter::default(),
+        }
+    }
+
+    pub fn with_partial_events(self) -> Self {
+        Self { inner: self.inner.with_partial_events(), ..self }
     }
 
     /// The text so far, of the type that the caller gave.
@@ -32,50 +44,35 @@ impl Stream {
             text => PyString::new(py, text).into_any(),
         }
     }
-
-    fn convert<'py>(&self, py: Python<'py>, event: &Event) -> PyResult<Bound<'py, PyDict>> {
-        let dict = PyDict::new(py);
-        dict.set_item("event", event.name())?;
-        dict.set_item("provisional", !matches!(event, Event::Lost(_)))?;
-        match event {
-            Event::Lost(reason) => dict.set_item("reason", reason.code())?,
-            Event::Element { index, span } => {
-                dict.set_item("index", index)?;
-                match values::from_json(py, &self.inner.text()[span.clone()])? {
-                    Ok(value) => dict.set_item("value", value)?,
-                    Err(rejection) => {
-                        dict.set_item("event", "rejected_element")?;
-                        dict.set_item("reason", rejection.reason().code())?;
-                    }
-                }
-            }
-            Event::Call { index, call } => {
-                dict.set_item("index", index)?;
-                match calls::call(py, &call.tool, &call.args, call.id.as_deref())? {
-                    Ok(call) => dict.update(call.as_mapping())?,
-                    Err(error) => {
-                        dict.set_item("event", "rejected_call")?;
-                        dict.set_item("reason", error.rejection().reason().code())?;
-                    }
-                }
-            }
-            _ => {}
-        }
-        Ok(dict)
-    }
 }
 
 #[pymethods]
 impl Stream {
-    fn push<'py>(&mut self, chunk: &Bound<'py, PyAny>) -> PyResult<Vec<Bound<'py, PyDict>>> {
+    /// Takes the next chunk, `str` or `bytes`, and returns its events.
+    fn push<'py>(&mut self, chunk: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyList>> {
         self.counts_bytes = chunk.is_instance_of::<PyBytes>();
         match chunk.cast::<PyBytes>() {
             Ok(bytes) => self.inner.push(bytes.as_bytes()),
             Err(_) => self.inner.push(&*reply::text(chunk)?.unwrap_or_default()),
         };
-        self.inner.events().iter().map(|event| self.convert(chunk.py(), event)).collect()
+        self.events(chunk.py())
     }
 
+    /// The events of the latest `push`, or the partial events of `finish`.
+    fn events<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        let list = PyList::empty(py);
+        for event in self.inner.events() {
+            list.append(self.writer.dict(py, event, self.inner.text())?)?;
+        }
+        Ok(list)
+    }
+
+    /// The answer so far as plain values, or None. It is provisional until `finish` accepts.
+    fn partial<'py>(&mut self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
+        self.inner.partial().map_or(Ok(None), |json| Ok(values::from_json(py, json)?.ok()))
+    }
+
+    /// Ends the reply, and gives the verdict of `decide` on all of it.
     #[pyo3(signature = (*, references = None))]
     fn finish(&mut self, py: Python<'_>, references: References) -> PyResult<Verdict> {
         Verdict::new(
@@ -85,6 +82,7 @@ impl Stream {
         )
     }
 
+    /// Ends the reply, and gives what `parse_turn` gives for all of it.
     fn finish_turn<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         calls::check_reads_turns(&self.policy)?;
         let turn = match self.inner.finish_turn() {
@@ -96,10 +94,12 @@ impl Stream {
         })
     }
 
+    /// Forgets the reply, for the next one.
     fn reset(&mut self) {
         self.inner.reset();
     }
 
+    /// True once the reply will be rejected whatever follows.
     #[getter]
     fn lost(&self) -> bool {
         self.inner.is_lost()

@@ -8,12 +8,12 @@ import jsift
 import pydantic
 import pydantic.v1
 import pytest
-from jsift.langchain import JsiftOutputParser
+from jsift.langchain import JsiftOutputParser, JsiftPydanticOutputParser
 from langchain_core.exceptions import ModelRefusalError, OutputParserException
 from langchain_core.language_models import FakeListChatModel, FakeStreamingListLLM
 from langchain_core.language_models.fake_chat_models import FakeMessagesListChatModel
 from langchain_core.messages import AIMessage, AIMessageChunk
-from langchain_core.output_parsers import JsonOutputParser
+from langchain_core.output_parsers import JsonOutputParser, PydanticOutputParser
 from langchain_core.outputs import Generation
 
 
@@ -121,6 +121,46 @@ def test_policies_and_diffs():
     )
     with pytest.raises(ValueError, match="expected unique"):
         JsiftOutputParser(policy="toolcall")
+
+
+@pytest.mark.parametrize("diff", [False, True])
+@pytest.mark.parametrize("call", [CALLS["stream"], CALLS["astream"]])
+@each_model
+def test_partial_objects_are_langchains(call, model, diff):
+    llm = model(responses=['```json\n{"ideas": ["kite", "sail"], "by": {"name": "Al"}}\n```'])
+    ours = call(llm | JsiftOutputParser(partial=True, diff=diff))
+    assert len(ours) > 10
+    assert ours == call(llm | JsonOutputParser(diff=diff))
+
+
+def test_a_partial_stream_ends_in_the_answer_or_raises():
+    parser = JsiftOutputParser(partial=True)
+    chunks = ['<think>{"n": 0}</think>{"n": 1', "2}", ' {"n": 3}']
+    assert list(parser.transform(iter(chunks[:2]))) == [{}, {"n": 12}]
+    with pytest.raises(OutputParserException, match="^ambiguous"):
+        list(parser.transform(iter(chunks)))
+    assert list(parser.transform(iter(["Maybe {", "} or\n</think>", '{"n": 1}']))) == [{"n": 1}]
+    assert list(parser.transform(iter(['I would say {"n"', ": 1}"]))) == [{"n": 1}]
+    assert parser.parse_result([Generation(text='{"a": "x')], partial=True) == {"a": "x"}
+
+
+@pytest.mark.parametrize("model", [Ideas, OldIdeas])
+def test_it_stands_in_for_langchains_pydantic_parser(model):
+    ours = JsiftPydanticOutputParser(pydantic_object=model)
+    theirs = PydanticOutputParser(pydantic_object=model)
+    assert ours.get_format_instructions() == theirs.get_format_instructions()
+    assert ours.OutputType is model
+    reply, answer = '{"ideas": ["kite"]}', model(ideas=["kite"])
+    assert pickle.loads(pickle.dumps(ours)).invoke('Not {"a": 1}: ' + reply) == answer
+    assert list(ours.transform(iter(reply))) == [answer]
+    growing = JsiftPydanticOutputParser(pydantic_object=model, partial=True)
+    assert list(growing.transform(iter(reply))) == list(theirs.transform(iter(reply)))
+
+    unfit = '{"ideas": [["MARKER"]]}'
+    with pytest.raises(OutputParserException, match="^invalid") as caught:
+        ours.invoke(unfit)
+    assert caught.value.observation == caught.value.__cause__.feedback
+    assert "MARKER" not in "".join(traceback.format_exception(caught.value))
 
 
 def test_jsift_alone_imports_no_extra():

@@ -24,7 +24,7 @@ fn last(settings: &str, reply: &str) -> String {
 
 #[test]
 fn a_string_grows_by_whole_characters() {
-    let expected = ["[]", r#"[""]"#, r#"["風"]"#, r#"["風😀"]"#, r#"["風😀\n"]"#, r#"["風😀\né"]"#];
+    let expected = [r#"[""]"#, r#"["風"]"#, r#"["風😀"]"#, r#"["風😀\n"]"#, r#"["風😀\né"]"#];
     assert_eq!(steps("", r#"["風\ud83d\ude00\n\u00e9"]"#), expected);
     assert_eq!(last("", r#"["\ud83d"]"#), "[\"\u{fffd}\"]");
 }
@@ -48,7 +48,11 @@ fn reasoning_does_not_show() {
         ("", format!("{long}\n```json\n{draft}\n```\n</think>\n")),
         ("repair = true", "Maybe {'a': 'draft' or so\n</think>\n".to_owned()),
     ] {
-        assert_eq!(steps(settings, &(reasoning.clone() + answer)), ["{}", r#"{"a":1}"#], "{reasoning}");
+        assert_eq!(
+            steps(settings, &(reasoning.clone() + answer)),
+            ["{}", r#"{"a":1}"#],
+            "{reasoning}"
+        );
     }
     let own_tags = "reasoning_tags = [['<plan>', '</plan>']]";
     assert_eq!(last(own_tags, &format!("<plan>\n{draft}")), "");
@@ -70,7 +74,10 @@ fn a_draft_that_stands_like_an_answer_is_withdrawn() {
 fn only_what_may_become_the_answer_shows() {
     let tagged = "reasoning = 'tagged'";
     assert_eq!(steps(tagged, r#"See [1], x[0] and \frac{a}{b}. {"a": 1}"#), ["{}", r#"{"a":1}"#]);
-    assert_eq!(steps("keys = ['a']", "{\"b\": 1 }\n[3]\n{\"a\": 2}\n{\"c\": 3}"), ["{}", r#"{"b":1}"#, "-", "{}", r#"{"a":2}"#]);
+    assert_eq!(
+        steps("keys = ['a']", "{\"b\": 1 }\n[3]\n{\"a\": 2}\n{\"c\": 3}"),
+        ["{}", r#"{"b":1}"#, "-", "{}", r#"{"a":2}"#]
+    );
     assert_eq!(steps("select = '/a/1'", r#"{"a": [0, [5]], "b": 1}"#), ["[]", "[5]"]);
     assert_eq!(steps("look = 'fences'", "[1]\n```json\n[2]\n```"), ["[]", "[2]"]);
     assert_eq!(steps("within = 'answer'", "[1]\n<answer>\n[2]\n</answer>"), ["[]", "[2]"]);

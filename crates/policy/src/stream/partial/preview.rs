@@ -50,7 +50,8 @@ impl Preview {
             lexer: Lexer::new(config.lexing),
             scan: Scan::default(),
             is_in_fence: false,
-            unrepaired: None, tried_at: None,
+            unrepaired: None,
+            tried_at: None,
             rereading: Rereading::default(),
             source: Source::Nothing,
             shown: Shown::default(),
@@ -122,8 +123,8 @@ impl Preview {
                     notes = found.unwrap_or_default().0;
                 }
                 Kind::Broken(_) if self.repair_must_wait(task, span) => {
- return self.unrepaired = Some(span);
- }
+                    return self.unrepaired = Some(span);
+                }
                 Kind::Fence { opens } => self.is_in_fence = opens,
                 _ => {}
             }

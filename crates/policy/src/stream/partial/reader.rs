@@ -5,7 +5,7 @@
 
 use jsift_lexer::line::{is_break, is_space, is_word};
 use jsift_lexer::syntax::Comment;
-use jsift_lexer::{Input, Options, value_end};
+use jsift_lexer::{Input, Options, value_end, work};
 
 use super::shown::Shown;
 use super::string::{OpenString, Pause};
@@ -48,6 +48,7 @@ impl Reader {
     /// Reads the new text, up to the value's end.
     pub fn read(&mut self, text: &str, input: Input, shown: &mut Shown) -> Result<(), Pause> {
         while self.expected != Expected::Comma || shown.depth() > 0 {
+            work::count(1);
             let step = match self.inside {
                 Inside::Nothing => self.token(text.as_bytes(), shown),
                 Inside::String(string) => self.string(text, string, shown),
