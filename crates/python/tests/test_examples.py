@@ -30,7 +30,7 @@ def test_an_example_prints_its_output(path, tmp_path):
     assert output == OUTPUTS[path.stem]
 
 
-@pytest.mark.parametrize("page", ["python.md", "columns.md", "migrating.md"])
+@pytest.mark.parametrize("page", ["python.md", "columns.md", "migrating.md", "streaming.md"])
 def test_the_manual_prints_what_it_shows(page, monkeypatch):
     monkeypatch.chdir(ROOT)
     # doctest would read a closing fence as expected output.

@@ -161,7 +161,7 @@ impl<P: Deref<Target = Policy>> Stream<P> {
         };
         let later = events.iter().rev().take_while(is_about_contents).count();
         let at = events.len() - later;
-        events.extend(preview.take_events());
+        preview.take_events(events);
         events[at..].rotate_left(later);
     }
 
@@ -263,7 +263,7 @@ impl<P: Deref<Target = Policy>> Stream<P> {
         };
         if let (Some(preview), Ok(answer)) = (&mut self.preview, &verdict) {
             preview.conclude(&self.policy.config, answer);
-            self.watcher.events.extend(preview.take_events());
+            preview.take_events(&mut self.watcher.events);
         }
         verdict
     }

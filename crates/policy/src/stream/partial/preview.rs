@@ -69,8 +69,8 @@ impl Preview {
         self.shown.json()
     }
 
-    pub fn take_events(&mut self) -> impl Iterator<Item = Event> {
-        self.shown.take_events()
+    pub fn take_events(&mut self, into: &mut Vec<Event>) {
+        self.shown.take_events(into);
     }
 
     /// Reads the new text.

@@ -48,11 +48,11 @@ impl Shown {
         self.log.get_or_insert_default();
     }
 
-    pub fn take_events(&mut self) -> impl Iterator<Item = Event> {
-        self.log.iter_mut().flat_map(|log| {
+    pub fn take_events(&mut self, into: &mut Vec<Event>) {
+        if let Some(log) = &mut self.log {
             log.has_shown = !self.json.is_empty();
-            log.events.drain(..)
-        })
+            into.append(&mut log.events);
+        }
     }
 
     /// Withdraws it all. Events that were not taken yet are never seen.
@@ -154,11 +154,16 @@ impl Shown {
             return;
         }
         self.reopen();
-        // Of `"so far""more"`, the two quotes in the middle go.
+        // The piece takes the place of the closing quote.
         self.json.pop();
-        let seam = self.json.len();
-        write_string(text, &mut self.json);
-        self.json.remove(seam);
+        if text.bytes().any(|byte| matches!(byte, ..b' ' | b'"' | b'\\')) {
+            let opening_quote = self.json.len();
+            write_string(text, &mut self.json);
+            self.json.remove(opening_quote);
+        } else {
+            self.json.push_str(text);
+            self.json.push('"');
+        }
         if let Some(Log { events, path: Some(path), .. }) = &mut self.log {
             events.push(Event::Text { path: Arc::clone(path), text: SmolStr::new(text) });
         }

@@ -44,8 +44,7 @@ impl OpenString {
     pub fn read(&mut self, text: &str, vectors: Vectors, out: &mut String) -> Result<(), Pause> {
         let bytes = text.as_bytes();
         while self.at < text.len() {
-            let plain = string_stops(bytes, self.at, self.closing[0], vectors).trailing_zeros();
-            let end = text.floor_char_boundary(self.at + plain as usize);
+            let end = text.floor_char_boundary(self.at + self.plain_len(bytes, vectors));
             out.push_str(&text[self.at..end]);
             self.at = end;
             let Some(next) = text[end..].chars().next() else { break };
@@ -64,6 +63,16 @@ impl OpenString {
             self.at += next.len_utf8();
         }
         Err(Pause::Wait)
+    }
+
+    /// How many of the next bytes, up to 64, stand for themselves.
+    fn plain_len(&self, text: &[u8], vectors: Vectors) -> usize {
+        let is_plain = |&&byte: &&u8| byte >= b' ' && byte != b'\\' && byte != self.closing[0];
+        match &text[self.at..] {
+            // A vector load would stall on bytes that were only just stored.
+            chunk if chunk.len() <= 16 => chunk.iter().take_while(is_plain).count(),
+            _ => string_stops(text, self.at, self.closing[0], vectors).trailing_zeros() as usize,
+        }
     }
 
     fn allows(&self, repair: RepairKind) -> bool {
