@@ -43,7 +43,7 @@ def test_the_manual_prints_what_it_shows(page, monkeypatch):
 def test_the_agent_loop_runs():
     text = (ROOT / "docs" / "agents.md").read_text(encoding="utf-8")
     names = {}
-    exec(text.split("```python\n")[1].split("```")[0], names)
+    exec(text.split("```python\n")[1].split("```")[0], names)  # noqa: S102
     assert names["turn"].calls == []
 
 
