@@ -64,7 +64,7 @@ pub fn fields(
 
 /// Only a policy's keys can have aliases, and a model's optional fields are not among them yet.
 pub fn allow_aliases(adapter: &Bound<'_, PyAny>, builder: Builder) -> PyResult<Builder> {
-    let mut keys: Vec<String> = adapter.call_method0("keys")?.extract()?;
+    let mut keys: Vec<String> = adapter.call_method0("field_keys")?.extract()?;
     keys.retain(|key| builder.has_aliases(key));
     Ok(keys.iter().fold(builder, |builder, key| builder.optional_key(&format!("{key}:any"))))
 }

@@ -19,8 +19,8 @@ pub enum Snapshot {
     List(Vec<Snapshot>),
     /// A tuple, a set or a view of keys, of this type.
     Collection(Py<PyType>, Vec<Snapshot>),
-    /// A Pydantic object of this type, with its fields and its extra fields.
-    Model(Py<PyType>, Box<[Snapshot; 2]>),
+    /// An object of this type, with its [two parts](parts).
+    Compound(Py<PyType>, Box<[Snapshot; 2]>),
     /// Any function of this type. A table of functions gives only their names.
     Function(Py<PyType>),
 }
@@ -46,8 +46,8 @@ impl Snapshot {
             Self::Fixed(object.clone().unbind())
         } else if is_collection(object) {
             Self::Collection(class(), items()?)
-        } else if let Ok([fields, extra]) = model_fields(object) {
-            Self::Model(class(), Box::new([copy(&fields)?, copy(&extra)?]))
+        } else if let Some([first, second]) = parts(object) {
+            Self::Compound(class(), Box::new([copy(&first)?, copy(&second)?]))
         } else {
             is_function(object).ok()?.then(|| Self::Function(class()))?
         })
@@ -82,10 +82,11 @@ impl Snapshot {
                     && object.len().is_ok_and(|len| len == items.len())
                     && object.try_iter().is_ok_and(|given| items.iter().zip(given).all(is_same))
             }
-            Self::Model(class, kept) => {
+            Self::Compound(class, kept) => {
                 object.get_type().is(class)
-                    && model_fields(object)
-                        .is_ok_and(|given| kept[0].matches(&given[0]) && kept[1].matches(&given[1]))
+                    && parts(object).is_some_and(|given| {
+                        kept[0].matches(&given[0]) && kept[1].matches(&given[1])
+                    })
             }
             Self::Function(class) => object.get_type().is(class),
         }
@@ -113,8 +114,14 @@ fn is_function(object: &Object) -> PyResult<bool> {
     object.py().import("inspect")?.call_method1("isroutine", (object,))?.is_truthy()
 }
 
-fn model_fields<'py>(object: &Object<'py>) -> PyResult<[Object<'py>; 2]> {
+/// The origin and the arguments of a type such as `list[Idea]`, or the fields and the extra fields
+/// of a Pydantic object. To `==`, a union's branches would have no order.
+fn parts<'py>(object: &Object<'py>) -> Option<[Object<'py>; 2]> {
     let py = object.py();
-    let extra = object.getattr(intern!(py, "__pydantic_extra__"))?;
-    Ok([object.getattr(intern!(py, "__dict__"))?, extra])
+    if let Ok(extra) = object.getattr(intern!(py, "__pydantic_extra__")) {
+        return Some([object.getattr(intern!(py, "__dict__")).ok()?, extra]);
+    }
+    let typing = py.import(intern!(py, "typing")).ok()?;
+    let origin = typing.call_method1("get_origin", (object,)).ok().filter(|it| !it.is_none())?;
+    Some([origin, typing.call_method1("get_args", (object,)).ok()?])
 }

@@ -252,3 +252,16 @@ def test_a_model_leads_coercion(settings, reply):
 def test_what_json_and_pydantic_spell_differently():
     assert jsift.extract('{"v": 1}', model=in_field(float, default=float("inf"))).v == 1
     assert jsift.extract(r'{"v": "\ud800"}', model=in_field(str)).v == "\ufffd"
+
+
+def test_the_policy_for_a_generic_type_is_kept():
+    assert jsift.shared_policy(model=list[Item]) is jsift.shared_policy(model=list[Item])
+    one, other = in_field(int), in_field(int)
+    assert type(jsift.extract('{"v": 1}', model=one | other)) is one
+    assert type(jsift.extract('{"v": 1}', model=other | one)) is other
+
+
+def test_wrappers_with_a_model_that_has_no_keys():
+    assert jsift.extract('{"r": {"a": 1}}', model=dict[str, int], wrappers="r") == {"a": 1}
+    with pytest.raises(ValueError, match="`select` takes a list"):
+        jsift.Policy(model=list[Item], wrappers="r")

@@ -51,7 +51,9 @@ impl Config {
         };
         let wrapped = (self.settings.wrappers.iter())
             .filter_map(|wrapper| Some((Some(wrapper.as_str()), root.get(wrapper)?)));
-        let mut objects = [(None, root)].into_iter().chain(wrapped).filter(has_keys);
+        // Where no key is asked for, the outer object is no rival to one that it wraps.
+        let outer = self.shape.deciding_keys().next().map(|_| (None, root));
+        let mut objects = outer.into_iter().chain(wrapped).filter(has_keys);
         let first = objects.next().unwrap_or((None, root));
         match objects.all(|(_, other)| other == first.1) {
             true => Ok(first),

@@ -93,6 +93,11 @@ impl Shape {
         if settings.normalize && shape.members.is_empty() {
             return Err(PolicyError::Conflict("`normalize` needs `keys` or `optional_keys`"));
         }
+        if settings.container == Container::Array && !settings.wrappers.is_empty() {
+            return Err(PolicyError::Conflict(
+                "`wrappers` hold an object, but the type is `array`; `select` takes a list from under a key",
+            ));
+        }
         for wrapper in &settings.wrappers {
             shape.wrappers |= shape.add(Key::named(wrapper))?;
         }

@@ -17,6 +17,7 @@ Path = tuple[str, ...]
 Fault = tuple[Path, str]
 
 _MOST_FAULTS = 5
+_MOST_ERRORS = 2000
 # Schemas that add no step to a location, and the member of each that holds the next.
 _INNER = ("schema", "json_schema", "lax_schema", "arguments_schema")
 
@@ -58,7 +59,7 @@ class Faults:
 
     def of(self, error: Any) -> list[Fault]:
         """The first few faults in a `ValidationError`."""
-        details = error.errors(include_input=False, include_url=False)
+        details = error.errors(include_input=False, include_url=False)[:_MOST_ERRORS]
         errors = [_Error(it["loc"], it["type"], it.get("ctx", {})) for it in details]
         try:
             return list(islice(_distinct(self._within(self._root, (), errors)), _MOST_FAULTS))

@@ -30,10 +30,10 @@ class Model:
         finite = json.loads(json.dumps(self._schema), parse_constant=lambda _: None)
         return {"types": json.dumps(finite), **({} if is_part else self._shape())}
 
-    def keys(self) -> list[str]:
+    def field_keys(self) -> list[str]:
         """Every top-level key that fills a field."""
         if members := _union_members(self._model):
-            return [key for member in members for key in Model(member).keys()]
+            return [key for member in members for key in Model(member).field_keys()]
         return [name for names, _ in self._object_fields() for name in names]
 
     def validate(self, answer: str) -> tuple[Any, list[Fault]]:

@@ -64,7 +64,8 @@ class Rules:
 
     def __init__(self, parts: Iterable[Any]) -> None:
         """`parts` are the values in the model's schemas."""
-        from pydantic_core import ErrorType, to_jsonable_python
+        from pydantic_core import to_jsonable_python
+        from pydantic_core.core_schema import ErrorType
 
         self._kinds = frozenset(get_args(ErrorType))
         # A validator can raise an error with a bound that it took from the reply.
