@@ -35,7 +35,8 @@ def by_extract(keys: list[str], replies: list[str]) -> int:
     accepted = 0
     for reply in replies:
         try:
-            _ = jsift.extract(reply, keys=keys) if keys else jsift.extract(reply)
+            # As with the peers, each value is freed before the next is built.
+            jsift.extract(reply, keys=keys) if keys else jsift.extract(reply)
             accepted += 1
         except ValueError:
             pass
