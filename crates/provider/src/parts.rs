@@ -183,6 +183,7 @@ pub(crate) fn push_call<'a>(
 }
 
 /// What the call's result must quote. In the Responses API `id` is only the item's.
+#[expect(clippy::disallowed_methods, reason = "an id changes no reply, so no archive needs it")]
 fn call_id(call: Node<'_>) -> Option<&str> {
     ["call_id", "toolUseId", "id"].into_iter().find_map(|key| call.get(key)?.escaped())
 }
