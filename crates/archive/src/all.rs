@@ -15,7 +15,7 @@ impl<'a> Entry<'a> {
     /// has every call as its text, one a line.
     pub fn decide_all(
         &self,
-        find: impl Fn(&'a str) -> Result<Vec<Answer<'a>>, Rejection>,
+        mut find: impl FnMut(&'a str) -> Result<Vec<Answer<'a>>, Rejection>,
         mut visit: impl FnMut(&Entry, &Verdict),
     ) {
         if self.call > Some(0) {

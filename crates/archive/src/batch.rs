@@ -2,9 +2,11 @@
 
 use std::io::{self, Write};
 
-use jsift_policy::{Policy, Verdict};
+use jsift_policy::{Answer, Policy, Rejection, Verdict};
 use jsift_quarantine::Quarantine;
 use jsift_tree::{ObjectWriter, Pointer, write_one_line};
+#[cfg(feature = "parquet")]
+use jsift_typed::{Answers, ValueType};
 
 use crate::write::columns::Columns;
 use crate::write::csv::CsvRows;
@@ -71,12 +73,16 @@ impl<'a> Batch<'a> {
         let kept = KeptField::all(self.keep, if self.all { &["index"] } else { &[] })?;
         self.process(
             archive,
+            admit_all,
             |entry, verdict, lines| self.write_line(entry, verdict, &kept, lines),
             |lines: &mut String| out.write_all(lines.as_bytes()).map(|()| lines.clear()),
         )
     }
 
-    /// Like [`Self::run`], in any format. With [`Self::values`] a table has one column, `value`.
+    /// Like [`Self::run`], in any format. With [`Self::values`] a table has only `value`.
+    ///
+    /// In Parquet, `value` has the type that the policy's schema gives it, and an answer that does
+    /// not fit that type is rejected.
     ///
     /// # Errors
     /// If the archive cannot be read to its end, or `out` fails.
@@ -89,7 +95,9 @@ impl<'a> Batch<'a> {
         let columns = if self.values {
             Columns::of_values()
         } else {
-            Columns::of_verdicts(self.keep, self.all)?
+            let is_text = matches!(format, Format::JsonLines | Format::Csv | Format::Tsv);
+            let is_typed = !is_text && self.policy.type_schema().is_some();
+            Columns::of_verdicts(self.keep, self.all, is_typed.then_some("extra"))?
         };
         match format {
             Format::JsonLines => self.run(archive, out),
@@ -98,6 +106,7 @@ impl<'a> Batch<'a> {
                 CsvRows::header(&columns, delimiter).drain_into(out)?;
                 self.process(
                     archive,
+                    admit_all,
                     |entry, verdict, rows: &mut CsvRows| {
                         rows.push(columns.row(entry, verdict), delimiter)
                     },
@@ -105,24 +114,41 @@ impl<'a> Batch<'a> {
                 )
             }
             #[cfg(feature = "parquet")]
-            Format::Parquet => {
-                let mut file = ParquetFile::new(&columns, out)?;
-                let summary = self.process(
-                    archive,
-                    |entry, verdict, rows: &mut ParquetRows| rows.push(columns.row(entry, verdict)),
-                    |rows| file.append(rows),
-                )?;
-                file.finish()?;
-                Ok(summary)
-            }
+            Format::Parquet => self.run_as_parquet(&columns, archive, out),
         }
     }
 
-    /// The workers `render` each verdict that is wanted. `write` takes the rows in input order,
-    /// and leaves them empty.
-    fn process<Rows: Default + Send>(
+    #[cfg(feature = "parquet")]
+    fn run_as_parquet(
+        &self,
+        columns: &Columns,
+        archive: &Archive,
+        out: &mut (impl Write + Send),
+    ) -> Result<Summary, Error> {
+        let kind = ValueType::of_policy(self.policy);
+        let mut file = ParquetFile::new(columns, kind.as_ref(), out)?;
+        let summary = self.process(
+            archive,
+            |answer, trial: &mut Option<Answers>| match &kind {
+                Some(kind) => trial.get_or_insert_with(|| Answers::new(kind)).check(answer),
+                None => Ok(()),
+            },
+            |entry, verdict, rows: &mut Option<ParquetRows>| {
+                let rows = rows.get_or_insert_with(|| ParquetRows::new(columns, kind.as_ref()));
+                rows.push(columns.row(entry, verdict), verdict)
+            },
+            |rows| rows.take().map_or(Ok(()), |rows| file.append(rows)),
+        )?;
+        file.finish()?;
+        Ok(summary)
+    }
+
+    /// The workers `admit` each answer that the output can hold, and `render` each verdict that is
+    /// wanted. `write` takes the rows in input order, and leaves them empty.
+    fn process<Room: Default + Send, Rows: Default + Send>(
         &self,
         archive: &Archive,
+        admit: impl Fn(&Answer, &mut Room) -> Result<(), Rejection> + Sync,
         render: impl Fn(&Entry, &Verdict, &mut Rows) + Sync,
         mut write: impl FnMut(&mut Rows) -> io::Result<()> + Send,
     ) -> Result<Summary, Error> {
@@ -140,36 +166,44 @@ impl<'a> Batch<'a> {
         };
         let repairing =
             self.all.then(|| self.policy.to_builder().repair(true).build().ok()).flatten();
-        let decide_all = |entry: &Entry, references: &[&str], part: &mut Part<Rows>| {
-            let mut is_repaired = false;
-            entry.decide_all(
-                |text| self.policy.candidates_with(text, references),
-                |entry, verdict| {
-                    part.summary.count_one_of_all(entry, verdict, &mut is_repaired, |_| {
-                        let saves =
-                            |it: &Policy| it.candidates_with(entry.text, references).is_ok();
-                        repairing.as_ref().is_some_and(saves)
-                    });
-                    record(entry, verdict, part);
-                },
-            );
-        };
-        let decide = |entry: &Entry, references: &[&str], part: &mut Part<Rows>| {
-            let verdict = entry.decide(self.policy, references);
-            part.summary.count(entry, &verdict, |reason| {
-                self.policy.repairs_that_would_save(entry.text, reason, references).is_some()
-            });
-            record(entry, &verdict, part);
-        };
+        let decide_all =
+            |entry: &Entry, references: &[&str], room: &mut Room, part: &mut Part<Rows>| {
+                let mut is_repaired = false;
+                entry.decide_all(
+                    |text| {
+                        let answers = self.policy.candidates_with(text, references)?;
+                        answers.iter().try_for_each(|answer| admit(answer, room)).map(|()| answers)
+                    },
+                    |entry, verdict| {
+                        part.summary.count_one_of_all(entry, verdict, &mut is_repaired, |_| {
+                            let saves =
+                                |it: &Policy| it.candidates_with(entry.text, references).is_ok();
+                            repairing.as_ref().is_some_and(saves)
+                        });
+                        record(entry, verdict, part);
+                    },
+                );
+            };
+        let decide =
+            |entry: &Entry, references: &[&str], room: &mut Room, part: &mut Part<Rows>| {
+                let mut verdict = entry.decide(self.policy, references);
+                if let Ok(Err(rejection)) = verdict.as_ref().map(|answer| admit(answer, room)) {
+                    verdict = Err(rejection);
+                }
+                part.summary.count(entry, &verdict, |reason| {
+                    self.policy.repairs_that_would_save(entry.text, reason, references).is_some()
+                });
+                record(entry, &verdict, part);
+            };
         let mut summary = Summary::default();
         archive.process(
-            |entry, part| {
+            |entry, (room, part)| {
                 entry.with_references(self.references, |references| match self.all {
-                    true => decide_all(entry, references, part),
-                    false => decide(entry, references, part),
+                    true => decide_all(entry, references, room, part),
+                    false => decide(entry, references, room, part),
                 })
             },
-            |part: &mut Part<Rows>| {
+            |(_, part): &mut (Room, Part<Rows>)| {
                 write(&mut part.rows)?;
                 summary.add(std::mem::take(&mut part.summary));
                 for reply in part.to_quarantine.drain(..) {
@@ -195,4 +229,9 @@ impl<'a> Batch<'a> {
         });
         out.push('\n');
     }
+}
+
+/// Text holds any answer.
+fn admit_all(_: &Answer, (): &mut ()) -> Result<(), Rejection> {
+    Ok(())
 }

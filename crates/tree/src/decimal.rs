@@ -46,6 +46,13 @@ impl<'a> Decimal<'a> {
         self.last_place() >= 0
     }
 
+    /// Its value, if that is an integer of 64 bits.
+    pub fn to_i64(&self) -> Option<i64> {
+        let scale = 10_i128.checked_pow(self.last_place().try_into().ok()?)?;
+        let digits: i128 = if self.sign.is_eq() { 0 } else { self.digits.parse().ok()? };
+        (digits.checked_mul(scale)? * self.sign as i128).try_into().ok()
+    }
+
     /// Whether dividing by `divisor` gives an integer. `None` if that is zero, or has more than
     /// [`Self::DIVISOR_DIGITS`] significant digits.
     pub fn is_multiple_of(&self, divisor: &Decimal) -> Option<bool> {

@@ -16,6 +16,8 @@ pub(crate) enum Kind {
     Integer,
     Boolean,
     Text,
+    /// The answer, which is JSON text unless a Parquet file has a type for it.
+    Value,
 }
 
 /// A cell that is not null.
@@ -27,8 +29,9 @@ pub(crate) enum Cell<'a> {
 
 type Column = (&'static str, Kind, for<'a> fn(&'a Entry, &'a Verdict) -> Option<Cell<'a>>);
 
-const VALUE: Column =
-    ("value", Kind::Text, |_, verdict| Some(json(verdict.as_ref().ok()?.as_str(), write_one_line)));
+const VALUE: Column = ("value", Kind::Value, |_, verdict| {
+    Some(json(verdict.as_ref().ok()?.as_str(), write_one_line))
+});
 
 /// The columns for a verdict's members. The last is only for a batch that gives every value.
 const VERDICT: [Column; 21] = [
@@ -77,10 +80,14 @@ impl<'a> Columns<'a> {
         Self { fixed: &[VALUE], kept: Vec::new() }
     }
 
-    /// A verdict's members, then the fields to `keep`.
-    pub fn of_verdicts(keep: &'a [Pointer], has_index: bool) -> Result<Self, Error> {
+    /// A verdict's members, then the fields to `keep`. A typed `value` may `also` need a column.
+    pub fn of_verdicts(
+        keep: &'a [Pointer],
+        has_index: bool,
+        also: Option<&'static str>,
+    ) -> Result<Self, Error> {
         let fixed = &VERDICT[..VERDICT.len() - usize::from(!has_index)];
-        let names: Vec<_> = fixed.iter().map(|&(name, ..)| name).collect();
+        let names: Vec<_> = fixed.iter().map(|&(name, ..)| name).chain(also).collect();
         Ok(Self { fixed, kept: KeptField::all(keep, &names)? })
     }
 

@@ -3,13 +3,16 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use parquet::basic::{Compression, LogicalType, Repetition, Type as Physical};
-use parquet::column::writer::ColumnWriter;
-use parquet::data_type::ByteArray;
-use parquet::errors::{ParquetError, Result};
+use arrow_array::builder::{BooleanBuilder, Int64Builder, LargeStringBuilder};
+use arrow_array::{ArrayRef, RecordBatch};
+use arrow_schema::{DataType, Field, Schema, SchemaRef};
+use jsift_policy::Verdict;
+use jsift_typed::{Answers, ValueType};
+use parquet::arrow::ArrowWriter;
+use parquet::arrow::arrow_writer::ArrowWriterOptions;
+use parquet::basic::Compression;
+use parquet::errors::ParquetError;
 use parquet::file::properties::WriterProperties;
-use parquet::file::writer::SerializedFileWriter;
-use parquet::schema::types::Type;
 
 use crate::write::columns::{Cell, Columns, Kind};
 
@@ -17,122 +20,97 @@ use crate::write::columns::{Cell, Columns, Kind};
 const GROUP_BYTES: usize = 16 << 20;
 
 /// Some rows that are not yet written out, column by column.
-#[derive(Default)]
-pub(crate) struct ParquetRows(Vec<Values>);
+pub(crate) struct ParquetRows(Vec<Builder>);
 
-/// A column's cells. It uses the vectors of its own type.
-#[derive(Default)]
-struct Values {
-    /// For each row, 1 if it has a value and 0 for null.
-    levels: Vec<i16>,
-    integers: Vec<i64>,
-    booleans: Vec<bool>,
-    text: Vec<u8>,
-    text_lengths: Vec<usize>,
+enum Builder {
+    Integer(Int64Builder),
+    Boolean(BooleanBuilder),
+    Text(LargeStringBuilder),
+    Typed(Box<Answers>),
 }
 
 impl ParquetRows {
-    pub fn push<'a>(&mut self, row: impl Iterator<Item = Option<Cell<'a>>>) {
-        for (index, cell) in row.enumerate() {
-            if index == self.0.len() {
-                self.0.push(Values::default());
-            }
-            let values = &mut self.0[index];
-            values.levels.push(cell.is_some().into());
-            match cell {
-                None => {}
-                Some(Cell::Integer(number)) => values.integers.push(number.cast_signed()),
-                Some(Cell::Boolean(flag)) => values.booleans.push(flag),
-                Some(Cell::Text(text)) => {
-                    values.text.extend_from_slice(text.as_bytes());
-                    values.text_lengths.push(text.len());
-                }
+    pub fn new(columns: &Columns, value: Option<&ValueType>) -> Self {
+        let builder = |(_, kind)| match (kind, value) {
+            (Kind::Integer, _) => Builder::Integer(Int64Builder::new()),
+            (Kind::Boolean, _) => Builder::Boolean(BooleanBuilder::new()),
+            (Kind::Value, Some(value)) => Builder::Typed(Answers::new(value).into()),
+            (Kind::Value | Kind::Text, _) => Builder::Text(LargeStringBuilder::new()),
+        };
+        Self(columns.header().map(builder).collect())
+    }
+
+    /// For a typed `value`, the verdict's answer must have passed [`Answers::check`].
+    pub fn push<'a>(&mut self, row: impl Iterator<Item = Option<Cell<'a>>>, verdict: &Verdict) {
+        for (builder, cell) in self.0.iter_mut().zip(row) {
+            match (builder, cell) {
+                (Builder::Integer(it), Some(Cell::Integer(n))) => it.append_value(n.cast_signed()),
+                (Builder::Boolean(it), Some(Cell::Boolean(flag))) => it.append_value(flag),
+                (Builder::Text(it), Some(Cell::Text(text))) => it.append_value(text),
+                (Builder::Integer(it), _) => it.append_null(),
+                (Builder::Boolean(it), _) => it.append_null(),
+                (Builder::Text(it), _) => it.append_null(),
+                (Builder::Typed(it), _) => match verdict {
+                    Ok(answer) => it.push(answer).expect("the answer was checked"),
+                    Err(_) => it.push_null(),
+                },
             }
         }
     }
-}
 
-impl Values {
-    fn bytes(&self) -> usize {
-        size_of_val(&*self.levels)
-            + size_of_val(&*self.integers)
-            + size_of_val(&*self.text_lengths)
-            + self.booleans.len()
-            + self.text.len()
-    }
-
-    fn write(self, column: &mut ColumnWriter) -> Result<usize> {
-        let levels = Some(&*self.levels);
-        match column {
-            ColumnWriter::Int64ColumnWriter(out) => out.write_batch(&self.integers, levels, None),
-            ColumnWriter::BoolColumnWriter(out) => out.write_batch(&self.booleans, levels, None),
-            ColumnWriter::ByteArrayColumnWriter(out) => {
-                let (text, mut end) = (ByteArray::from(self.text), 0);
-                let cells = self.text_lengths.iter().map(|&len| {
-                    end += len;
-                    text.slice(end - len, len)
-                });
-                out.write_batch(&Vec::from_iter(cells), levels, None)
+    fn finish(self) -> Vec<ArrayRef> {
+        let arrays = |builder| -> Vec<ArrayRef> {
+            match builder {
+                Builder::Integer(mut it) => vec![Arc::new(it.finish())],
+                Builder::Boolean(mut it) => vec![Arc::new(it.finish())],
+                Builder::Text(mut it) => vec![Arc::new(it.finish())],
+                Builder::Typed(it) => it.finish(),
             }
-            _ => unreachable!("the schema has no other type"),
-        }
+        };
+        self.0.into_iter().flat_map(arrays).collect()
     }
 }
 
 pub(crate) struct ParquetFile<W: Write + Send> {
-    writer: SerializedFileWriter<W>,
-    /// The next row group: for each column, its runs of cells.
-    group: Vec<Vec<Values>>,
-    group_bytes: usize,
+    writer: ArrowWriter<W>,
+    schema: SchemaRef,
 }
 
 impl<W: Write + Send> ParquetFile<W> {
-    pub fn new(columns: &Columns, out: W) -> io::Result<Self> {
-        let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
-        let writer = schema(columns)
-            .and_then(|schema| SerializedFileWriter::new(out, schema.into(), properties.into()))
-            .map_err(to_io)?;
-        Ok(Self { writer, group: columns.header().map(|_| Vec::new()).collect(), group_bytes: 0 })
+    pub fn new(columns: &Columns, value: Option<&ValueType>, out: W) -> io::Result<Self> {
+        let fields = columns.header().flat_map(|(name, kind)| {
+            let plain = match (kind, value) {
+                (Kind::Integer, _) => DataType::Int64,
+                (Kind::Boolean, _) => DataType::Boolean,
+                (Kind::Value, Some(value)) => return value.columns(),
+                (Kind::Value | Kind::Text, _) => DataType::LargeUtf8,
+            };
+            vec![Field::new(name, plain, true)]
+        });
+        let schema = Arc::new(Schema::new(Vec::from_iter(fields)));
+        // Lists get the names that Parquet's specification asks for.
+        let properties =
+            WriterProperties::builder().set_compression(Compression::SNAPPY).set_coerce_types(true);
+        let options = ArrowWriterOptions::new()
+            .with_properties(properties.build())
+            .with_schema_root("verdict".to_owned())
+            .with_skip_arrow_metadata(true);
+        let writer = ArrowWriter::try_new_with_options(out, Arc::clone(&schema), options);
+        Ok(Self { writer: writer.map_err(to_io)?, schema })
     }
 
-    /// Takes the rows, and leaves `rows` empty.
-    pub fn append(&mut self, rows: &mut ParquetRows) -> io::Result<()> {
-        for (column, values) in self.group.iter_mut().zip(rows.0.drain(..)) {
-            self.group_bytes += size_of::<Values>() + values.bytes();
-            column.push(values);
-        }
-        if self.group_bytes >= GROUP_BYTES { self.write_group().map_err(to_io) } else { Ok(()) }
-    }
-
-    pub fn finish(mut self) -> io::Result<()> {
-        self.write_group().and_then(|()| self.writer.close()).map(drop).map_err(to_io)
-    }
-
-    fn write_group(&mut self) -> Result<()> {
-        if std::mem::take(&mut self.group_bytes) == 0 {
+    pub fn append(&mut self, rows: ParquetRows) -> io::Result<()> {
+        let rows = RecordBatch::try_new(Arc::clone(&self.schema), rows.finish());
+        self.writer.write(&rows.expect("the columns are those of the schema")).map_err(to_io)?;
+        if self.writer.memory_size() < GROUP_BYTES {
             return Ok(());
         }
-        let mut group = self.writer.next_row_group()?;
-        for runs in &mut self.group {
-            let mut column = group.next_column()?.expect("the schema has each column");
-            runs.drain(..).try_for_each(|values| values.write(column.untyped()).map(drop))?;
-            column.close()?;
-        }
-        group.close().map(drop)
+        self.writer.flush().map_err(to_io)
     }
-}
 
-fn schema(columns: &Columns) -> Result<Type> {
-    let fields = columns.header().map(|(name, kind)| {
-        let (physical, logical) = match kind {
-            Kind::Integer => (Physical::INT64, None),
-            Kind::Boolean => (Physical::BOOLEAN, None),
-            Kind::Text => (Physical::BYTE_ARRAY, Some(LogicalType::String)),
-        };
-        let field = Type::primitive_type_builder(name, physical).with_logical_type(logical);
-        field.with_repetition(Repetition::OPTIONAL).build().map(Arc::new)
-    });
-    Type::group_type_builder("verdict").with_fields(fields.collect::<Result<_>>()?).build()
+    pub fn finish(self) -> io::Result<()> {
+        self.writer.close().map(drop).map_err(to_io)
+    }
 }
 
 /// Keeps the kind of a failed write, by which callers know a closed pipe or a full disk.
