@@ -1,23 +1,32 @@
 //! Iteration over an archive. The engine runs on its own threads, a little ahead of the reader.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
-use std::sync::mpsc::{Receiver, sync_channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
 use jsift::archive::{Archive, Entry, Error, Options};
 use jsift::{Answer, Verdict};
 use jsift_tree::{ObjectWriter, Pointer, name};
-use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::exceptions::{PyRuntimeError, PyTypeError, PyValueError};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
+use crate::model::Model;
 use crate::policy::Policy;
-use crate::values;
+use crate::{archive_model, values};
+
+/// How long a wait for records lasts before Python may handle a signal.
+const PATIENCE: Duration = Duration::from_millis(100);
 
 #[pyclass(module = "jsift._jsift")]
 pub struct Records {
     parts: Mutex<Receiver<Result<String, Error>>>,
+    /// The process that has the engine's threads. A fork copies none of them.
+    process: u32,
+    model: Option<Arc<Model>>,
     /// Records as lines of JSON, and where the next starts.
     lines: String,
     next: usize,
@@ -103,6 +112,7 @@ pub fn read_archive(
             .transpose()
             .map_err(|error| PyValueError::new_err(error.to_string()))
     };
+    let model = policy.and_then(|policy| policy.model.clone());
     let (policy, references) =
         (policy.map(|policy| Arc::clone(&policy.inner)), pointer(references)?);
     let options = Options {
@@ -136,11 +146,22 @@ pub fn read_archive(
     });
     Ok(Records {
         parts: Mutex::new(parts),
+        process: std::process::id(),
+        model,
         lines: String::new(),
         next: 0,
         reply: None,
         has_all: all,
     })
+}
+
+impl Drop for Records {
+    fn drop(&mut self) {
+        // Closing the channel takes a lock, which a thread of the parent may have held at the fork.
+        if self.process != std::process::id() {
+            std::mem::forget(std::mem::replace(&mut self.parts, Mutex::new(sync_channel(0).1)));
+        }
+    }
 }
 
 #[pymethods]
@@ -150,20 +171,35 @@ impl Records {
     }
 
     fn __next__<'py>(&mut self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
+        if self.process != std::process::id() {
+            return Err(PyRuntimeError::new_err(
+                "these records cannot be read after a fork; call read_archive in this process",
+            ));
+        }
         while self.next == self.lines.len() {
             let parts = self.parts.get_mut().unwrap_or_else(PoisonError::into_inner);
-            let Ok(lines) = py.detach(move || parts.recv()) else { return Ok(None) };
-            (self.lines, self.next) = (lines.map_err(raise)?, 0);
+            match py.detach(move || parts.recv_timeout(PATIENCE)) {
+                Ok(lines) => (self.lines, self.next) = (lines.map_err(raise)?, 0),
+                Err(RecvTimeoutError::Timeout) => py.check_signals()?,
+                Err(RecvTimeoutError::Disconnected) => return Ok(None),
+            }
         }
-        let line = self.lines[self.next..].split_inclusive('\n').next().unwrap_or_default();
-        self.next += line.len();
+        let rest = &self.lines[self.next..];
+        let mut line = Cow::Borrowed(rest.split_inclusive('\n').next().unwrap_or_default());
+        let mut taken = line.len();
+        if let Some(model) = &self.model
+            && let Some((rejected, length)) = archive_model::rejection(py, model, rest)?
+        {
+            (line, taken) = (rejected.into(), length);
+        }
+        self.next += taken;
         let unreadable = |rejection: jsift::Rejection| {
             PyValueError::new_err(format!(
                 "a record cannot be a dict: {}",
                 rejection.reason().meaning()
             ))
         };
-        let record = values::from_json(py, line)?.map_err(unreadable)?;
+        let record = values::from_json(py, &line)?.map_err(unreadable)?;
         if self.has_all {
             let key = intern!(py, "reply");
             match record.cast::<PyDict>()?.get_item(key)? {

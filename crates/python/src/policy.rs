@@ -9,7 +9,7 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 
-use crate::columns::{self, Verdicts};
+use crate::columns::{Job, Value, Verdicts};
 use crate::model::{self, Model};
 use crate::reply::{References, borrowed};
 use crate::response::Reply;
@@ -227,6 +227,7 @@ impl Policy {
         })
     }
 
+    /// The verdicts on a list or an Arrow column of strings, on all cores and without the GIL.
     #[pyo3(signature = (replies, *, references = None, threads = None))]
     fn decide_many(
         &self,
@@ -234,7 +235,20 @@ impl Policy {
         references: References,
         threads: Option<usize>,
     ) -> PyResult<Verdicts> {
-        columns::decide_many(&self.inner, replies, &borrowed(&references), threads)
+        let (model, references) = (self.model.as_deref(), borrowed(&references));
+        Job::new(replies.py(), &self.inner, model, &references, Value::Text)?.run(replies, threads)
+    }
+
+    /// Like `decide_many`, with `value` as an Arrow struct or list that follows the model or schema.
+    #[pyo3(signature = (replies, *, references = None, threads = None))]
+    fn extract_many(
+        &self,
+        replies: &Object,
+        references: References,
+        threads: Option<usize>,
+    ) -> PyResult<Verdicts> {
+        let (model, references) = (self.model.as_deref(), borrowed(&references));
+        Job::new(replies.py(), &self.inner, model, &references, Value::Typed)?.run(replies, threads)
     }
 
     /// The one tool call as `tool` and `args`. On failure, `error` and `feedback` say why.

@@ -134,12 +134,21 @@ class Policy:
 
     def decide_many(
         self,
-        replies: Iterable[_Reply | None] | _ArrowStream | _ArrowArray,
+        replies: Iterable[_Reply | float | None] | _ArrowStream | _ArrowArray,
         *,
         references: _References = None,
         threads: int | None = None,
     ) -> Verdicts:
         """The verdicts on a list or an Arrow column of strings, on all cores and without the GIL."""
+
+    def extract_many(
+        self,
+        replies: Iterable[_Reply | float | None] | _ArrowStream | _ArrowArray,
+        *,
+        references: _References = None,
+        threads: int | None = None,
+    ) -> Verdicts:
+        """Like `decide_many`, with `value` as an Arrow struct or list that follows the model or schema."""
 
     def candidates(self, reply: Reply, *, references: _References = None) -> list[Any]:
         """Every value with the shape, or raises `Rejected` if one may be missing."""
@@ -191,10 +200,11 @@ class Verdict:
 
 @final
 class Verdicts:
-    """The columns `status`, `reason`, `span` (UTF-8 bytes) and `value` (JSON text), for Arrow."""
+    """The verdicts on a column of replies. Index it for one column as a list, or pass it to
+    `pyarrow.table` or `polars.DataFrame`."""
 
     def __len__(self) -> int: ...
-    def __getitem__(self, name: Literal["status", "reason", "span", "value"], /) -> list[Any]: ...
+    def __getitem__(self, name: str, /) -> list[Any]: ...
     def __arrow_c_stream__(self, requested_schema: object = None) -> object: ...
 
 @final

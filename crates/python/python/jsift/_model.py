@@ -44,6 +44,13 @@ class Model:
             return None, self._faults.of(error) or [((), "schema")]
 
     @cached_property
+    def columns(self) -> object:
+        """What `decide_many` and `extract_many` need to know of it."""
+        from ._columns import ModelColumns
+
+        return ModelColumns(self._adapter)
+
+    @cached_property
     def _faults(self) -> Faults:
         return Faults(self._adapter.core_schema, self._schema)
 

@@ -24,13 +24,13 @@ def sift(
 ) -> DataFrame:
     """The dataframe with `status`, `reason`, `span` and `value` added, each behind `prefix`.
 
-    `column` is the plain name of a string column, with no backticks. The new columns are those of
-    `Policy.decide_many`. A preset's name or a policy file is read once, on the driver.
+    `column` is the plain name of a string column, with no backticks. The new columns are the first
+    of `Policy.decide_many`. A preset's name or a policy file is read once, on the driver. A model
+    travels as a pickle, like any class that a UDF uses.
     """
     names, added = dataframe.columns, [prefix + name for name in _ADDED]
     index = _locate(dataframe, column, added)
-    # Only the rules travel, so the executors need not be able to import a Pydantic model.
-    rules = Policy.from_toml(Policy(policy).to_toml())
+    rules = Policy(policy)
 
     # `mapInArrow` looks columns up by name, which fails on dots, backticks and repeats.
     numbered = dataframe.toDF(*(f"_{at}" for at in range(len(names))))
@@ -43,7 +43,8 @@ def sift(
             # Spark already runs a task on each core.
             verdicts = pa.table(rules.decide_many(replies, threads=1))
             table = pa.Table.from_batches([batch])
-            for name, values in zip(verdicts.column_names, verdicts.columns, strict=True):
+            for name in _ADDED:
+                values = verdicts[name]
                 # Spark reads no string views, and wants offsets as wide as those it sent.
                 table = table.append_column(
                     name, values if name == "span" else values.cast(replies.type)

@@ -1,0 +1,57 @@
+//! A model's last word on an archive's verdicts, which the engine's threads wrote without Python.
+
+use jsift::write_verdict;
+use jsift_tree::{Index, Name, Node, ObjectWriter, name};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use crate::model::Model;
+
+/// The members that say where a verdict's reply came from.
+const PLACE: [&str; 6] = ["line", "file", "id", "model", "choice", "call"];
+
+/// Judges the answers of the reply that starts `lines`, one a line. If the model rejects one, gives
+/// the verdict that replaces them all, and their length.
+pub fn rejection(py: Python<'_>, model: &Model, lines: &str) -> PyResult<Option<(String, usize)>> {
+    let mut index = Index::default();
+    // A reply's lines are its text, or else its native tool calls.
+    let (mut texts, mut latest_call) = (Vec::<String>::new(), None);
+    let (mut length, mut failed) = (0, None);
+    for line in lines.split_inclusive('\n') {
+        let record = parse(&mut index, line)?;
+        let is_later_value = record.get("index").and_then(integer) > Some(0);
+        let (true, Some(value)) = (is_later_value == (length > 0), record.get("value")) else {
+            break;
+        };
+        length += line.len();
+        let call = record.get("call").and_then(integer);
+        if latest_call.replace(call) != Some(call) {
+            texts.extend(record.get("reply").map(|text| text.text().into_owned()));
+        }
+        if failed.is_none()
+            && let Err(rejection) = model.judge_json(py, value.json())?
+        {
+            let before: usize = texts.iter().rev().skip(1).map(|text| text.len() + 1).sum();
+            let start = record.get("span").and_then(|span| integer(span.at(0)?)).unwrap_or(0);
+            failed = Some((line, rejection.at(before + start)));
+        }
+    }
+    let Some((line, rejection)) = failed else { return Ok(None) };
+    let record = parse(&mut index, line)?;
+    let verdict = ObjectWriter::build(|object| {
+        for (name, value) in PLACE.into_iter().filter_map(|name| Some((name, record.get(name)?))) {
+            object.json(&Name::new(name), value.json());
+        }
+        write_verdict(&Err(rejection), object);
+        object.string(name!("reply"), &texts.join("\n"));
+    });
+    Ok(Some((verdict, length)))
+}
+
+fn parse<'a>(index: &'a mut Index, line: &'a str) -> PyResult<Node<'a>> {
+    index.parse(line).map_err(|_| PyValueError::new_err("a record is too deep or too large"))
+}
+
+fn integer(number: Node) -> Option<usize> {
+    number.json().parse().ok()
+}
