@@ -86,6 +86,9 @@ fn write_all(entry: &Entry, policy: &jsift::Policy, references: &[&str], lines: 
     );
 }
 
+/// Each reply in files or folders as a dict: its place, `reply`, and with a policy its verdict.
+///
+/// With `all`, a reply gives a dict for each of its values, with its `index`, or one rejection.
 #[pyfunction]
 #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
 #[pyo3(signature = (*paths, policy = None, all = false, field = None, id = None, references = None, records = None, csv_escape = None))]
