@@ -265,3 +265,13 @@ def test_wrappers_with_a_model_that_has_no_keys():
     assert jsift.extract('{"r": {"a": 1}}', model=dict[str, int], wrappers="r") == {"a": 1}
     with pytest.raises(ValueError, match="`select` takes a list"):
         jsift.Policy(model=list[Item], wrappers="r")
+
+
+def test_a_field_s_names_agree_and_are_all_coerced():
+    class Named(pydantic.BaseModel, populate_by_name=True):
+        code: str = pydantic.Field(alias="Code")
+
+    policy = jsift.Policy(model=Named, coerce=True)
+    replies = ['{"Code": "a", "code": "b"}', '{"Code": "a", "code": "a"}', '{"code": 5}']
+    assert [policy.decide(reply).reason for reply in replies] == ["invalid", None, None]
+    assert policy.extract_many(replies)["value"] == [None, {"code": "a"}, {"code": "5"}]

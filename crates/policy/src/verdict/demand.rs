@@ -25,6 +25,7 @@ impl GateFailure {
                 "may be text as well as a value of another type. Leave it out if it has no value"
                     .to_owned()
             }
+            ("propertyNames", _) => "must have only keys that the schema allows".to_owned(),
             ("uniqueItems", _) => "must not repeat an item".to_owned(),
             ("anyOf" | "oneOf", _) => "must have one of the forms in the schema".to_owned(),
             ("enum", "") => "must be one of the values in the schema".to_owned(),

@@ -142,6 +142,14 @@ impl Rejection {
         self.syntax
     }
 
+    /// True if the two have the same feedback for certain, so that a caller may reuse it.
+    #[inline]
+    pub fn is_worded_like(&self, other: &Self) -> bool {
+        (self.reason, self.syntax, self.allows_several)
+            == (other.reason, other.syntax, other.allows_several)
+            && self.wanted == other.wanted
+    }
+
     /// The required keys that the reply's closest object lacks, in quotes, for a reader.
     pub(crate) fn missing_keys(&self) -> Option<String> {
         let Wanted::Keys(keys, missing @ 1..) = &self.wanted else { return None };

@@ -20,6 +20,7 @@ class Model:
         self._adapter = pydantic.TypeAdapter(model)
         self._schema = self._adapter.json_schema()
         self._invalid = pydantic.ValidationError
+        self._synonyms = [names for names, _ in _model_fields(model) if len(names) > 1]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, (self._model,)
@@ -28,6 +29,10 @@ class Model:
         """The fields of a policy file. A model for a part of the answer says nothing of its shape."""
         # A default or an example may be infinite, which JSON cannot say.
         finite = json.loads(json.dumps(self._schema), parse_constant=lambda _: None)
+        properties = finite.get("properties", {})
+        for names in self._synonyms:
+            if main := next((name for name in names if name in properties), None):
+                properties.update({name: properties[main] for name in names})
         return {"types": json.dumps(finite), **({} if is_part else self._shape())}
 
     def field_keys(self) -> list[str]:
@@ -39,9 +44,23 @@ class Model:
     def validate(self, answer: str) -> tuple[Any, list[Fault]]:
         """The instance, or else at least one fault."""
         try:
-            return self._adapter.validate_json(answer), []
+            instance = self._adapter.validate_json(answer)
         except self._invalid as error:
             return None, self._faults.of(error) or [((), "schema")]
+        clashes = self._clashes(answer) if self._synonyms else []
+        return (None if clashes else instance), clashes
+
+    def _clashes(self, answer: str) -> list[Fault]:
+        """Fields that are given under two names with different values. Pydantic would drop one."""
+        members = json.loads(answer)
+        if not isinstance(members, dict):
+            return []
+        given = ([name for name in names if name in members] for names in self._synonyms)
+        return [
+            ((names[0],), "one value under all its names")
+            for names in given
+            if any(members[name] != members[names[0]] for name in names)
+        ]
 
     @cached_property
     def columns(self) -> object:

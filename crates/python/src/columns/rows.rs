@@ -33,6 +33,8 @@ pub fn schema(kind: Option<&ValueType>) -> SchemaRef {
     Arc::new(Schema::new(fields))
 }
 
+const MOST_WORDED: usize = 16;
+
 fn repair_fields() -> Fields {
     [("name", DataType::Utf8), ("offset", DataType::Int64)]
         .map(|(name, kind)| Field::new(name, kind, true))
@@ -56,6 +58,8 @@ pub struct Rows {
     rule: StringBuilder,
     repairs: ListBuilder<StructBuilder>,
     feedback: StringBuilder,
+    /// The first few kinds of rejection with their feedback, which is slower to word than to decide.
+    worded: Vec<(Rejection, String)>,
     /// How many of the latest rows have no rejection, and no repair. Nulls are quicker in runs.
     unrejected: usize,
     unrepaired: usize,
@@ -81,6 +85,7 @@ impl Rows {
                 rows,
             ),
             feedback: text(),
+            worded: Vec::new(),
             unrejected: 0,
             unrepaired: 0,
         }
@@ -125,7 +130,14 @@ impl Rows {
         self.offset.append_option(rejection.offset().map(|offset| offset as i64));
         self.path.append_option(rejection.gate().map(|gate| &gate.path));
         self.rule.append_option(rejection.gate().map(|gate| &gate.rule));
-        self.feedback.append_value(rejection.feedback());
+        if let Some((_, feedback)) = self.worded.iter().find(|it| it.0.is_worded_like(rejection)) {
+            return self.feedback.append_value(feedback);
+        }
+        let feedback = rejection.feedback();
+        self.feedback.append_value(&feedback);
+        if self.worded.len() < MOST_WORDED {
+            self.worded.push((rejection.clone(), feedback));
+        }
     }
 
     fn push_unrejected(&mut self) {
