@@ -3,21 +3,14 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use jsift_quarantine::redact;
-use jsift_tree::{Pointer, quote};
-
+use super::listing::Listing;
 use super::row::Row;
 use super::truth::Truth;
-use super::{
-    Cell, Column, ColumnVerdict, Comparison, Disagreement, Group, Pair, Rate, Report, Score, Share,
-};
+use super::{Cell, Column, Comparison, Group, Pair, Rate, Report, Score, Share};
 use crate::Tally;
 
 const EXAMPLES_IN_A_CELL: usize = 5;
-const LISTED_DISAGREEMENTS: usize = 1000;
 const GROUPS: usize = 200;
-/// The most bytes of a reply or an answer in an example.
-const EXCERPT: usize = 20_000;
 
 /// One column's verdicts.
 #[derive(Clone, Copy, Default)]
@@ -61,8 +54,7 @@ pub(super) struct Counts {
     /// In the order of [`pairs`].
     pairs: Vec<Cells>,
     disagreements: u64,
-    /// Those with different answers, which are rare and matter most, and all others.
-    listed: [Vec<Disagreement>; 2],
+    listing: Listing,
     firsts: Vec<Option<usize>>,
 }
 
@@ -118,14 +110,8 @@ impl Counts {
         }
         let disagree = self.firsts.iter().any(|first| *first != self.firsts[0]);
         self.disagreements += u64::from(disagree);
-        let answers = || {
-            self.firsts.iter().enumerate().filter(|&(column, first)| *first == Some(column)).count()
-        };
-        let list = usize::from(disagree && answers() < 2);
-        if disagree && self.listed[list].len() < comparison.listing_limit() {
-            let disagreement =
-                self.disagreement(comparison, row, self.listed[list].len() < comparison.examples);
-            self.listed[list].push(disagreement);
+        if disagree {
+            self.listing.add(comparison, row, &self.firsts);
         }
         disagree
     }
@@ -145,31 +131,6 @@ impl Counts {
                 (Some(_), Ok(_)) => measures.wrongly_accepted += 1,
                 (Some(_), Err(_)) => measures.wrongly_rejected += 1,
             }
-        }
-    }
-
-    fn disagreement(&self, comparison: &Comparison, row: &Row, with_text: bool) -> Disagreement {
-        let shown = |text: &str| {
-            let end = text.floor_char_boundary(EXCERPT);
-            format!("{}{}", &text[..end], if end < text.len() { "…" } else { "" })
-        };
-        let number =
-            |first: usize| (0..first).filter(|&column| self.firsts[column] == Some(column)).count();
-        let verdicts =
-            row.outcomes.iter().zip(&self.firsts).map(|(outcome, first)| ColumnVerdict {
-                answer: first.map(number),
-                reason: outcome.reason_code(),
-                value: outcome
-                    .answer
-                    .as_deref()
-                    .ok()
-                    .filter(|_| with_text)
-                    .map(|json| shown(&comparison.redact_answer(json))),
-            });
-        Disagreement {
-            place: row.place(),
-            stances: verdicts.collect(),
-            reply: with_text.then(|| shown(&redact(&row.reply))),
         }
     }
 
@@ -201,9 +162,7 @@ impl Counts {
             sum.examples
                 .extend(more.examples.into_iter().take(EXAMPLES_IN_A_CELL - sum.examples.len()));
         }
-        for (listed, later) in self.listed.iter_mut().zip(later.listed) {
-            comparison.extend_listing(listed, later);
-        }
+        self.listing.merge(comparison, later.listing);
     }
 
     pub fn into_report(mut self, comparison: &Comparison) -> Report {
@@ -254,8 +213,6 @@ impl Counts {
                 neither,
             }
         };
-        let [mut listed, others] = self.listed;
-        comparison.extend_listing(&mut listed, others);
         Report {
             records: self.records,
             policies,
@@ -266,36 +223,7 @@ impl Counts {
             groups,
             pairs: pairs(names.len()).zip(self.pairs).map(pair).collect(),
             disagreements: self.disagreements,
-            listed,
-        }
-    }
-}
-
-impl Comparison<'_> {
-    /// A secret is often known by its key, so the keys that `select` took away are put back first.
-    fn redact_answer(&self, json: &str) -> String {
-        let selections = self.policies.iter().filter_map(|(_, policy)| policy.selects());
-        selections.flat_map(Pointer::steps).fold(redact(json).into(), |json: String, step| {
-            let key = quote(step) + ":";
-            redact(&format!("{key}{json}")).strip_prefix(&key).unwrap_or("REDACTED").to_owned()
-        })
-    }
-
-    fn extend_listing(&self, listed: &mut Vec<Disagreement>, later: Vec<Disagreement>) {
-        for mut disagreement in later.into_iter().take(self.listing_limit() - listed.len()) {
-            if listed.len() >= self.examples {
-                disagreement.reply = None;
-                disagreement.stances.iter_mut().for_each(|verdict| verdict.value = None);
-            }
-            listed.push(disagreement);
-        }
-    }
-
-    fn listing_limit(&self) -> usize {
-        if self.lists_disagreements {
-            LISTED_DISAGREEMENTS.max(self.examples)
-        } else {
-            self.examples
+            listed: self.listing.finish(comparison),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod against;
 mod counts;
+mod listing;
 mod report;
 mod row;
 mod truth;
