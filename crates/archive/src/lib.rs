@@ -10,9 +10,11 @@ pub mod compare;
 mod engine;
 mod entry;
 mod error;
+mod number;
 mod read;
 mod summary;
 mod tally;
+mod truth;
 mod write;
 
 pub use archive::{Archive, Options};
@@ -24,4 +26,5 @@ pub use jsift_table::Error as TableError;
 pub use jsift_table::is_catching_panics;
 pub use summary::Summary;
 pub use tally::Tally;
+pub use truth::Match;
 pub use write::{Format, Output};

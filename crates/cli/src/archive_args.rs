@@ -7,8 +7,9 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressStyle};
-use jsift::archive::{Archive, Options};
+use jsift::archive::{Archive, Match, Options};
 use jsift::tree::Pointer;
 
 use crate::note;
@@ -43,6 +44,11 @@ pub struct RecordArgs {
     /// The longest record [default: 256 MiB]
     #[arg(long, value_name = "BYTES")]
     max_record_bytes: Option<usize>,
+}
+
+/// Reads the value of `--match`.
+pub fn match_parser() -> impl TypedValueParser<Value = Match> {
+    PossibleValuesParser::new(Match::ALL.map(Match::name)).try_map(|name| name.parse::<Match>())
 }
 
 fn ascii_sign(text: &str) -> Result<u8, &'static str> {

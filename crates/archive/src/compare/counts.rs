@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use super::listing::Listing;
 use super::row::Row;
-use super::truth::Truth;
 use super::{Cell, Column, Comparison, Group, Pair, Rate, Report, Score, Share};
 use crate::Tally;
+use crate::truth::Truth;
 
 const EXAMPLES_IN_A_CELL: usize = 5;
 const GROUPS: usize = 200;
@@ -125,7 +125,9 @@ impl Counts {
             match (&row.truth, &outcome.answer) {
                 (None, _) => {}
                 (Some(Truth::MustReject), Err(_)) => measures.right += 1,
-                (Some(truth), Ok(answer)) if truth.is(answer, comparison.select()) => {
+                (Some(truth), Ok(answer))
+                    if truth.is(answer, comparison.select(), comparison.matching) =>
+                {
                     measures.right += 1
                 }
                 (Some(_), Ok(_)) => measures.wrongly_accepted += 1,

@@ -5,7 +5,6 @@ mod counts;
 mod listing;
 mod report;
 mod row;
-mod truth;
 
 use std::hint::black_box;
 use std::io::Write;
@@ -15,14 +14,14 @@ use std::time::Instant;
 use jsift_policy::Policy;
 use jsift_tree::Pointer;
 
-use crate::{Archive, Entry, Error};
+use crate::truth::Truth;
+use crate::{Archive, Entry, Error, Match};
 use against::Against;
 use counts::Counts;
 pub use report::{
     Cell, Column, ColumnVerdict, Disagreement, Group, Pair, Place, Rate, Report, Score, Share,
 };
 use row::{Outcome, Row};
-use truth::Truth;
 
 /// Reading the clock costs as much as deciding a short reply, so only one record in so many is timed.
 const TIMED_ONE_IN: u64 = 61;
@@ -50,6 +49,8 @@ pub struct Comparison<'a> {
     pub by: Option<&'a Pointer>,
     /// The field with the expected value, or null where the reply must be rejected.
     pub truth: Option<&'a Pointer>,
+    /// How an answer is compared with the expected value.
+    pub matching: Match,
     /// Where each record lists what a references gate allows.
     pub references: Option<&'a Pointer>,
     /// Whether the report lists the first thousand disagreements.
@@ -76,6 +77,7 @@ impl<'a> Comparison<'a> {
             against: Vec::new(),
             by: None,
             truth: None,
+            matching: Match::Exact,
             references: None,
             lists_disagreements: false,
             examples: 0,

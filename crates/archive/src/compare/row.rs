@@ -6,7 +6,8 @@ use std::time::Duration;
 use jsift_policy::Reason;
 use jsift_tree::{Index, ObjectWriter, name};
 
-use super::{Place, Truth};
+use super::Place;
+use crate::truth::Truth;
 
 pub(super) struct Outcome<'a> {
     /// The answer's JSON. Another parser may reject without a reason that jsift has.

@@ -10,10 +10,10 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::builder::ArgPredicate;
 use jsift::archive::compare::Comparison;
-use jsift::archive::{Format, Output};
+use jsift::archive::{Format, Match, Output};
 use jsift::tree::Pointer;
 
-use crate::archive_args::{ArchiveArgs, with_progress};
+use crate::archive_args::{ArchiveArgs, match_parser, with_progress};
 use crate::policy_args::Refinements;
 use crate::{SUCCESS, outputs};
 
@@ -29,6 +29,9 @@ pub struct Args {
     /// The field with the expected value, or null where the reply must be rejected
     #[arg(long, value_name = "POINTER")]
     truth: Option<Pointer>,
+    /// Compare with the expected value exactly, by the one number in each side, or as text in any letter case
+    #[arg(long = "match", value_name = "HOW", default_value_t, value_parser = match_parser(), requires = "truth")]
+    matching: Match,
     /// Split the counts by this field [default: the model]
     #[arg(long, value_name = "POINTER")]
     by: Option<Pointer>,
@@ -74,6 +77,7 @@ pub fn run(args: &Args) -> Result<u8> {
         .collect();
     comparison.by = args.by.as_ref();
     comparison.truth = args.truth.as_ref();
+    comparison.matching = args.matching;
     comparison.references = args.archive.records.references.as_ref();
     comparison.lists_disagreements = args.html.is_some();
     comparison.examples = args.examples;
