@@ -1,5 +1,6 @@
 //! The job that writes a verdict for each reply.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use jsift_policy::{Answer, Policy, Rejection, Verdict};
@@ -8,13 +9,14 @@ use jsift_tree::{ObjectWriter, Pointer, write_one_line};
 #[cfg(feature = "parquet")]
 use jsift_typed::{Answers, ValueType};
 
+use crate::causes::find_causes;
 use crate::write::columns::Columns;
 use crate::write::csv::CsvRows;
-use crate::write::kept::KeptField;
+use crate::write::kept::{Kept, KeptField};
 #[cfg(feature = "parquet")]
 use crate::write::parquet::{ParquetFile, ParquetRows};
 use crate::write::quarantined::Quarantined;
-use crate::{Archive, Entry, Error, Format, Missing, Summary};
+use crate::{Archive, Entry, Error, Format, Match, Missing, Summary};
 
 /// Which verdicts are written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -42,6 +44,14 @@ pub struct Batch<'a> {
     pub references: Option<&'a Pointer>,
     /// Where rejected replies are kept.
     pub quarantine: Option<&'a Quarantine>,
+    /// The field with the expected value, by which each verdict is marked `correct` or not.
+    pub truth: Option<&'a Pointer>,
+    /// How an answer is compared with that.
+    pub matching: Match,
+    /// Whether the summary counts the causes behind the rejections and repairs.
+    pub why: bool,
+    /// The field to split those counts by.
+    pub by: Option<&'a Pointer>,
 }
 
 #[derive(Default)]
@@ -62,7 +72,16 @@ impl<'a> Batch<'a> {
             keep: &[],
             references: None,
             quarantine: None,
+            truth: None,
+            matching: Match::default(),
+            why: false,
+            by: None,
         }
+    }
+
+    /// The members that its verdicts have beyond those of every batch.
+    fn optional_members(&self) -> Vec<&'static str> {
+        self.all.then_some("index").into_iter().chain(self.truth.map(|_| "correct")).collect()
     }
 
     /// Runs it, and writes JSON Lines. The output is the same for any number of threads.
@@ -70,7 +89,7 @@ impl<'a> Batch<'a> {
     /// # Errors
     /// If the archive cannot be read to its end, or `out` fails.
     pub fn run(&self, archive: &Archive, out: &mut (impl Write + Send)) -> Result<Summary, Error> {
-        let kept = KeptField::all(self.keep, if self.all { &["index"] } else { &[] })?;
+        let kept = Kept::new(self.keep, &self.optional_members())?;
         self.process(
             archive,
             admit_all,
@@ -97,7 +116,7 @@ impl<'a> Batch<'a> {
         } else {
             let is_text = matches!(format, Format::JsonLines | Format::Csv | Format::Tsv);
             let is_typed = !is_text && self.policy.type_schema().is_some();
-            Columns::of_verdicts(self.keep, self.all, is_typed.then_some("extra"))?
+            Columns::of_verdicts(self.keep, &self.optional_members(), is_typed.then_some("extra"))?
         };
         match format {
             Format::JsonLines => self.run(archive, out),
@@ -154,6 +173,15 @@ impl<'a> Batch<'a> {
     ) -> Result<Summary, Error> {
         let kept = KeptField::all(self.keep, &[])?;
         let record = |entry: &Entry, verdict: &Verdict, part: &mut Part<Rows>| {
+            let scored;
+            let entry = match self.truth {
+                None => entry,
+                Some(truth) => {
+                    scored = entry.scored(self.policy, verdict, truth, self.matching);
+                    scored.correct.inspect(|&it| part.summary.scores.count(it, verdict));
+                    &scored
+                }
+            };
             if self.quarantine.is_some()
                 && verdict.is_err()
                 && !matches!(entry.missing, Some(Missing::BadRecord(_)))
@@ -168,7 +196,7 @@ impl<'a> Batch<'a> {
             self.all.then(|| self.policy.to_builder().repair(true).build().ok()).flatten();
         let decide_all =
             |entry: &Entry, references: &[&str], room: &mut Room, part: &mut Part<Rows>| {
-                let mut is_repaired = false;
+                let (mut is_repaired, mut causes) = (false, None);
                 entry.decide_all(
                     |text| {
                         let answers = self.policy.candidates_with(text, references)?;
@@ -180,9 +208,14 @@ impl<'a> Batch<'a> {
                                 |it: &Policy| it.candidates_with(entry.text, references).is_ok();
                             repairing.as_ref().is_some_and(saves)
                         });
+                        if self.why {
+                            let causes = causes.get_or_insert_default();
+                            find_causes(self.policy, entry, verdict, references, causes);
+                        }
                         record(entry, verdict, part);
                     },
                 );
+                causes.inspect(|causes| part.summary.why.count(entry, self.by, causes));
             };
         let decide =
             |entry: &Entry, references: &[&str], room: &mut Room, part: &mut Part<Rows>| {
@@ -193,6 +226,11 @@ impl<'a> Batch<'a> {
                 part.summary.count(entry, &verdict, |reason| {
                     self.policy.repairs_that_would_save(entry.text, reason, references).is_some()
                 });
+                if self.why {
+                    let mut causes = BTreeSet::new();
+                    find_causes(self.policy, entry, &verdict, references, &mut causes);
+                    part.summary.why.count(entry, self.by, &causes);
+                }
                 record(entry, &verdict, part);
             };
         let mut summary = Summary::default();
@@ -214,18 +252,32 @@ impl<'a> Batch<'a> {
                 Ok(())
             },
         )?;
-        Ok(summary)
+        self.check_fields(&summary).map(|()| summary)
+    }
+
+    /// A field that no record has is more likely misspelt than meant.
+    fn check_fields(&self, summary: &Summary) -> Result<(), Error> {
+        let fields = [
+            ("truth", self.truth, summary.scores.total() > 0),
+            ("by", self.by.filter(|_| self.why), !summary.why.groups.is_empty()),
+        ];
+        fields.into_iter().try_for_each(|(setting, pointer, is_found)| match pointer {
+            Some(pointer) if !is_found && summary.tally.total() > 0 => {
+                Err(Error::NoSuchField { pointer: pointer.clone(), setting })
+            }
+            _ => Ok(()),
+        })
     }
 
     #[inline]
-    fn write_line(&self, entry: &Entry, verdict: &Verdict, kept: &[KeptField], out: &mut String) {
+    fn write_line(&self, entry: &Entry, verdict: &Verdict, kept: &Kept, out: &mut String) {
         if self.values {
             write_one_line(verdict.as_ref().map_or("null", |answer| answer.as_str()), out);
             return out.push('\n');
         }
         ObjectWriter::append(out, |object| {
             entry.write_verdict(verdict, object);
-            kept.iter().for_each(|field| field.write(entry, object.member(&field.member)));
+            kept.write(entry, object);
         });
         out.push('\n');
     }

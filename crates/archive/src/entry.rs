@@ -6,6 +6,8 @@ use jsift_policy::{Policy, Reason, Rejection, Verdict, write_verdict};
 use jsift_provider::Response;
 use jsift_tree::{Node, ObjectWriter, Pointer, Type, name, write_one_line};
 
+use crate::truth::{Match, Truth};
+
 /// One reply and where it came from. A record with several choices or calls gives one for each.
 #[derive(Clone, Copy)]
 #[non_exhaustive]
@@ -26,6 +28,8 @@ pub struct Entry<'a> {
     pub call: Option<usize>,
     /// Its answer's index among all those of the reply. Only [`Self::decide_all`] sets it.
     pub index: Option<usize>,
+    /// Whether its verdict is the expected one. Only [`Self::scored`] sets it.
+    pub correct: Option<bool>,
     /// Its choice, which has the other native tool calls if there are any.
     pub(crate) whole_choice: Option<&'a Response<'a>>,
     pub(crate) fields: &'a dyn Fields,
@@ -84,6 +88,7 @@ impl<'a> Entry<'a> {
             choice: None,
             call: None,
             index: None,
+            correct: None,
             whole_choice: None,
             fields: &(),
             text: "",
@@ -144,6 +149,21 @@ impl<'a> Entry<'a> {
             }
             None => {}
         }
+        if let Some(correct) = self.correct {
+            object.boolean(name!("correct"), correct);
+        }
+    }
+
+    /// The same entry, marked with whether `verdict` is what the record expects at `truth`. It is
+    /// not marked if the record has no such field.
+    #[must_use]
+    pub fn scored(&self, policy: &Policy, verdict: &Verdict, truth: &Pointer, how: Match) -> Self {
+        let truth = self.field(truth).and_then(|field| Truth::new(field, self.is_from_csv));
+        let correct = truth.map(|truth| match verdict {
+            Ok(answer) => truth.is(answer.as_str(), policy.selects(), how),
+            Err(_) => matches!(truth, Truth::MustReject),
+        });
+        Self { correct, ..*self }
     }
 
     /// Adds the members that join a result back to this entry, such as `line` and `id`.

@@ -6,6 +6,7 @@
 mod all;
 mod archive;
 mod batch;
+mod causes;
 pub mod compare;
 mod engine;
 mod entry;
@@ -19,12 +20,13 @@ mod write;
 
 pub use archive::{Archive, Options};
 pub use batch::{Batch, Only};
+pub use causes::{Cause, Causes, Occurrences, Why};
 pub use entry::{Entry, Missing};
 pub use error::{Error, Fields, Remedy, WrapperError};
 pub use jsift_table::Error as TableError;
 #[cfg(feature = "parquet")]
 pub use jsift_table::is_catching_panics;
-pub use summary::Summary;
+pub use summary::{Scores, Summary};
 pub use tally::Tally;
 pub use truth::Match;
-pub use write::{Format, Output};
+pub use write::{Format, Kept, Output};

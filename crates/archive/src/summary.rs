@@ -2,7 +2,7 @@
 
 use jsift_policy::{Reason, Verdict};
 
-use crate::{Entry, Tally};
+use crate::{Entry, Tally, Why};
 
 /// Repairing costs several times as much as deciding. So to say what it would recover, every
 /// rejection in a file's first records is tried, and then ever fewer: about so many records each
@@ -25,9 +25,40 @@ pub struct Summary {
     pub repairable: u64,
     /// True if that was estimated from a sample.
     pub repairable_is_estimate: bool,
+    /// With [`truth`](crate::Batch::truth), how the replies that have an expected value fared.
+    pub scores: Scores,
+    /// With [`why`](crate::Batch::why), the causes behind the rejections and repairs.
+    pub why: Why,
     /// The first failure to quarantine a reply. The verdicts stand all the same, and
     /// [`Quarantine::losses`] has the count.
     pub quarantine_error: Option<jsift_quarantine::Error>,
+}
+
+/// How many verdicts agree with the expected values, and how the others differ.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Scores {
+    /// The answer is the expected one, or a rejection was expected.
+    pub correct: u64,
+    /// The model's answer is another.
+    pub wrong: u64,
+    /// No answer was extracted.
+    pub unanswered: u64,
+}
+
+impl Scores {
+    /// How many replies have an expected value.
+    pub fn total(self) -> u64 {
+        self.correct + self.wrong + self.unanswered
+    }
+
+    pub(crate) fn count(&mut self, is_correct: bool, verdict: &Verdict) {
+        *match verdict {
+            _ if is_correct => &mut self.correct,
+            Ok(_) => &mut self.wrong,
+            Err(_) => &mut self.unanswered,
+        } += 1;
+    }
 }
 
 impl Summary {
@@ -77,6 +108,10 @@ impl Summary {
     pub(crate) fn add(&mut self, other: Self) {
         self.tally += other.tally;
         self.values += other.values;
+        self.scores.correct += other.scores.correct;
+        self.scores.wrong += other.scores.wrong;
+        self.scores.unanswered += other.scores.unanswered;
+        self.why.add(other.why);
         self.repaired += other.repaired;
         self.fallbacks += other.fallbacks;
         self.repairable += other.repairable;

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Result, anyhow, bail};
-use jsift::archive::{Archive, Batch, Format, Only, Summary};
+use jsift::archive::{Archive, Batch, Causes, Format, Match, Only, Scores, Summary, Why};
 use jsift::quarantine::Losses;
 use jsift::tree::Pointer;
 
-use crate::archive_args::{ArchiveArgs, with_progress};
+use crate::archive_args::{ArchiveArgs, match_parser, with_progress};
 use crate::keep::{QuarantineArgs, note_path};
 use crate::policy_args::PolicyArgs;
 use crate::terminal::{note, note_error, note_lines};
@@ -35,6 +35,18 @@ pub struct Args {
     /// Copy this field into each verdict; may be repeated
     #[arg(long, value_name = "POINTER")]
     keep: Vec<Pointer>,
+    /// The field with the expected value; each verdict is then marked `correct` or not
+    #[arg(long, value_name = "POINTER", conflicts_with = "all")]
+    truth: Option<Pointer>,
+    /// Compare with the expected value exactly, by the one number in each side, or as text in any letter case
+    #[arg(long = "match", value_name = "HOW", default_value_t, value_parser = match_parser(), requires = "truth")]
+    matching: Match,
+    /// Count the causes behind the rejections and repairs, with example ids
+    #[arg(long)]
+    why: bool,
+    /// Split those counts by this field, such as model
+    #[arg(long, value_name = "POINTER", requires = "why")]
+    by: Option<Pointer>,
     /// Exit with status 1 if a smaller share of the replies is accepted
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     min_accepted: Option<f64>,
@@ -59,7 +71,8 @@ pub fn run(args: &Args) -> Result<u8> {
     let mut policy_files = Vec::new();
     let policy = args.policy.build_noting(&mut policy_files)?;
     args.archive.records.check_references(policy.needs_references())?;
-    let archive = args.archive.open(args.id.clone(), &args.keep)?;
+    let archive =
+        args.archive.open(args.id.clone(), args.keep.iter().chain(&args.truth).chain(&args.by))?;
     let quarantine = args.quarantine.open();
     let batch = Batch {
         all: args.all,
@@ -71,6 +84,10 @@ pub fn run(args: &Args) -> Result<u8> {
         keep: &args.keep,
         references: args.archive.records.references.as_ref(),
         quarantine: quarantine.as_ref(),
+        truth: args.truth.as_ref(),
+        matching: args.matching,
+        why: args.why,
+        by: args.by.as_ref(),
         ..Batch::new(&policy)
     };
 
@@ -109,6 +126,9 @@ fn conclude(args: &Args, summary: &Summary, archive: &Archive, start: Instant) -
         let megabytes = archive.bytes_read() as f64 / 1e6;
         note_lines(describe(summary, megabytes, start.elapsed().as_secs_f64()).lines());
     }
+    if args.why {
+        note_lines(describe_causes(&summary.why));
+    }
     let accepted = summary.tally.percent(summary.tally.accepted);
     if let Some(least) = args.min_accepted.filter(|&least| accepted < least) {
         note(format_args!("{accepted:.2}% accepted is below --min-accepted {least}"));
@@ -135,6 +155,15 @@ fn describe(summary: &Summary, megabytes: f64, seconds: f64) -> String {
         }
     }
     tally.reasons().into_iter().for_each(|(reason, count)| row(reason.code(), count));
+    if let scored @ 1.. = summary.scores.total() {
+        let Scores { correct, wrong, unanswered, .. } = summary.scores;
+        let accuracy = 100.0 * correct as f64 / scored as f64;
+        _ = write!(
+            text,
+            "\n  correct: {correct} of {scored} ({accuracy:.1}%); \
+             wrong answer: {wrong}; no answer extracted: {unanswered}"
+        );
+    }
     if summary.values > 0 {
         _ = write!(text, "\n  values in the accepted records: {}", summary.values);
     }
@@ -143,4 +172,19 @@ fn describe(summary: &Summary, megabytes: f64, seconds: f64) -> String {
         _ = write!(text, "\n  --repair would recover {about}{}", summary.repairable);
     }
     text
+}
+
+fn describe_causes(why: &Why) -> Vec<String> {
+    let width = why.all.replies.to_string().len();
+    let section = |title: String, causes: &Causes| {
+        let rows = causes.ranked().into_iter().map(|(cause, seen)| {
+            let share = 100.0 * seen.count as f64 / causes.replies as f64;
+            format!("  {:width$} {share:5.1}%  {cause}  [{}]", seen.count, seen.examples.join(", "))
+        });
+        let rows: Vec<_> = rows.collect();
+        let outcome = if rows.is_empty() { ": none was rejected or repaired" } else { "" };
+        std::iter::once(format!("{title}, of {} replies{outcome}", causes.replies)).chain(rows)
+    };
+    let groups = why.groups.iter().flat_map(|(name, causes)| section(format!("in {name}"), causes));
+    section("causes".to_owned(), &why.all).chain(groups).collect()
 }

@@ -22,7 +22,7 @@ use crate::repair::names::Repairs;
 use crate::task::Task;
 use crate::verdict::answer::{Answer, Verdict};
 use crate::verdict::reason::Reason;
-use crate::verdict::rejection::Rejection;
+use crate::verdict::rejection::{Rejection, Wanted};
 
 /// The rules by which a reply's answer is chosen. Build it once, and share it between threads.
 #[derive(Debug, Clone)]
@@ -183,6 +183,14 @@ impl Policy {
         let json = json.as_bytes();
         Notes::of(&self.config, json)
             .is_ok_and(|notes| has_shape::<General>(&self.config.shape, json, notes.keys))
+    }
+
+    /// The required keys that a reply's closest object lacks, where that is why it was rejected.
+    pub fn missing_keys(&self, rejection: &Rejection) -> impl Iterator<Item = &str> + use<'_> {
+        let shape = &self.config.shape;
+        let missing = if let Wanted::Keys(_, missing) = rejection.wanted { missing } else { 0 };
+        let members = (0..u32::BITS).zip(&shape.members).filter(move |it| missing >> it.0 & 1 == 1);
+        members.map(|(_, member)| &*shape.keys[member.names.start].name)
     }
 
     /// A rejection that knows what this policy wants, for [`Rejection::feedback`].

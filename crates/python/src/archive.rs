@@ -1,21 +1,23 @@
 //! Iteration over an archive. The engine runs on its own threads, a little ahead of the reader.
 
 use std::borrow::Cow;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use jsift::archive::{Archive, Entry, Error, Options};
-use jsift::{Answer, Verdict};
-use jsift_tree::{ObjectWriter, Pointer, name};
+use jsift::archive::{Archive, Error, Only, Options};
+use jsift_tree::{Name, Pointer, PointerError};
 use pyo3::exceptions::{PyRuntimeError, PyTypeError, PyValueError};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
+use crate::archive_lines::{EXPECTS_REJECTION, Job};
 use crate::model::Model;
 use crate::policy::Policy;
+use crate::quarantine::Quarantine;
 use crate::{archive_model, values};
 
 /// How long a wait for records lasts before Python may handle a signal.
@@ -33,6 +35,13 @@ pub struct Records {
     /// With `all`, the latest `reply`. It is sent once, and its later values share it.
     reply: Option<Py<PyAny>>,
     has_all: bool,
+    has_truth: bool,
+    /// These three wait for the model's word on a verdict.
+    only: Option<Only>,
+    values: bool,
+    quarantine: Option<Py<Quarantine>>,
+    /// The name of each kept field in a record, and in the quarantine.
+    kept: Vec<(String, Name)>,
 }
 
 fn raise(error: Error) -> PyErr {
@@ -45,117 +54,131 @@ fn raise(error: Error) -> PyErr {
     }
 }
 
-fn convertible(answer: Answer) -> Verdict {
-    values::check(answer.as_str()).map_err(|rejection| {
-        values::in_reply(rejection, answer.span().start, values::is_rewritten(&answer))
-    })?;
-    Ok(answer)
+fn pointer(text: &str) -> PyResult<Pointer> {
+    text.parse().map_err(|error: PointerError| PyValueError::new_err(error.to_string()))
 }
 
-fn write_record(
-    entry: &Entry,
-    policy: Option<&jsift::Policy>,
-    references: Option<&Pointer>,
-    record: &mut ObjectWriter,
-) {
-    match (policy, entry.missing) {
-        (Some(policy), _) => {
-            let verdict = entry.with_references(references, |given| entry.decide(policy, given));
-            entry.write_verdict(&verdict.and_then(convertible), record)
-        }
-        (None, Some(missing)) => {
-            entry.write_verdict(&Err(jsift::Rejection::new(missing.reason())), record)
-        }
-        (None, None) => entry.write_place(record),
-    }
-    record.string(name!("reply"), entry.text);
-}
-
-fn write_all(entry: &Entry, policy: &jsift::Policy, references: &[&str], lines: &mut String) {
-    entry.decide_all(
-        |text| policy.candidates_with(text, references)?.into_iter().map(convertible).collect(),
-        |entry, verdict| {
-            ObjectWriter::append(lines, |record| {
-                entry.write_verdict(verdict, record);
-                if entry.index.unwrap_or(0) == 0 || entry.call.is_some() {
-                    record.string(name!("reply"), entry.text);
-                }
-            });
-            lines.push('\n');
-        },
-    );
+/// One field or several.
+#[derive(FromPyObject)]
+pub enum Fields {
+    One(String),
+    Several(Vec<String>),
 }
 
 /// Each reply in files or folders as a dict: its place, `reply`, and with a policy its verdict.
 ///
-/// With `all`, a reply gives a dict for each of its values, with its `index`, or one rejection.
+/// The keywords are the flags of `jsift batch`. With `all`, a reply gives a dict for each of its
+/// values, with its `index`, or one rejection.
 #[pyfunction]
 #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
-#[pyo3(signature = (*paths, policy = None, all = false, field = None, id = None, references = None, records = None, csv_escape = None))]
+#[pyo3(signature = (
+    *paths, policy = None, all = false, field = None, id = None, keep = None, references = None,
+    records = None, csv_escape = None, only = None, values = false, truth = None, r#match = "exact",
+    quarantine = None, threads = None, max_record_bytes = None,
+))]
 pub fn read_archive(
     paths: Vec<PathBuf>,
     policy: Option<&Policy>,
     all: bool,
     field: Option<&str>,
     id: Option<&str>,
+    keep: Option<Fields>,
     references: Option<&str>,
     records: Option<&str>,
     csv_escape: Option<&str>,
+    only: Option<&str>,
+    values: bool,
+    truth: Option<&str>,
+    r#match: &str,
+    quarantine: Option<Py<Quarantine>>,
+    threads: Option<NonZeroUsize>,
+    max_record_bytes: Option<usize>,
 ) -> PyResult<Records> {
-    if all && policy.is_none() {
-        return Err(PyTypeError::new_err("`all` needs a `policy`, which finds the values"));
+    let about_verdicts = [
+        ("all", all),
+        ("only", only.is_some()),
+        ("values", values),
+        ("truth", truth.is_some()),
+        ("quarantine", quarantine.is_some()),
+    ];
+    if let Some((name, _)) = about_verdicts.iter().find(|it| it.1 && policy.is_none()) {
+        return Err(PyTypeError::new_err(format!("`{name}` needs a `policy`")));
+    }
+    if all && truth.is_some() {
+        return Err(PyTypeError::new_err("`truth` is one value, and so cannot be used with `all`"));
     }
     let csv_escape = match csv_escape.map(str::as_bytes) {
         None => None,
         Some(&[sign]) if sign.is_ascii_punctuation() => Some(sign),
         Some(_) => return Err(PyValueError::new_err("csv_escape must be one ASCII sign")),
     };
-    let pointer = |text: Option<&str>| {
-        text.map(str::parse::<Pointer>)
-            .transpose()
-            .map_err(|error| PyValueError::new_err(error.to_string()))
+    let only = match only {
+        None => None,
+        Some("accepted") => Some(Only::Accepted),
+        Some("rejected") => Some(Only::Rejected),
+        Some(_) => return Err(PyValueError::new_err("only must be 'accepted' or 'rejected'")),
     };
-    let model = policy.and_then(|policy| policy.model.clone());
-    let (policy, references) =
-        (policy.map(|policy| Arc::clone(&policy.inner)), pointer(references)?);
-    let options = Options {
-        field: pointer(field)?,
-        id: pointer(id)?,
-        records: pointer(records)?,
-        csv_escape,
-        other_fields: Vec::from_iter(references.clone()),
-        ..Options::default()
-    };
-    let archive = Archive::open(paths, options).map_err(raise)?;
-    let (sender, parts) = sync_channel(2);
-    std::thread::spawn(move || {
-        let work = |entry: &Entry, lines: &mut String| {
-            if let Some(policy) = policy.as_deref().filter(|_| all) {
-                return entry.with_references(references.as_ref(), |given| {
-                    write_all(entry, policy, given, lines);
-                });
-            }
-            ObjectWriter::append(lines, |record| {
-                write_record(entry, policy.as_deref(), references.as_ref(), record);
-            });
-            lines.push('\n');
-        };
-        // Sending fails once the iterator is gone, which ends the run.
-        if let Err(error) = archive.process(work, |lines| {
-            sender.send(Ok(std::mem::take(lines))).map_err(|_| Error::Stopped)
-        }) {
-            _ = sender.send(Err(error));
+    let keep = match keep {
+        None => Vec::new(),
+        Some(Fields::One(name)) => vec![pointer(&name)?],
+        Some(Fields::Several(names)) => {
+            names.iter().map(|it| pointer(it)).collect::<PyResult<_>>()?
         }
-    });
+    };
+    let optional = |text: Option<&str>| text.map(pointer).transpose();
+    let job = Job {
+        policy: policy.map(|policy| Arc::clone(&policy.inner)),
+        all,
+        keep,
+        references: optional(references)?,
+        truth: optional(truth)?,
+        matching: r#match
+            .parse()
+            .map_err(|_| PyValueError::new_err("match must be 'exact', 'number' or 'text'"))?,
+    };
+    let usual = Options::default();
+    let options = Options {
+        field: optional(field)?,
+        id: optional(id)?,
+        records: optional(records)?,
+        csv_escape,
+        other_fields: job.keep.iter().chain(&job.references).chain(&job.truth).cloned().collect(),
+        max_record_bytes: max_record_bytes.unwrap_or(usual.max_record_bytes),
+        threads: threads.map_or(usual.threads, |threads| threads.get().min(1024)),
+        ..usual
+    };
+    let kept = job.kept().map_err(raise)?;
+    let kept =
+        kept.names().map(|(name, it)| (name.to_owned(), Name::new(&it.to_string()))).collect();
+    let has_truth = job.truth.is_some();
     Ok(Records {
-        parts: Mutex::new(parts),
+        parts: Mutex::new(start(Archive::open(paths, options).map_err(raise)?, job)),
         process: std::process::id(),
-        model,
+        model: policy.and_then(|policy| policy.model.clone()),
         lines: String::new(),
         next: 0,
         reply: None,
         has_all: all,
+        has_truth,
+        only,
+        values,
+        quarantine,
+        kept,
     })
+}
+
+fn start(archive: Archive, job: Job) -> Receiver<Result<String, Error>> {
+    let (sender, parts) = sync_channel(2);
+    std::thread::spawn(move || {
+        // Sending fails once the iterator is gone, which ends the run.
+        let send =
+            |lines: &mut String| sender.send(Ok(std::mem::take(lines))).map_err(|_| Error::Stopped);
+        let run = |kept| archive.process(|entry, lines| job.write(entry, &kept, lines), send);
+        if let Err(error) = job.kept().and_then(run) {
+            _ = sender.send(Err(error));
+        }
+    });
+    parts
 }
 
 impl Drop for Records {
@@ -174,6 +197,22 @@ impl Records {
     }
 
     fn __next__<'py>(&mut self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
+        while let Some(record) = self.next_record(py)? {
+            let value = || record.get_item(intern!(py, "value"));
+            match self.only {
+                Some(only) if (only == Only::Accepted) != value()?.is_some() => {
+                    py.check_signals()?
+                }
+                _ if self.values => return Ok(Some(value()?.unwrap_or(py.None().into_bound(py)))),
+                _ => return Ok(Some(record.into_any())),
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Records {
+    fn next_record<'py>(&mut self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyDict>>> {
         if self.process != std::process::id() {
             return Err(PyRuntimeError::new_err(
                 "these records cannot be read after a fork; call read_archive in this process",
@@ -191,7 +230,8 @@ impl Records {
         let mut line = Cow::Borrowed(rest.split_inclusive('\n').next().unwrap_or_default());
         let mut taken = line.len();
         if let Some(model) = &self.model
-            && let Some((rejected, length)) = archive_model::rejection(py, model, rest)?
+            && let Some((rejected, length)) =
+                archive_model::rejection(py, model, rest, self.has_truth)?
         {
             (line, taken) = (rejected.into(), length);
         }
@@ -202,10 +242,16 @@ impl Records {
                 rejection.reason().meaning()
             ))
         };
-        let record = values::from_json(py, &line)?.map_err(unreadable)?;
+        if let Some(quarantine) = &self.quarantine {
+            quarantine.get().keep_line(&line, &self.kept)?;
+        }
+        let record = values::from_json(py, &line)?.map_err(unreadable)?.cast_into::<PyDict>()?;
+        if self.has_truth && record.contains(EXPECTS_REJECTION)? {
+            record.del_item(EXPECTS_REJECTION)?;
+        }
         if self.has_all {
             let key = intern!(py, "reply");
-            match record.cast::<PyDict>()?.get_item(key)? {
+            match record.get_item(key)? {
                 Some(reply) => self.reply = Some(reply.unbind()),
                 None => record.set_item(key, &self.reply)?,
             }

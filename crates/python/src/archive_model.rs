@@ -5,14 +5,21 @@ use jsift_tree::{Index, Name, Node, ObjectWriter, name};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
+use crate::archive_lines::EXPECTS_REJECTION;
 use crate::model::Model;
 
-/// The members that say where a verdict's reply came from.
-const PLACE: [&str; 6] = ["line", "file", "id", "model", "choice", "call"];
+/// The members that an acceptance loses, or gets anew, when it is overruled.
+const OVERRULED: [&str; 8] =
+    ["status", "span", "value", "repairs", "fallback", "index", "reply", EXPECTS_REJECTION];
 
 /// Judges the answers of the reply that starts `lines`, one a line. If the model rejects one, gives
 /// the verdict that replaces them all, and their length.
-pub fn rejection(py: Python<'_>, model: &Model, lines: &str) -> PyResult<Option<(String, usize)>> {
+pub fn rejection(
+    py: Python<'_>,
+    model: &Model,
+    lines: &str,
+    is_scored: bool,
+) -> PyResult<Option<(String, usize)>> {
     let mut index = Index::default();
     // A reply's lines are its text, or else its native tool calls.
     let (mut texts, mut latest_call) = (Vec::<String>::new(), None);
@@ -39,8 +46,14 @@ pub fn rejection(py: Python<'_>, model: &Model, lines: &str) -> PyResult<Option<
     let Some((line, rejection)) = failed else { return Ok(None) };
     let record = parse(&mut index, line)?;
     let verdict = ObjectWriter::build(|object| {
-        for (name, value) in PLACE.into_iter().filter_map(|name| Some((name, record.get(name)?))) {
-            object.json(&Name::new(name), value.json());
+        for (name, value) in record.members().map(|(key, value)| (key.text(), value)) {
+            match &*name {
+                "correct" if is_scored => {
+                    object.boolean(name!("correct"), record.get(EXPECTS_REJECTION).is_some())
+                }
+                name if OVERRULED.contains(&name) => {}
+                name => object.json(&Name::new(name), value.json()),
+            }
         }
         write_verdict(&Err(rejection), object);
         object.string(name!("reply"), &texts.join("\n"));

@@ -1,6 +1,7 @@
 //! The module `jsift._jsift`. It converts arguments and results; `_jsift.pyi` has their types.
 
 mod archive;
+mod archive_lines;
 mod archive_model;
 mod calls;
 mod classify;

@@ -33,8 +33,8 @@ const VALUE: Column = ("value", Kind::Value, |_, verdict| {
     Some(json(verdict.as_ref().ok()?.as_str(), write_one_line))
 });
 
-/// The columns for a verdict's members. The last is only for a batch that gives every value.
-const VERDICT: [Column; 21] = [
+/// The columns for a verdict's members.
+const VERDICT: [Column; 20] = [
     ("line", Kind::Integer, |entry, _| Some(Cell::Integer(entry.line))),
     ("file", Kind::Text, |entry, _| entry.file.map(text)),
     ("id", Kind::Text, |entry, _| field(entry.id?)),
@@ -65,28 +65,34 @@ const VERDICT: [Column; 21] = [
         Missing::Provider(_) => None,
     }),
     ("lines", Kind::Text, |entry, _| entry.lines.map(serialized)),
+];
+
+/// Those that only some batches have.
+const OPTIONAL: [Column; 2] = [
     ("index", Kind::Integer, |entry, _| entry.index.map(integer)),
+    ("correct", Kind::Boolean, |entry, _| entry.correct.map(Cell::Boolean)),
 ];
 
 /// The columns of a table of verdicts.
 pub(crate) struct Columns<'a> {
-    fixed: &'static [Column],
+    fixed: Vec<Column>,
     kept: Vec<KeptField<'a>>,
 }
 
 impl<'a> Columns<'a> {
     /// The answer alone.
     pub fn of_values() -> Self {
-        Self { fixed: &[VALUE], kept: Vec::new() }
+        Self { fixed: vec![VALUE], kept: Vec::new() }
     }
 
-    /// A verdict's members, then the fields to `keep`. A typed `value` may `also` need a column.
+    /// A verdict's members and the `optional` ones, then the fields to `keep`. A typed `value` may `also` need a column.
     pub fn of_verdicts(
         keep: &'a [Pointer],
-        has_index: bool,
+        optional: &[&str],
         also: Option<&'static str>,
     ) -> Result<Self, Error> {
-        let fixed = &VERDICT[..VERDICT.len() - usize::from(!has_index)];
+        let wanted = OPTIONAL.into_iter().filter(|(name, ..)| optional.contains(name));
+        let fixed: Vec<_> = VERDICT.into_iter().chain(wanted).collect();
         let names: Vec<_> = fixed.iter().map(|&(name, ..)| name).chain(also).collect();
         Ok(Self { fixed, kept: KeptField::all(keep, &names)? })
     }

@@ -1,6 +1,6 @@
 //! The fields of a record that are copied into its verdict.
 
-use jsift_tree::{Name, Node, Pointer};
+use jsift_tree::{Name, Node, ObjectWriter, Pointer};
 
 use crate::entry::write_field;
 use crate::{Entry, Error};
@@ -74,5 +74,29 @@ impl<'a> KeptField<'a> {
             Some(value) => write_field(value, out),
             None => out.push_str("null"),
         }
+    }
+}
+
+/// Fields of each record to copy beside its verdict, named as `jsift batch --keep` names them.
+pub struct Kept<'a>(Vec<KeptField<'a>>);
+
+impl<'a> Kept<'a> {
+    /// `members` are the names that the caller writes beyond a verdict's own.
+    ///
+    /// # Errors
+    /// If a pointer is empty.
+    pub fn new(pointers: &'a [Pointer], members: &[&str]) -> Result<Self, Error> {
+        KeptField::all(pointers, members).map(Self)
+    }
+
+    /// Adds the entry's fields to an object.
+    #[inline]
+    pub fn write(&self, entry: &Entry, object: &mut ObjectWriter) {
+        self.0.iter().for_each(|field| field.write(entry, object.member(&field.member)));
+    }
+
+    /// Each field's name beside a verdict, and its pointer.
+    pub fn names(&self) -> impl Iterator<Item = (&str, &Pointer)> {
+        self.0.iter().map(|field| (&*field.name, field.pointer))
     }
 }

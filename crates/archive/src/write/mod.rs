@@ -10,4 +10,5 @@ pub(crate) mod parquet;
 pub(crate) mod quarantined;
 
 pub use format::Format;
+pub use kept::Kept;
 pub use output::Output;

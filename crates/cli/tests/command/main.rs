@@ -3,6 +3,7 @@
 mod ask;
 mod batch;
 mod batch_all;
+mod causes;
 mod compare;
 mod explain;
 mod extract;

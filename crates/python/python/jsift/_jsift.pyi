@@ -79,19 +79,50 @@ def parse_turn(reply: Reply | None, **settings: Any) -> Turn:
     Its `feedback` is for the model.
     """
 
+@overload
 def read_archive(
     *paths: _Path,
     policy: Policy | None = None,
     all: bool = False,
     field: str | None = None,
     id: str | None = None,
+    keep: str | Sequence[str] | None = None,
     references: str | None = None,
     records: str | None = None,
     csv_escape: str | None = None,
+    only: Literal["accepted", "rejected"] | None = None,
+    values: Literal[True],
+    truth: str | None = None,
+    match: Literal["exact", "number", "text"] = "exact",
+    quarantine: Quarantine | None = None,
+    threads: int | None = None,
+    max_record_bytes: int | None = None,
+) -> Iterator[Any]:
+    """The bare answers, with None for each rejection."""
+
+@overload
+def read_archive(
+    *paths: _Path,
+    policy: Policy | None = None,
+    all: bool = False,
+    field: str | None = None,
+    id: str | None = None,
+    keep: str | Sequence[str] | None = None,
+    references: str | None = None,
+    records: str | None = None,
+    csv_escape: str | None = None,
+    only: Literal["accepted", "rejected"] | None = None,
+    values: Literal[False] = False,
+    truth: str | None = None,
+    match: Literal["exact", "number", "text"] = "exact",
+    quarantine: Quarantine | None = None,
+    threads: int | None = None,
+    max_record_bytes: int | None = None,
 ) -> Records:
     """Each reply in files or folders as a dict: its place, `reply`, and with a policy its verdict.
 
-    With `all`, a reply gives a dict for each of its values, with its `index`, or one rejection.
+    The keywords are the flags of `jsift batch`. With `all`, a reply gives a dict for each of its
+    values, with its `index`, or one rejection.
     """
 
 def shared_policy(policy: Policy | _Path | None = None, **settings: Any) -> Policy: ...
