@@ -14,7 +14,7 @@ use crate::write::columns::Columns;
 use crate::write::csv::CsvRows;
 use crate::write::kept::{Kept, KeptField};
 #[cfg(feature = "parquet")]
-use crate::write::parquet::{ParquetFile, ParquetRows};
+use crate::write::parquet::{ParquetFile, ParquetRows, arrow_schema};
 use crate::write::quarantined::Quarantined;
 use crate::{Archive, Entry, Error, Format, Match, Missing, Summary};
 
@@ -111,13 +111,9 @@ impl<'a> Batch<'a> {
         archive: &Archive,
         out: &mut (impl Write + Send),
     ) -> Result<Summary, Error> {
-        let columns = if self.values {
-            Columns::of_values()
-        } else {
-            let is_text = matches!(format, Format::JsonLines | Format::Csv | Format::Tsv);
-            let is_typed = !is_text && self.policy.type_schema().is_some();
-            Columns::of_verdicts(self.keep, &self.optional_members(), is_typed.then_some("extra"))?
-        };
+        let is_text = matches!(format, Format::JsonLines | Format::Csv | Format::Tsv);
+        let is_typed = !is_text && self.policy.type_schema().is_some();
+        let columns = self.columns(is_typed.then_some("extra"))?;
         match format {
             Format::JsonLines => self.run(archive, out),
             Format::Csv | Format::Tsv => {
@@ -135,6 +131,14 @@ impl<'a> Batch<'a> {
             #[cfg(feature = "parquet")]
             Format::Parquet => self.run_as_parquet(&columns, archive, out),
         }
+    }
+
+    /// A typed `value` may `also` need a column.
+    fn columns(&self, also: Option<&'static str>) -> Result<Columns<'a>, Error> {
+        if self.values {
+            return Ok(Columns::of_values());
+        }
+        Columns::of_verdicts(self.keep, &self.optional_members(), also)
     }
 
     #[cfg(feature = "parquet")]
@@ -160,6 +164,39 @@ impl<'a> Batch<'a> {
         )?;
         file.finish()?;
         Ok(summary)
+    }
+
+    /// The columns that [`Self::run_as_arrow`] gives: those of CSV, with their types.
+    ///
+    /// # Errors
+    /// If a field to keep has no name.
+    #[cfg(feature = "parquet")]
+    pub fn arrow_schema(&self) -> Result<arrow_schema::SchemaRef, Error> {
+        Ok(arrow_schema(&self.columns(None)?, None))
+    }
+
+    /// Like [`Self::run`], but hands the verdicts to `deliver` as Arrow, with `value` as JSON text.
+    /// `admit` has the last word on each answer.
+    ///
+    /// # Errors
+    /// If the archive cannot be read to its end, or `deliver` fails.
+    #[cfg(feature = "parquet")]
+    pub fn run_as_arrow(
+        &self,
+        archive: &Archive,
+        admit: impl Fn(&Answer) -> Result<(), Rejection> + Sync,
+        mut deliver: impl FnMut(arrow_array::RecordBatch) -> io::Result<()> + Send,
+    ) -> Result<Summary, Error> {
+        let (columns, schema) = (self.columns(None)?, self.arrow_schema()?);
+        self.process(
+            archive,
+            |answer, (): &mut ()| admit(answer),
+            |entry, verdict, rows: &mut Option<ParquetRows>| {
+                let rows = rows.get_or_insert_with(|| ParquetRows::new(&columns, None));
+                rows.push(columns.row(entry, verdict), verdict)
+            },
+            |rows| rows.take().map_or(Ok(()), |rows| deliver(rows.finish(&schema))),
+        )
     }
 
     /// The workers `admit` each answer that the output can hold, and `render` each verdict that is

@@ -9,7 +9,9 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use jsift_table::{Piece, Table};
 
+use crate::error::unsupported;
 use crate::read::decode::Decoder;
+use crate::read::inputs::Extent;
 use crate::read::open::{Opened, open};
 use crate::read::rows::RowDecoder;
 use crate::read::split::{Chunk, Splitter};
@@ -17,7 +19,7 @@ use crate::read::survey::Survey;
 use crate::{Archive, Entry, Error};
 
 /// How many records may lack a reply before any has one. Their results are held back until then.
-const MAX_RECORDS_BEFORE_A_REPLY: usize = 10_000;
+pub(crate) const MAX_RECORDS_BEFORE_A_REPLY: usize = 10_000;
 
 impl Archive {
     /// Calls `work` on every entry, in parallel, to add to a *part*: the results of a run of
@@ -43,7 +45,7 @@ impl Archive {
             queue_moved: Condvar::new(),
             sink: Mutex::new(Sink {
                 deliver,
-                survey: Survey::default(),
+                survey: Survey { has_reply: self.inputs.are_slices, ..Survey::default() },
                 held: Vec::new(),
                 error: None,
             }),
@@ -205,11 +207,15 @@ impl Source {
         let cutter = match &mut self.cutter {
             Some(cutter) => cutter,
             vacant => {
-                let opened =
-                    open(&archive.inputs.files[self.input], &archive.options, &archive.bytes_read)?;
-                vacant.insert(match opened {
+                let input = &archive.inputs.files[self.input];
+                vacant.insert(match open(input, &archive.options, &archive.bytes_read)? {
                     Opened::Text(text, layout) => {
-                        Cutter::Text(Box::new(Splitter::new(text, layout, &archive.options)))
+                        let mut splitter = Splitter::new(text, layout, &archive.options);
+                        if let Extent::Lines { first, .. } = input.extent {
+                            let unnumbered = || unsupported("the slice's lines are not numbered");
+                            splitter = splitter.starting_at(first.ok_or_else(unnumbered)?);
+                        }
+                        Cutter::Text(Box::new(splitter))
                     }
                     Opened::Table(table) => Cutter::Table(table),
                 })

@@ -13,6 +13,7 @@ mod entry;
 mod error;
 mod number;
 mod read;
+mod slice;
 mod summary;
 mod tally;
 mod truth;
@@ -26,6 +27,7 @@ pub use error::{Error, Fields, Remedy, WrapperError};
 pub use jsift_table::Error as TableError;
 #[cfg(feature = "parquet")]
 pub use jsift_table::is_catching_panics;
+pub use slice::Slice;
 pub use summary::{Scores, Summary};
 pub use tally::Tally;
 pub use truth::Match;

@@ -21,7 +21,7 @@ use crate::quarantine::Quarantine;
 use crate::{archive_model, values};
 
 /// How long a wait for records lasts before Python may handle a signal.
-const PATIENCE: Duration = Duration::from_millis(100);
+pub const PATIENCE: Duration = Duration::from_millis(100);
 
 #[pyclass(module = "jsift._jsift")]
 pub struct Records {
@@ -44,7 +44,7 @@ pub struct Records {
     kept: Vec<(String, Name)>,
 }
 
-fn raise(error: Error) -> PyErr {
+pub fn raise(error: Error) -> PyErr {
     let hint = error.hint(|setting| format!("{setting}="));
     match &error {
         Error::Input { source, .. } => {
@@ -54,8 +54,23 @@ fn raise(error: Error) -> PyErr {
     }
 }
 
-fn pointer(text: &str) -> PyResult<Pointer> {
+pub fn pointer(text: &str) -> PyResult<Pointer> {
     text.parse().map_err(|error: PointerError| PyValueError::new_err(error.to_string()))
+}
+
+pub fn ascii_sign(csv_escape: &str) -> PyResult<u8> {
+    match csv_escape.as_bytes() {
+        &[sign] if sign.is_ascii_punctuation() => Ok(sign),
+        _ => Err(PyValueError::new_err("csv_escape must be one ASCII sign")),
+    }
+}
+
+pub fn accepted_or_rejected(only: &str) -> PyResult<Only> {
+    match only {
+        "accepted" => Ok(Only::Accepted),
+        "rejected" => Ok(Only::Rejected),
+        _ => Err(PyValueError::new_err("only must be 'accepted' or 'rejected'")),
+    }
 }
 
 /// One field or several.
@@ -63,6 +78,15 @@ fn pointer(text: &str) -> PyResult<Pointer> {
 pub enum Fields {
     One(String),
     Several(Vec<String>),
+}
+
+impl Fields {
+    pub fn pointers(self) -> PyResult<Vec<Pointer>> {
+        match self {
+            Self::One(name) => Ok(vec![pointer(&name)?]),
+            Self::Several(names) => names.iter().map(|name| pointer(name)).collect(),
+        }
+    }
 }
 
 /// Each reply in files or folders as a dict: its place, `reply`, and with a policy its verdict.
@@ -107,24 +131,9 @@ pub fn read_archive(
     if all && truth.is_some() {
         return Err(PyTypeError::new_err("`truth` is one value, and so cannot be used with `all`"));
     }
-    let csv_escape = match csv_escape.map(str::as_bytes) {
-        None => None,
-        Some(&[sign]) if sign.is_ascii_punctuation() => Some(sign),
-        Some(_) => return Err(PyValueError::new_err("csv_escape must be one ASCII sign")),
-    };
-    let only = match only {
-        None => None,
-        Some("accepted") => Some(Only::Accepted),
-        Some("rejected") => Some(Only::Rejected),
-        Some(_) => return Err(PyValueError::new_err("only must be 'accepted' or 'rejected'")),
-    };
-    let keep = match keep {
-        None => Vec::new(),
-        Some(Fields::One(name)) => vec![pointer(&name)?],
-        Some(Fields::Several(names)) => {
-            names.iter().map(|it| pointer(it)).collect::<PyResult<_>>()?
-        }
-    };
+    let csv_escape = csv_escape.map(ascii_sign).transpose()?;
+    let only = only.map(accepted_or_rejected).transpose()?;
+    let keep = keep.map_or(Ok(Vec::new()), Fields::pointers)?;
     let optional = |text: Option<&str>| text.map(pointer).transpose();
     let job = Job {
         policy: policy.map(|policy| Arc::clone(&policy.inner)),

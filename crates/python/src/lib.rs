@@ -15,6 +15,7 @@ mod reply;
 mod response;
 mod settings;
 mod shared;
+mod sliced;
 mod snapshot;
 mod stream;
 mod strings;
@@ -40,6 +41,7 @@ mod _jsift {
         quarantine::Quarantine,
         run_command,
         shared::{extract, parse_action, parse_actions, parse_turn, shared_policy},
+        sliced::SlicedBatch,
         stream::Stream,
         verdict::{Rejection, Verdict},
     };

@@ -69,6 +69,27 @@ impl Table {
         Ok(Self { cutter: Cutter::Parquet(cutter), names: names.into(), next_number: 1 })
     }
 
+    /// The stored size of each of Parquet's row groups. CSV has none.
+    pub fn group_bytes(&self) -> Vec<u64> {
+        match &self.cutter {
+            Cutter::Csv(_) => Vec::new(),
+            #[cfg(feature = "parquet")]
+            Cutter::Parquet(cutter) => cutter.group_bytes(),
+        }
+    }
+
+    /// Makes Parquet that was just opened give only these row groups. Rows keep their numbers.
+    ///
+    /// # Errors
+    /// If the file is corrupt, or lacks one of the groups.
+    #[cfg(feature = "parquet")]
+    pub fn keep_groups(&mut self, groups: std::ops::Range<usize>) -> Result<(), Error> {
+        if let Cutter::Parquet(cutter) = &mut self.cutter {
+            self.next_number += cutter.keep_groups(groups)?;
+        }
+        Ok(())
+    }
+
     /// Puts the next rows into `piece`. False if there are no more.
     ///
     /// # Errors

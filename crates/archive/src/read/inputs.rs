@@ -1,8 +1,11 @@
 //! Lists the files behind the paths that the user gave.
 
-use std::io;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use crate::Error;
@@ -19,15 +22,39 @@ pub(crate) struct Input {
     pub name: String,
     /// Its length, if it is a regular file.
     pub size: Option<u64>,
+    pub extent: Extent,
+}
+
+/// How much of a file is read.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Extent {
+    Whole,
+    /// Whole lines of plain JSON Lines, and the number of the first once that is known.
+    Lines {
+        bytes: Range<u64>,
+        first: Option<u64>,
+    },
+    /// Row groups of Parquet.
+    Groups(Range<usize>),
 }
 
 impl Input {
-    fn file(path: &Path, metadata: &std::fs::Metadata) -> Self {
+    pub fn file(path: &Path, metadata: &std::fs::Metadata) -> Self {
         Self {
             path: Some(path.to_owned()),
             name: path.display().to_string(),
             size: metadata.is_file().then_some(metadata.len()),
+            extent: Extent::Whole,
         }
+    }
+
+    /// The stored bytes of its lines, or else of the whole file.
+    pub fn open(&self) -> io::Result<io::Take<File>> {
+        let path = self.path.as_ref().ok_or_else(|| unsupported("this must be a file"))?;
+        let mut file = File::open(path)?;
+        let Extent::Lines { bytes, .. } = &self.extent else { return Ok(file.take(u64::MAX)) };
+        file.seek(SeekFrom::Start(bytes.start))?;
+        Ok(file.take(bytes.end - bytes.start))
     }
 
     /// The ending that tells its format, in small letters.
@@ -63,12 +90,15 @@ pub(crate) struct Inputs {
     /// Files in folders that are not read, by their endings.
     pub skipped: Vec<PathBuf>,
     pub has_folder: bool,
+    /// True if they are a part of an archive, which is known to have replies.
+    pub are_slices: bool,
 }
 
 impl Inputs {
     pub fn add(&mut self, path: &Path) -> Result<(), Error> {
         if path == "-" {
-            self.files.push(Input { path: None, name: "standard input".to_owned(), size: None });
+            let name = "standard input".to_owned();
+            self.files.push(Input { path: None, name, size: None, extent: Extent::Whole });
             return Ok(());
         }
         let error = |source| Error::Input { name: path.display().to_string(), source };

@@ -3,11 +3,11 @@
 mod cells;
 pub(crate) mod decode;
 pub(crate) mod inputs;
-mod layout;
-mod ollama;
+pub(crate) mod layout;
+pub(crate) mod ollama;
 pub(crate) mod open;
 mod quick;
 pub(crate) mod rows;
 pub(crate) mod split;
 pub(crate) mod survey;
-mod wrapper;
+pub(crate) mod wrapper;

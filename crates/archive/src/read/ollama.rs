@@ -8,7 +8,7 @@ use memchr::memmem;
 const MEMBERS: [&str; 6] = ["model", "created_at", "response", "thinking", "message", "done"];
 
 /// True for a line that is a chunk, and not its stream's last.
-pub(super) fn is_unfinished(line: &[u8]) -> bool {
+pub(crate) fn is_unfinished(line: &[u8]) -> bool {
     let is_chunk = |record: Node| {
         record.get("done").is_some_and(|done| done.json() == "false")
             && record.get("model").is_some()

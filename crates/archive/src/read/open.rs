@@ -1,6 +1,5 @@
 //! Opens an input as a table, or as UTF-8 text whose records are laid out in a known way.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -10,9 +9,10 @@ use flate2::bufread::GzDecoder;
 use jsift_table::{CsvOptions, Table};
 
 use crate::Options;
+#[cfg(not(feature = "parquet"))]
 use crate::error::unsupported;
 use crate::read::cells;
-use crate::read::inputs::Input;
+use crate::read::inputs::{Extent, Input};
 use crate::read::layout::{self, Layout};
 
 pub(crate) type Text = Box<dyn Read + Send>;
@@ -25,6 +25,29 @@ pub(crate) enum Opened {
     Table(Table),
 }
 
+/// What stands between a file's bytes and its records.
+pub(crate) enum Packing {
+    Gzip,
+    Zstd,
+    Parquet,
+    Utf16,
+    None,
+}
+
+impl Packing {
+    /// `magic` is at least the first four bytes, if there are so many.
+    pub fn of(magic: &[u8]) -> Self {
+        match magic {
+            [0x1f, 0x8b, ..] => Self::Gzip,
+            // The second is a skippable frame, with which parallel compressors start.
+            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Self::Zstd,
+            [b'P', b'A', b'R', b'1', ..] => Self::Parquet,
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Self::Utf16,
+            _ => Self::None,
+        }
+    }
+}
+
 /// `bytes_read` counts what is taken from the input itself, before it is decompressed.
 pub(crate) fn open(
     input: &Input,
@@ -32,20 +55,22 @@ pub(crate) fn open(
     bytes_read: &Arc<AtomicU64>,
 ) -> io::Result<Opened> {
     let source: Text = match &input.path {
-        Some(path) => Box::new(File::open(path)?),
+        Some(_) => Box::new(input.open()?),
         None => Box::new(io::stdin()),
     };
-    let (magic, source) =
-        peek(Box::new(Counted(source, Arc::clone(bytes_read))), |head| head.len() >= 4)?;
-    let bytes: Text = match magic[..] {
-        [0x1f, 0x8b, ..] => Box::new(Named("gzip", Gzip::new(source))),
-        // The second is a skippable frame, with which parallel compressors start.
-        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+    let source = Box::new(Counted(source, Arc::clone(bytes_read)));
+    if let Extent::Lines { .. } = input.extent {
+        return Ok(Opened::Text(source, Layout::Lines));
+    }
+    let (magic, source) = peek(source, |head| head.len() >= 4)?;
+    let bytes: Text = match Packing::of(&magic) {
+        Packing::Gzip => Box::new(Named("gzip", Gzip::new(source))),
+        Packing::Zstd => {
             let mut decoder = zstd::Decoder::new(source)?;
             decoder.window_log_max(ZSTD_WINDOW_LOG)?;
             Box::new(Named("zstd", decoder))
         }
-        [b'P', b'A', b'R', b'1', ..] if input.size.is_some() => {
+        Packing::Parquet if input.size.is_some() => {
             bytes_read.fetch_add(
                 input.size.unwrap_or(0).saturating_sub(magic.len() as u64),
                 Ordering::Relaxed,
@@ -71,8 +96,11 @@ pub(crate) fn open(
 
 #[cfg(feature = "parquet")]
 fn parquet(input: &Input, options: &Options) -> io::Result<Table> {
-    let path = input.path.as_ref().ok_or_else(|| unsupported("Parquet must be a file"))?;
-    Ok(Table::parquet(File::open(path)?, &cells::wanted(options))?)
+    let mut table = Table::parquet(input.open()?.into_inner(), &cells::wanted(options))?;
+    if let Extent::Groups(groups) = &input.extent {
+        table.keep_groups(groups.clone())?;
+    }
+    Ok(table)
 }
 
 #[cfg(not(feature = "parquet"))]

@@ -102,6 +102,11 @@ impl Splitter {
         }
     }
 
+    /// For a text that is some lines of a file, which is known to be no wrapper.
+    pub fn starting_at(self, line: u64) -> Self {
+        Self { next_number: line, may_be_wrapped: false, ..self }
+    }
+
     /// Fills `chunk` with the next records. False if there are no more.
     pub fn next(&mut self, chunk: &mut Chunk) -> io::Result<bool> {
         if let Some(problem) = self.problem.take() {

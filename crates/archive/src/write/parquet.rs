@@ -58,7 +58,7 @@ impl ParquetRows {
         }
     }
 
-    fn finish(self) -> Vec<ArrayRef> {
+    pub fn finish(self, schema: &SchemaRef) -> RecordBatch {
         let arrays = |builder| -> Vec<ArrayRef> {
             match builder {
                 Builder::Integer(mut it) => vec![Arc::new(it.finish())],
@@ -67,8 +67,22 @@ impl ParquetRows {
                 Builder::Typed(it) => it.finish(),
             }
         };
-        self.0.into_iter().flat_map(arrays).collect()
+        RecordBatch::try_new(Arc::clone(schema), self.0.into_iter().flat_map(arrays).collect())
+            .expect("the columns are those of the schema")
     }
+}
+
+pub(crate) fn arrow_schema(columns: &Columns, value: Option<&ValueType>) -> SchemaRef {
+    let fields = columns.header().flat_map(|(name, kind)| {
+        let plain = match (kind, value) {
+            (Kind::Integer, _) => DataType::Int64,
+            (Kind::Boolean, _) => DataType::Boolean,
+            (Kind::Value, Some(value)) => return value.columns(),
+            (Kind::Value | Kind::Text, _) => DataType::LargeUtf8,
+        };
+        vec![Field::new(name, plain, true)]
+    });
+    Arc::new(Schema::new(Vec::from_iter(fields)))
 }
 
 pub(crate) struct ParquetFile<W: Write + Send> {
@@ -78,16 +92,7 @@ pub(crate) struct ParquetFile<W: Write + Send> {
 
 impl<W: Write + Send> ParquetFile<W> {
     pub fn new(columns: &Columns, value: Option<&ValueType>, out: W) -> io::Result<Self> {
-        let fields = columns.header().flat_map(|(name, kind)| {
-            let plain = match (kind, value) {
-                (Kind::Integer, _) => DataType::Int64,
-                (Kind::Boolean, _) => DataType::Boolean,
-                (Kind::Value, Some(value)) => return value.columns(),
-                (Kind::Value | Kind::Text, _) => DataType::LargeUtf8,
-            };
-            vec![Field::new(name, plain, true)]
-        });
-        let schema = Arc::new(Schema::new(Vec::from_iter(fields)));
+        let schema = arrow_schema(columns, value);
         // Lists get the names that Parquet's specification asks for.
         let properties =
             WriterProperties::builder().set_compression(Compression::SNAPPY).set_coerce_types(true);
@@ -100,8 +105,7 @@ impl<W: Write + Send> ParquetFile<W> {
     }
 
     pub fn append(&mut self, rows: ParquetRows) -> io::Result<()> {
-        let rows = RecordBatch::try_new(Arc::clone(&self.schema), rows.finish());
-        self.writer.write(&rows.expect("the columns are those of the schema")).map_err(to_io)?;
+        self.writer.write(&rows.finish(&self.schema)).map_err(to_io)?;
         if self.writer.memory_size() < GROUP_BYTES {
             return Ok(());
         }

@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, Protocol, TypeAlias, TypeVar, final, overload
@@ -17,6 +17,7 @@ __all__ = [
     "Quarantine",
     "Records",
     "Rejection",
+    "SlicedBatch",
     "Stream",
     "Verdict",
     "Verdicts",
@@ -124,6 +125,34 @@ def read_archive(
     The keywords are the flags of `jsift batch`. With `all`, a reply gives a dict for each of its
     values, with its `index`, or one rejection.
     """
+
+@final
+class SlicedBatch:
+    """A policy and the flags of `jsift batch`, for Spark. A slice of an archive is JSON text."""
+
+    def __new__(
+        cls,
+        policy: Policy,
+        *,
+        all: bool,
+        only: str | None,
+        keep: str | Sequence[str],
+        field: str | None,
+        id: str | None,
+        references: str | None,
+        records: str | None,
+        csv_escape: str | None,
+        max_record_bytes: int | None,
+    ) -> Self: ...
+    def columns(self) -> Verdicts: ...
+    def slices(
+        self, paths: Sequence[_Path], size_for: Callable[[int], int]
+    ) -> tuple[list[tuple[str, int, bool]], list[Path]]: ...
+    @staticmethod
+    def count_lines(slice: str) -> int: ...
+    @staticmethod
+    def number_lines(slices: Sequence[str], counts: Sequence[int]) -> list[str]: ...
+    def verdicts(self, slices: Sequence[str]) -> Iterator[Verdicts]: ...
 
 def shared_policy(policy: Policy | _Path | None = None, **settings: Any) -> Policy: ...
 def run_command(args: Sequence[str]) -> int: ...

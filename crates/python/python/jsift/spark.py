@@ -1,15 +1,19 @@
-"""Verdicts for a column of a Spark dataframe. The executors need jsift and pyarrow installed."""
+"""Verdicts in Spark, on files or on a column. The executors need jsift and pyarrow installed."""
 
-from collections.abc import Iterable, Iterator
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from os import PathLike
+from typing import Literal
 
 import pyarrow as pa
-from pyspark.sql import DataFrame
-from pyspark.sql.types import ArrayType, LongType, StringType, StructField, StructType
+from pyspark.sql import DataFrame, SparkSession, functions
+from pyspark.sql.types import ArrayType, BooleanType, LongType, StringType, StructField, StructType
 
-from ._jsift import Policy
+from ._jsift import Policy, SlicedBatch
+from ._tasks import bytes_per_task, local_paths, share_out
 
-__all__ = ["sift"]
+__all__ = ["sift", "sift_archive"]
 
 _ADDED = {
     "status": StringType(),
@@ -17,6 +21,106 @@ _ADDED = {
     "span": ArrayType(LongType()),
     "value": StringType(),
 }
+
+_TYPES = {pa.int64(): LongType(), pa.bool_(): BooleanType(), pa.large_string(): StringType()}
+
+
+def sift_archive(
+    spark: SparkSession,
+    *paths: str | PathLike[str],
+    policy: Policy | str | PathLike[str],
+    all: bool = False,
+    only: Literal["accepted", "rejected"] | None = None,
+    keep: str | Sequence[str] = (),
+    field: str | None = None,
+    id: str | None = None,
+    references: str | None = None,
+    records: str | None = None,
+    csv_escape: str | None = None,
+    max_record_bytes: int | None = None,
+    task_bytes: int | None = None,
+) -> DataFrame:
+    """The verdicts of `jsift batch` on files or folders, which the executors read themselves.
+
+    The driver and every executor must see the files under the same paths. The columns are those
+    of `jsift batch -o verdicts.csv`, and the keywords are its flags. A task reads about
+    `task_bytes`: several small files, or a part of a plain file of JSON Lines or Parquet.
+    """
+    if not paths:
+        raise TypeError("give the path of at least one file or folder")
+    if task_bytes is not None and task_bytes < 1:
+        raise ValueError("task_bytes must be at least 1")
+    # The job itself does not pickle, so each task makes its own.
+    new_job = partial(
+        SlicedBatch,
+        Policy(policy),
+        all=all,
+        only=only,
+        keep=keep,
+        field=field,
+        id=id,
+        references=references,
+        records=records,
+        csv_escape=csv_escape,
+        max_record_bytes=max_record_bytes,
+    )
+    job = new_job()
+    columns = pa.table(job.columns()).schema
+    files = [file for path in paths for file in local_paths(path)]
+    tasks = _plan(spark, job, files, task_bytes)
+
+    def decide(task: int, text: pa.DataType) -> Iterator[pa.RecordBatch]:
+        kinds = [text if kind == pa.large_string() else kind for kind in columns.types]
+        schema = pa.schema(zip(columns.names, kinds, strict=True))
+        for verdicts in new_job().verdicts(tasks[task]):
+            yield from pa.table(verdicts).cast(schema).to_batches()
+
+    schema = StructType([StructField(column.name, _TYPES[column.type]) for column in columns])
+    return _run_tasks(spark, len(tasks), decide, schema)
+
+
+def _plan(
+    spark: SparkSession, job: SlicedBatch, paths: list[str], task_bytes: int | None
+) -> list[list[str]]:
+    """The slices that each task reads."""
+
+    def size_for(total: int) -> int:
+        return task_bytes or bytes_per_task(total, spark.sparkContext.defaultParallelism)
+
+    listed, skipped = job.slices(paths, size_for)
+    # Spark leaves a `_SUCCESS` beside the files that it writes.
+    if unknown := [str(path) for path in skipped if not path.name.startswith("_")]:
+        note = f"skipping {len(unknown)} files of no known format, such as {unknown[0]!r}"
+        warnings.warn(note, stacklevel=3)
+    slices, sizes, needs_counting = zip(*listed, strict=True)
+    uncounted = [at for at, needs in enumerate(needs_counting) if needs]
+
+    def count(task: int, _: pa.DataType) -> Iterator[pa.RecordBatch]:
+        at = uncounted[task]
+        yield pa.record_batch({"at": [at], "lines": [SlicedBatch.count_lines(slices[at])]})
+
+    counts = [0] * len(slices)
+    if uncounted:
+        for at, lines in _run_tasks(spark, len(uncounted), count, "at long, lines long").collect():
+            counts[at] = lines
+    return share_out(SlicedBatch.number_lines(slices, counts), sizes, size_for(sum(sizes)))
+
+
+def _run_tasks(
+    spark: SparkSession,
+    count: int,
+    work: Callable[[int, pa.DataType], Iterator[pa.RecordBatch]],
+    schema: StructType | str,
+) -> DataFrame:
+    """One partition for each task. `work` gets its number, and the type that Spark wants text in."""
+
+    def run(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for batch in batches:
+            for task in batch["id"].to_pylist():
+                yield from work(task, batch["text"].type)
+
+    tasks = spark.range(count, numPartitions=count).withColumn("text", functions.lit(""))
+    return tasks.mapInArrow(run, schema)
 
 
 def sift(

@@ -4,13 +4,14 @@
 //! here: each thread reads, checks and decompresses its own pages, and skips the others.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::Arc;
 
 use parquet::column::page::PageReader;
 use parquet::errors::Result;
 
 use super::group::{BATCH_ROWS, GroupReader, Source};
-use super::guard::guarded;
+use super::guard::{guarded, uneven};
 use super::piece::Piece;
 use crate::error::Error;
 
@@ -22,6 +23,7 @@ const PIECE_ROWS: usize = 4096;
 pub(crate) struct Cutter {
     source: Arc<Source>,
     next_group: usize,
+    end_group: usize,
     next_row: usize,
     group_rows: usize,
     /// The row after each page of the current group.
@@ -34,6 +36,7 @@ pub(crate) struct Cutter {
 impl Cutter {
     pub(super) fn new(source: Source) -> Self {
         Self {
+            end_group: source.metadata.num_row_groups(),
             source: Arc::new(source),
             next_group: 0,
             next_row: 0,
@@ -41,6 +44,22 @@ impl Cutter {
             page_ends: VecDeque::new(),
             shared: None,
         }
+    }
+
+    pub fn group_bytes(&self) -> Vec<u64> {
+        let groups = self.source.metadata.row_groups().iter();
+        groups.map(|group| group.compressed_size().try_into().unwrap_or(0)).collect()
+    }
+
+    /// Returns the number of rows before them.
+    pub fn keep_groups(&mut self, groups: Range<usize>) -> Result<u64, Error> {
+        guarded(|| {
+            if groups.end > self.end_group {
+                return Err(uneven());
+            }
+            (self.next_group, self.end_group) = (groups.start, groups.end);
+            (0..groups.start).map(|group| Ok(self.source.rows(group)? as u64)).sum()
+        })
     }
 
     pub fn piece(&self) -> Piece {
@@ -55,7 +74,7 @@ impl Cutter {
     pub fn cut(&mut self, piece: &mut Piece) -> Result<usize, Error> {
         guarded(|| {
             while self.next_row == self.group_rows {
-                if self.next_group == self.source.metadata.num_row_groups() {
+                if self.next_group >= self.end_group {
                     return Ok(0);
                 }
                 self.open_group()?;
