@@ -1,4 +1,4 @@
-"""`jsift.spark.sift` beside a Python UDF, from Parquet to Parquet. The argument is the size in MB."""
+"""`jsift.spark` beside a Python UDF, from files to Parquet. The argument is the size in MB."""
 
 import json
 import os
@@ -7,34 +7,62 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import jsift
 import pyarrow as pa
 import pyarrow.parquet as pq
 from corpus import load, raw_decode_scan
-from jsift.spark import sift
+from jsift.spark import sift, sift_archive
 from pyspark.sql import DataFrame, SparkSession, functions
 
 KEY, CORES, ROUNDS = "answer", 2, 3
-POLICY = jsift.Policy(keys=[KEY])
-Way = Callable[[DataFrame], DataFrame]
+COLUMNS = "id long, reply string"
 
 
-def scan(reply: str) -> str | None:
-    value = raw_decode_scan(reply, KEY)
-    return None if value is None else json.dumps(value)
+@dataclass
+class Way:
+    """A way to get each record's `id` and `value`, and the values that one copy must give."""
+
+    frame: Callable[[], DataFrame]
+    values: list[str | None]
+    seconds: list[float] = field(default_factory=list)
+    busy_seconds: list[float] = field(default_factory=list)
 
 
-def by_udf(frame: DataFrame, *, arrow: bool) -> DataFrame:
-    return frame.withColumn("value", functions.udf(scan, "string", useArrow=arrow)("reply"))
+def ways(spark: SparkSession, path: Path, replies: list[str], *, selects: bool) -> dict[str, Way]:
+    """`value` is the whole object or, if the job `selects`, its member `KEY`."""
+    policy = jsift.Policy(keys=[KEY], select=f"/{KEY}") if selects else jsift.Policy(keys=[KEY])
+
+    def scan(reply: str) -> str | None:
+        value = raw_decode_scan(reply, KEY)
+        return None if value is None else json.dumps(value[KEY] if selects else value)
+
+    def read() -> DataFrame:
+        return spark.read.schema(COLUMNS).load(str(path), format=path.suffix[1:])
+
+    def by_udf(*, arrow: bool) -> DataFrame:
+        return read().withColumn("value", functions.udf(scan, "string", useArrow=arrow)("reply"))
+
+    sifted, scanned = policy.decide_many(replies)["value"], [scan(reply) for reply in replies]
+    return {
+        "sift_archive": Way(lambda: sift_archive(spark, path, policy=policy), sifted),
+        "sift": Way(lambda: sift(read(), "reply", policy), sifted),
+        "Python UDF": Way(lambda: by_udf(arrow=False), scanned),
+        "Python UDF over Arrow": Way(lambda: by_udf(arrow=True), scanned),
+    }
 
 
-def write_input(folder: Path, replies: list[str], copies: int) -> None:
-    folder.mkdir()
-    for copy in range(copies):
-        ids = range(copy * len(replies), (copy + 1) * len(replies))
-        pq.write_table(pa.table({"id": ids, "reply": replies}), folder / f"{copy}.parquet")
+def write_inputs(parquet: Path, lines: Path, replies: list[str], copies: int) -> None:
+    """A folder with a file for each copy, and one large file of JSON Lines."""
+    parquet.mkdir()
+    with lines.open("w", encoding="utf-8") as out:
+        for copy in range(copies):
+            ids = range(copy * len(replies), (copy + 1) * len(replies))
+            table = pa.table({"id": ids, "reply": replies})
+            pq.write_table(table, parquet / f"{copy}.parquet")
+            out.writelines(json.dumps(record) + "\n" for record in table.to_pylist())
 
 
 def start(folder: Path) -> SparkSession:
@@ -52,15 +80,47 @@ def start(folder: Path) -> SparkSession:
     return spark
 
 
-def run(spark: SparkSession, way: Way, folder: Path, counts: tuple[int, int]) -> float:
-    """The job's seconds. It must write these numbers of rows and of values."""
-    frame, output = spark.read.parquet(str(folder / "in")), folder / "out"
-    began = time.perf_counter()
-    way(frame).write.mode("overwrite").parquet(str(output))
-    seconds = time.perf_counter() - began
-    values = pq.read_table(output, columns=["value"])["value"]
-    assert (len(values), len(values) - values.null_count) == counts
-    return seconds
+def busy_seconds(process: Path = Path("/proc/self")) -> float:
+    """The processor time of a process and all below it: the JVM and its workers. Linux only."""
+    try:
+        ticks = sum(map(int, (process / "stat").read_text().rpartition(")")[2].split()[11:15]))
+        children = " ".join(file.read_text() for file in process.glob("task/*/children")).split()
+    except (FileNotFoundError, ProcessLookupError):
+        # A thread or a child has just ended.
+        return busy_seconds(process) if process.exists() else 0
+    return ticks / os.sysconf("SC_CLK_TCK") + sum(
+        busy_seconds(Path("/proc", it)) for it in children
+    )
+
+
+def run(way: Way, output: Path) -> None:
+    busy, began = busy_seconds(), time.perf_counter()
+    way.frame().select("id", "value").write.mode("overwrite").parquet(str(output))
+    way.seconds.append(time.perf_counter() - began)
+    way.busy_seconds.append(busy_seconds() - busy)
+
+
+def check(way: Way, output: Path, copies: int) -> None:
+    """Every record is there once, with its value. Only line breaks may differ."""
+    written = pq.read_table(output)
+    written = written.set_column(0, "id", written["id"].cast(pa.int64())).sort_by("id")
+    assert written["id"].to_pylist() == list(range(len(way.values) * copies))
+    first = written["value"][: len(way.values)]
+    for value, expected in zip(first.to_pylist(), way.values, strict=True):
+        assert (value and json.loads(value)) == (expected and json.loads(expected))
+    assert written["value"].equals(pa.chunked_array(first.chunks * copies))
+
+
+def report(job: str, timed: dict[str, Way], rows: int, megabytes: float) -> None:
+    # The first round warms up the JVM and the Python workers.
+    medians = {
+        name: (statistics.median(way.seconds[1:]), statistics.median(way.busy_seconds[1:]))
+        for name, way in timed.items()
+    }
+    least, least_busy = medians["sift_archive"]
+    for name, (seconds, busy) in medians.items():
+        wall = f"{megabytes / seconds:.0f} | {rows / seconds:.0f} | {seconds / least:.2f}"
+        print(f"| {job} | {name} | {wall} | {busy:.2f} | {busy / least_busy:.2f} |", flush=True)
 
 
 def main(wanted: float) -> None:
@@ -69,31 +129,21 @@ def main(wanted: float) -> None:
     copies = CORES * max(1, round(wanted / whole / CORES))
     replies = replies[:: max(1, round(whole * copies / wanted))]
     rows, megabytes = len(replies) * copies, len("".join(replies).encode()) * copies / 1e6
-    sifted = sum(POLICY.decide(reply).accepted for reply in replies)
-    scanned = sum(scan(reply) is not None for reply in replies)
-    ways: dict[str, tuple[Way, int]] = {
-        "sift": (lambda frame: sift(frame, "reply", POLICY), sifted),
-        "Python UDF": (lambda frame: by_udf(frame, arrow=False), scanned),
-        "Python UDF over Arrow": (lambda frame: by_udf(frame, arrow=True), scanned),
-        # What Parquet alone costs, which no way can beat.
-        "copy, no parsing": (lambda frame: frame.withColumn("value", frame.reply), len(replies)),
-    }
-    times: dict[str, list[float]] = {name: [] for name in ways}
-    with tempfile.TemporaryDirectory() as path, start(folder := Path(path)) as spark:
-        write_input(folder / "in", replies, copies)
-        for _ in range(1 + ROUNDS):
-            for name, (way, accepted) in ways.items():
-                times[name].append(run(spark, way, folder, (rows, accepted * copies)))
-
-    # The first round warms up the JVM and the Python workers.
-    medians = {name: statistics.median(spent[1:]) for name, spent in times.items()}
     print(f"{rows} replies, {megabytes:.0f} MB, {CORES} cores\n")
-    print("| way | values | MB/s | replies/s | time / sift | core-hours for a billion |")
-    print("|---" + "|--:" * 5 + "|")
-    for name, seconds in medians.items():
-        rates = f"{megabytes / seconds:.1f} | {rows / seconds:.0f}"
-        ratio, hours = seconds / medians["sift"], seconds * CORES / rows * 1e9 / 3600
-        print(f"| {name} | {ways[name][1] * copies} | {rates} | {ratio:.2f} | {hours:.1f} |")
+    print("| input | value | way | MB/s | replies/s | time ratio | CPU seconds | CPU ratio |")
+    print("|---" * 3 + "|--:" * 5 + "|")
+    with tempfile.TemporaryDirectory() as path, start(folder := Path(path)) as spark:
+        inputs = {"Parquet": folder / "in.parquet", "JSON Lines": folder / "in.json"}
+        write_inputs(inputs["Parquet"], inputs["JSON Lines"], replies, copies)
+        for name, source in inputs.items():
+            for selects in (True, False):
+                timed = ways(spark, source, replies, selects=selects)
+                for turn in range(1 + ROUNDS):
+                    for way in timed.values():
+                        run(way, folder / "out")
+                        if turn == 0:
+                            check(way, folder / "out", copies)
+                report(f"{name} | {f'/{KEY}' if selects else 'whole'}", timed, rows, megabytes)
 
 
 if __name__ == "__main__":

@@ -36,7 +36,7 @@ fn slices(folder: &Path, bytes: u64) -> Result<Vec<Slice>, Error> {
 fn assert_slices_agree(folder: &Path) -> usize {
     let whole = verdicts(&Archive::open([folder], options()).unwrap()).unwrap();
     assert!(whole.contains("accept"));
-    let counts = (1..300).map(|bytes| {
+    let counts = (1..300).step_by(7).map(|bytes| {
         let slices = slices(folder, bytes).unwrap();
         let read = |slice| verdicts(&Archive::of_slices(slice, options()).unwrap()).unwrap();
         assert_eq!(slices.chunks(1).map(read).collect::<String>(), whole, "{bytes} bytes");

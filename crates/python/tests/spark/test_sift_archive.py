@@ -80,7 +80,9 @@ def test_paths_may_be_relative_patterns_or_file_urls(spark, tmp_path, monkeypatc
     assert [(row.file, row.line) for row in verdicts.collect()] == [(str(it), 1) for it in files]
 
 
-def test_the_model_has_the_last_word(spark, tmp_path):
+def even_model():
+    """A local class travels whole, so the executors need not import this file."""
+
     class Even(BaseModel):
         n: int
 
@@ -91,10 +93,14 @@ def test_the_model_has_the_last_word(spark, tmp_path):
                 raise ValueError("odd")
             return n
 
+    return Even
+
+
+def test_the_model_has_the_last_word(spark, tmp_path):
     def statuses(*numbers):
         path = tmp_path / "a.jsonl"
         path.write_bytes(as_lines({"reply": json.dumps({"n": n})} for n in numbers))
-        verdicts = sift_archive(spark, path, policy=jsift.Policy(model=Even))
+        verdicts = sift_archive(spark, path, policy=jsift.Policy(model=even_model()))
         return [(row.reason, row.path) for row in verdicts.collect()]
 
     assert statuses(2, 3) == [(None, None), ("invalid", "/n")]
