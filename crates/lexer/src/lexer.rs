@@ -197,6 +197,12 @@ impl Lexer {
                 }
             }
             self.context.strings_checked_to = start + 1;
+            if let Some(span) = sink.known_span(start) {
+                if self.deliver(span, text, sink) {
+                    continue;
+                }
+                return;
+            }
             sink.begin(text, start);
             let mut validator = Validator::new::<K>(text, start, self.options.max_depth);
             let goes_on = match validator.run_from_start(simd, text, &mut self.spill, sink) {

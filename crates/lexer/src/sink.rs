@@ -18,6 +18,13 @@ pub trait Sink: Observer {
         usize::MAX
     }
 
+    /// The span of the container at `start`, if an earlier run over this text has found what this
+    /// one would. It is then reported at once, and its tokens are not shown.
+    #[inline(always)]
+    fn known_span(&self, _start: usize) -> Option<Span> {
+        None
+    }
+
     /// Takes the next span of `text`.
     fn span(&mut self, text: &[u8], span: Span) -> Then;
 }

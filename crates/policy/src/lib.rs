@@ -38,13 +38,14 @@
 //!
 //! Four parts stand beside this line. `repair` respells a broken container during the scan. `calls`
 //! reads tool calls, in a pass of its own. `stream` runs the same stages on a text that grows, and `explain`
-//! shows the roles.
+//! shows the roles. A [`Panel`] lexes a reply once for several policies.
 
 mod calls;
 mod check;
 mod config;
 mod decide;
 mod explain;
+mod panel;
 mod policy;
 mod repair;
 mod stream;
@@ -66,6 +67,7 @@ pub use decide::role::Role;
 pub use explain::explanation::{Explanation, Part};
 pub use explain::hints::Hint;
 pub use jsift_tree::Type;
+pub use panel::Panel;
 pub use policy::{Chooser, Policy};
 pub use repair::names::{Repair, RepairKind, Repairs};
 pub use stream::chunks::Stream;

@@ -16,8 +16,9 @@ use crate::config::mode::{General, Keyed, Keyless};
 use crate::config::presets::Preset;
 use crate::decide::baselines::{baseline, check_span};
 use crate::decide::hidden::on_visible;
+use crate::decide::lexed::Lexed;
 use crate::decide::notes::{Notes, has_shape};
-use crate::decide::rules::{all_answers, all_findings, decide};
+use crate::decide::rules::{all_answers, all_findings, decide, decide_lexed};
 use crate::repair::names::Repairs;
 use crate::task::Task;
 use crate::verdict::answer::{Answer, Verdict};
@@ -198,6 +199,25 @@ impl Policy {
         self.config.reject(reason)
     }
 
+    /// [`Self::decide_with`], given what the lexer finds in the reply. Not for a policy that has a
+    /// chooser, hides text or reads calls.
+    pub(crate) fn decide_lexed<'a>(
+        &self,
+        reply: &'a str,
+        references: &[&str],
+        lexed: Lexed,
+    ) -> Verdict<'a> {
+        let config = &self.config;
+        let task = Task::new(config, reply, references);
+        let verdict = match baseline(config.settings.scanner) {
+            _ if reply.len() > self.max_bytes() || task.is_empty() => None,
+            Some(scanner) => Some(check_span(&task, reply, scanner(reply, config, lexed)?, lexed)),
+            None if config.is_simple => decide_lexed::<Keyed>(&task, reply, lexed),
+            None => decide_lexed::<General>(&task, reply, lexed),
+        };
+        verdict.unwrap_or_else(|| self.decide_with(reply, references))
+    }
+
     /// Picks the scan that is compiled for this policy. Only a simple one shows `observer` anything.
     fn verdict<'a>(
         &self,
@@ -230,9 +250,9 @@ impl Policy {
                 (None, None) => return decide::<General>(task, reply, ()),
                 _ if task.is_empty() => return Err(self.reject(Reason::Empty)),
                 (Some(chooser), _) => chooser.0.choose(task.reply, self)?,
-                (None, Some(scanner)) => scanner(task.reply, &self.config)?,
+                (None, Some(scanner)) => scanner(task.reply, &self.config, Lexed::default())?,
             };
-            check_span(task, reply, span)
+            check_span(task, reply, span, Lexed::default())
         })
     }
 }

@@ -22,7 +22,7 @@ fn every_case_in_every_small_size() {
     }
 }
 
-fn soup() -> impl Strategy<Value = String> {
+pub fn soup() -> impl Strategy<Value = String> {
     let long = "Some words. ".repeat(24);
     let pieces = [
         r#"{"a": [1, {"b": "風"}]}"#,

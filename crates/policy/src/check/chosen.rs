@@ -107,6 +107,9 @@ pub(crate) fn check_backslashes(
     answer: &mut Answer,
     flaws: &Flaws,
 ) -> Result<(), Rejection> {
+    if !task.config.settings.latex_check && backslash_repairs(task) == Repairs::NONE {
+        return Ok(());
+    }
     let (text, span) = match &answer.rewritten {
         None => (reply, answer.span()),
         Some(rewritten) => (&*rewritten.json, 0..rewritten.json.len()),
@@ -148,14 +151,18 @@ fn keep_backslashes(
 /// The valid value at `start` with its backslashes kept, if the repairs allow it and leave no
 /// doubt.
 fn with_backslashes(task: &Task, text: &str, start: usize) -> Option<Rewritten> {
-    let kinds = [RepairKind::Latex, RepairKind::InvalidEscapes];
-    let allowed: Repairs = kinds.into_iter().filter(|&kind| task.repairs.contains(kind)).collect();
+    let allowed = backslash_repairs(task);
     if allowed == Repairs::NONE {
         return None;
     }
     let kept = repair_container(text, start, allowed, task.config).ok()?;
     let json = kept.rewritten.json.as_bytes();
     kept.notes.flaws.lost_backslash(json, 0..json.len()).is_none().then_some(kept.rewritten)
+}
+
+fn backslash_repairs(task: &Task) -> Repairs {
+    let kinds = [RepairKind::Latex, RepairKind::InvalidEscapes];
+    kinds.into_iter().filter(|&kind| task.repairs.contains(kind)).collect()
 }
 
 fn coerce_answer(

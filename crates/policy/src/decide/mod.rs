@@ -12,6 +12,7 @@ pub(crate) mod findings;
 pub(crate) mod hidden;
 pub(crate) mod keys;
 pub(crate) mod later_answer;
+pub(crate) mod lexed;
 pub(crate) mod notes;
 pub(crate) mod reasoning;
 pub(crate) mod role;

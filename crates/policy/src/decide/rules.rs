@@ -5,6 +5,7 @@ use jsift_lexer::Observer;
 
 use super::findings::Findings;
 use super::later_answer::{check_later_answer, check_later_answers};
+use super::lexed::Lexed;
 use super::role::Role;
 use super::scan::{Scan, ScanSink};
 use super::summary::{BrokenSpan, Summary};
@@ -29,15 +30,28 @@ pub(crate) fn decide<'r, M: Mode>(
         #[inline(always)]
         || ScanSink::<M, _>::new(task, None, observer),
         #[inline(always)]
-        |sink| match &mut sink.scan {
-            // One clean value and nothing else: no row can apply.
-            _ if sink.sole_answer.end != 0 => {
-                Ok(Answer::new(reply, sink.sole_answer.clone(), false))
-            }
-            Some(scan) => verdict_on::<M>(sink.task, reply, &mut scan.summary),
-            None => Err(first_objection(sink.task, &Summary::default())),
-        },
+        |sink| conclude(sink, reply),
     )
+}
+
+/// [`decide`] from the spans of an earlier pass. `None` if the policy needs a pass of its own.
+pub(crate) fn decide_lexed<'r, M: Mode>(
+    task: &Task,
+    reply: &'r str,
+    lexed: Lexed,
+) -> Option<Verdict<'r>> {
+    let mut sink = ScanSink::<M>::new(task, None, ());
+    sink.replay(lexed).then(|| conclude(&mut sink, reply))
+}
+
+#[inline(always)]
+fn conclude<'r, M: Mode, O>(sink: &mut ScanSink<M, O>, reply: &'r str) -> Verdict<'r> {
+    match &mut sink.scan {
+        // One clean value and nothing else: no row can apply.
+        _ if sink.sole_answer.end != 0 => Ok(Answer::new(reply, sink.sole_answer.clone(), false)),
+        Some(scan) => verdict_on::<M>(sink.task, reply, &mut scan.summary),
+        None => Err(first_objection(sink.task, &Summary::default())),
+    }
 }
 
 /// The first row. It is checked before the scan, and before anything is hidden.

@@ -8,6 +8,7 @@ use super::candidate::Candidate;
 use super::classify::Classifier;
 use super::findings::{Finding, Findings};
 use super::keys::resembles_answer;
+use super::lexed::Lexed;
 use super::notes::{Flaws, NoteTaker, Notes, has_shape};
 use super::role::Role;
 use super::summary::Summary;
@@ -165,6 +166,30 @@ impl<'a, M: Mode, O> ScanSink<'a, M, O> {
     #[inline(always)]
     pub fn new(task: &'a Task<'a>, scan: Option<Scan>, observer: O) -> Self {
         Self { task, taker: NoteTaker::new(&task.config.shape), observer, sole_answer: 0..0, scan }
+    }
+
+    /// Takes the spans of an earlier pass in place of the lexer's. False if a repair moves the end
+    /// of one, since the lexer may find other spans from there on.
+    #[inline(always)]
+    pub fn replay(&mut self, lexed: Lexed) -> bool
+    where
+        O: Observer,
+    {
+        let text = self.task.reply.as_bytes();
+        for &(span, notes) in lexed.0 {
+            self.taker.notes = notes;
+            if !self.task.config.lexing.fences && self.is_sole_answer(text, span) {
+                self.sole_answer = span.range();
+                break;
+            }
+            match self.span(text, span) {
+                Then::ResumeAt(end) | Then::ResumeIfMarkerFollows(end) if end != span.end => {
+                    return false;
+                }
+                _ => {}
+            }
+        }
+        true
     }
 
     /// True if the reply is this value, bare or fenced, and no check has anything to say about it.
