@@ -83,6 +83,12 @@ impl Truth {
         })
     }
 
+    /// True if the expected value is an object or an array.
+    pub fn is_container(&self) -> bool {
+        let Self::Value(json, held) = self else { return false };
+        held.as_deref().unwrap_or(json).trim_start().starts_with(['{', '['])
+    }
+
     /// True if `answer` matches the expected value, or the part of it that the policies select.
     pub fn is(&self, answer: &str, select: Option<&Pointer>, how: Match) -> bool {
         let Self::Value(json, held) = self else { return false };

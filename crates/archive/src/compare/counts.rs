@@ -1,32 +1,22 @@
 //! Counts rows. Every list has a cap, and keeps the first in input order.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::mem::take;
 use std::time::Duration;
 
+use super::grades::Grade;
+use super::groups::{Groups, Mark, MarkedRows};
 use super::listing::Listing;
 use super::row::Row;
-use super::{Cell, Column, Comparison, Group, Pair, Rate, Report, Score, Share};
-use crate::Tally;
-use crate::truth::Truth;
+use super::{Cell, Column, Comparison, Pair, Report};
 
 const EXAMPLES_IN_A_CELL: usize = 5;
-const GROUPS: usize = 200;
 
-/// One column's verdicts.
+/// The time that one column took on the replies that were timed.
 #[derive(Clone, Copy, Default)]
-struct Verdicts {
-    tally: Tally,
-    /// Another parser's rejections without a known reason.
-    unexplained: u64,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Measures {
+struct Timing {
     time: Duration,
-    timed: u32,
-    right: u64,
-    wrongly_accepted: u64,
-    wrongly_rejected: u64,
+    replies: u32,
 }
 
 /// How two columns' verdicts on a row relate, in the order of the cells of a [`Pair`].
@@ -39,6 +29,17 @@ enum Agreement {
     Neither,
 }
 
+impl Agreement {
+    /// Of two columns, each with the first column that has its answer. A table, since branches on
+    /// verdicts are hard to predict.
+    fn of(first: Option<usize>, second: Option<usize>) -> Self {
+        use Agreement::*;
+        let table = [[[Neither; 2], [OnlySecond; 2]], [[OnlyFirst; 2], [Different, Same]]];
+        table[usize::from(first.is_some())][usize::from(second.is_some())]
+            [usize::from(first == second)]
+    }
+}
+
 /// A cell for each [`Agreement`].
 type Cells = [Cell; 5];
 
@@ -47,15 +48,18 @@ pub(super) struct Counts {
     pub records: u64,
     pub labelled: u64,
     pub grouped: u64,
-    measures: Vec<Measures>,
-    /// In order of first appearance, each with its columns.
-    groups: Vec<(String, Vec<Verdicts>)>,
-    group_indices: HashMap<String, usize>,
+    timings: Vec<Timing>,
+    /// The rows that are not yet in the groups of the total.
+    marked: MarkedRows,
+    groups: Groups,
     /// In the order of [`pairs`].
     pairs: Vec<Cells>,
+    /// For each cell, whether earlier rows have given it all its examples.
+    has_examples: Vec<[bool; 5]>,
     disagreements: u64,
     listing: Listing,
     firsts: Vec<Option<usize>>,
+    grades: Vec<Grade>,
 }
 
 fn pairs(columns: usize) -> impl Iterator<Item = (usize, usize)> {
@@ -64,17 +68,10 @@ fn pairs(columns: usize) -> impl Iterator<Item = (usize, usize)> {
 
 impl Counts {
     fn set_columns(&mut self, columns: usize) {
-        self.measures.resize_with(columns, Default::default);
-        self.pairs.resize_with(columns * columns.saturating_sub(1) / 2, Default::default);
-    }
-
-    fn group(&mut self, name: &str) -> &mut [Verdicts] {
-        let index = self.group_indices.get(name).copied().unwrap_or_else(|| {
-            self.group_indices.insert(name.to_owned(), self.groups.len());
-            self.groups.push((name.to_owned(), vec![Verdicts::default(); self.measures.len()]));
-            self.groups.len() - 1
-        });
-        &mut self.groups[index].1
+        let pairs = columns * columns.saturating_sub(1) / 2;
+        self.timings.resize_with(columns, Default::default);
+        self.pairs.resize_with(pairs, Default::default);
+        self.has_examples.resize_with(pairs, Default::default);
     }
 
     /// Returns true if the columns disagree.
@@ -82,32 +79,9 @@ impl Counts {
         self.set_columns(row.outcomes.len());
         self.records += 1;
         self.grouped += u64::from(row.group.is_some());
-        let name = row.group.as_deref().unwrap_or("(none)");
-        for (verdicts, outcome) in
-            self.group(&name[..name.floor_char_boundary(200)]).iter_mut().zip(&row.outcomes)
-        {
-            match outcome.answer {
-                Err(None) => verdicts.unexplained += 1,
-                Err(reason) => verdicts.tally.count(reason),
-                Ok(_) => verdicts.tally.count(None),
-            }
-        }
         row.sort_answers(&mut self.firsts);
-        self.measure(comparison, row);
-        for ((first, second), cells) in pairs(row.outcomes.len()).zip(&mut self.pairs) {
-            let agreement = match (self.firsts[first], self.firsts[second]) {
-                (Some(first), Some(second)) if first == second => Agreement::Same,
-                (Some(_), Some(_)) => Agreement::Different,
-                (Some(_), None) => Agreement::OnlyFirst,
-                (None, Some(_)) => Agreement::OnlySecond,
-                (None, None) => Agreement::Neither,
-            };
-            let cell = &mut cells[agreement as usize];
-            cell.count += 1;
-            if cell.examples.len() < EXAMPLES_IN_A_CELL {
-                cell.examples.push(row.place());
-            }
-        }
+        self.mark(comparison, row);
+        self.count_pairs(row);
         let disagree = self.firsts.iter().any(|first| *first != self.firsts[0]);
         self.disagreements += u64::from(disagree);
         if disagree {
@@ -116,91 +90,91 @@ impl Counts {
         disagree
     }
 
-    fn measure(&mut self, comparison: &Comparison, row: &Row) {
-        self.labelled += u64::from(row.truth.is_some());
-        for (measures, outcome) in self.measures.iter_mut().zip(&row.outcomes) {
-            if let Some(time) = outcome.time {
-                (measures.time, measures.timed) = (measures.time + time, measures.timed + 1);
-            }
-            match (&row.truth, &outcome.answer) {
-                (None, _) => {}
-                (Some(Truth::MustReject), Err(_)) => measures.right += 1,
-                (Some(truth), Ok(answer))
-                    if truth.is(answer, comparison.select(), comparison.matching) =>
-                {
-                    measures.right += 1
+    fn count_pairs(&mut self, row: &Row) {
+        let mut cells = self.pairs.iter_mut().zip(&self.has_examples);
+        for (column, &first) in self.firsts.iter().enumerate() {
+            for (&second, (cells, has_examples)) in self.firsts[column + 1..].iter().zip(&mut cells)
+            {
+                let agreement = Agreement::of(first, second) as usize;
+                let cell = &mut cells[agreement];
+                cell.count += 1;
+                if !has_examples[agreement] && cell.examples.len() < EXAMPLES_IN_A_CELL {
+                    cell.examples.push(row.place());
                 }
-                (Some(_), Ok(_)) => measures.wrongly_accepted += 1,
-                (Some(_), Err(_)) => measures.wrongly_rejected += 1,
             }
         }
     }
 
-    /// Adds the counts of later rows.
-    pub fn merge(&mut self, comparison: &Comparison, later: Self) {
-        self.set_columns(comparison.names().count());
-        self.records += later.records;
-        self.labelled += later.labelled;
-        self.grouped += later.grouped;
-        self.disagreements += later.disagreements;
-        for (sum, more) in self.measures.iter_mut().zip(later.measures) {
-            *sum = Measures {
-                time: sum.time + more.time,
-                timed: sum.timed.saturating_add(more.timed),
-                right: sum.right + more.right,
-                wrongly_accepted: sum.wrongly_accepted + more.wrongly_accepted,
-                wrongly_rejected: sum.wrongly_rejected + more.wrongly_rejected,
-            };
+    fn mark(&mut self, comparison: &Comparison, row: &Row) {
+        self.grades.clear();
+        if let Some(truth) = &row.truth {
+            self.labelled += 1;
+            for (outcome, first) in row.outcomes.iter().zip(&self.firsts) {
+                // Equal answers have equal grades only if they are spelled alike: `1.0` and `1` differ as text.
+                let earlier = first.filter(|&first| row.outcomes[first].answer == outcome.answer);
+                let grade = earlier.and_then(|first| self.grades.get(first).copied());
+                let answer = outcome.answer.as_deref().ok();
+                self.grades
+                    .push(grade.unwrap_or_else(|| Grade::new(truth, answer, comparison.select())));
+            }
         }
-        for (name, columns) in later.groups {
-            let has_room = self.groups.len() < GROUPS || self.group_indices.contains_key(&name);
-            self.group(if has_room { &name } else { "(others)" })
-                .iter_mut()
-                .zip(columns)
-                .for_each(|(sum, more)| sum.add(more));
+        let marks = row.outcomes.iter().enumerate().map(|(column, outcome)| Mark {
+            verdict: outcome.answer.as_ref().map(drop).map_err(|&reason| reason),
+            grade: self.grades.get(column).copied(),
+        });
+        self.marked.push(row.group.as_deref(), marks);
+        for (timing, outcome) in self.timings.iter_mut().zip(&row.outcomes) {
+            if let Some(time) = outcome.time {
+                *timing = Timing { time: timing.time + time, replies: timing.replies + 1 };
+            }
         }
-        for (sum, more) in self.pairs.iter_mut().flatten().zip(later.pairs.into_iter().flatten()) {
-            sum.count += more.count;
+    }
+
+    /// Takes the counts of the next rows, and leaves `later` ready for rows that come after them.
+    pub fn take(&mut self, comparison: &Comparison, later: &mut Self) {
+        let columns = comparison.names().count();
+        self.set_columns(columns);
+        self.records += take(&mut later.records);
+        self.labelled += take(&mut later.labelled);
+        self.grouped += take(&mut later.grouped);
+        self.disagreements += take(&mut later.disagreements);
+        for (sum, more) in self.timings.iter_mut().zip(later.timings.drain(..)) {
+            sum.time += more.time;
+            sum.replies = sum.replies.saturating_add(more.replies);
+        }
+        self.groups.take(&mut later.marked, columns);
+        let later_cells =
+            later.pairs.iter_mut().flatten().zip(later.has_examples.as_flattened_mut());
+        for (sum, (more, has_examples)) in self.pairs.iter_mut().flatten().zip(later_cells) {
+            sum.count += take(&mut more.count);
             sum.examples
-                .extend(more.examples.into_iter().take(EXAMPLES_IN_A_CELL - sum.examples.len()));
+                .extend(more.examples.drain(..).take(EXAMPLES_IN_A_CELL - sum.examples.len()));
+            *has_examples = sum.examples.len() == EXAMPLES_IN_A_CELL;
         }
-        self.listing.merge(comparison, later.listing);
+        self.listing.merge(comparison, take(&mut later.listing));
     }
 
     pub fn into_report(mut self, comparison: &Comparison) -> Report {
-        let names: Vec<_> = comparison.names().collect();
+        let (names, how): (Vec<_>, _) = (comparison.names().collect(), comparison.matching);
         self.set_columns(names.len());
-        let column = |(index, measures): (usize, &Measures)| {
-            let mut verdicts = Verdicts::default();
-            self.groups.iter().for_each(|(_, columns)| verdicts.add(columns[index]));
-            let rate = |count| Rate::new(count, self.labelled);
-            Column {
-                name: names[index].to_owned(),
-                is_unsafe: comparison
-                    .policies
-                    .get(index)
-                    .and_then(|(_, policy)| policy.based_on())
-                    .is_some_and(|preset| preset.is_baseline()),
-                share: verdicts.share(),
-                nanoseconds_per_reply: measures
-                    .time
-                    .checked_div(measures.timed)
-                    .map(|time| time.as_nanos() as u64),
-                truth: (self.labelled > 0).then_some(Score {
-                    right: rate(measures.right),
-                    wrongly_accepted: rate(measures.wrongly_accepted),
-                    wrongly_rejected: rate(measures.wrongly_rejected),
-                }),
-            }
+        let totals: Vec<_> = (0..names.len()).map(|column| self.groups.total(column)).collect();
+        let column = |(index, timing): (usize, &Timing)| Column {
+            name: names[index].to_owned(),
+            is_unsafe: comparison
+                .policies
+                .get(index)
+                .and_then(|(_, policy)| policy.based_on())
+                .is_some_and(|preset| preset.is_baseline()),
+            share: totals[index].share(),
+            nanoseconds_per_reply: timing
+                .time
+                .checked_div(timing.replies)
+                .map(|time| time.as_nanos() as u64),
+            truth: totals[index].grades.score(how),
         };
-        let policies = self.measures.iter().enumerate().map(column).collect();
-        let group = |(name, columns): (String, Vec<Verdicts>)| {
-            let records =
-                columns.first().map_or(0, |first| first.tally.total() + first.unexplained);
-            Group { name, records, policies: columns.into_iter().map(Verdicts::share).collect() }
-        };
-        let mut groups: Vec<_> = self.groups.into_iter().map(group).collect();
-        groups.sort_by(|left, right| left.name.cmp(&right.name));
+        let policies = self.timings.iter().enumerate().map(column).collect();
+        let better_matches =
+            totals.iter().zip(&names).filter_map(|(it, name)| it.grades.better_match(how, name));
         let pair = |((first, second), [same, different, only_first, only_second, neither]): (
             (usize, usize),
             Cells,
@@ -219,31 +193,16 @@ impl Counts {
             records: self.records,
             policies,
             labelled: self.labelled,
+            matching: (self.labelled > 0).then_some(how),
+            better_match: better_matches.min_by_key(|better| Reverse(better.gain)),
+            needs_select: totals.iter().any(|total| total.grades.needs_select()),
             by: comparison
                 .by
                 .map_or_else(|| "model".to_owned(), |pointer| pointer.steps().join("/")),
-            groups,
+            groups: self.groups.into_report(how),
             pairs: pairs(names.len()).zip(self.pairs).map(pair).collect(),
             disagreements: self.disagreements,
             listed: self.listing.finish(comparison),
-        }
-    }
-}
-
-impl Verdicts {
-    fn add(&mut self, other: Self) {
-        self.tally += other.tally;
-        self.unexplained += other.unexplained;
-    }
-
-    fn share(self) -> Share {
-        let explained =
-            self.tally.reasons().into_iter().map(|(reason, count)| (reason.code(), count));
-        Share {
-            accepted: self.tally.accepted,
-            reasons: explained
-                .chain((self.unexplained > 0).then_some(("rejected", self.unexplained)))
-                .collect(),
         }
     }
 }

@@ -2,6 +2,8 @@
 
 mod against;
 mod counts;
+mod grades;
+mod groups;
 mod listing;
 mod report;
 mod row;
@@ -11,7 +13,7 @@ use std::io::Write;
 use std::path::Path;
 use std::time::Instant;
 
-use jsift_policy::Policy;
+use jsift_policy::{Panel, Policy, Verdict};
 use jsift_tree::Pointer;
 
 use crate::truth::Truth;
@@ -19,12 +21,13 @@ use crate::{Archive, Entry, Error, Match};
 use against::Against;
 use counts::Counts;
 pub use report::{
-    Cell, Column, ColumnVerdict, Disagreement, Group, Pair, Place, Rate, Report, Score, Share,
+    BetterMatch, Cell, Column, ColumnVerdict, Disagreement, Group, Pair, Place, Rate, Report,
+    Score, Share,
 };
 use row::{Outcome, Row};
 
-/// Reading the clock costs as much as deciding a short reply, so only one record in so many is timed.
-const TIMED_ONE_IN: u64 = 61;
+/// A reply is timed by deciding it again, so only one record in so many is.
+const TIMED_ONE_IN: u64 = 199;
 
 /// Policies to race on one archive. Memory does not grow with the archive.
 ///
@@ -60,7 +63,8 @@ pub struct Comparison<'a> {
 }
 
 #[derive(Default)]
-struct Part {
+struct Part<'a> {
+    panel: Option<Panel<'a>>,
     counts: Counts,
     /// Every disagreement as a line of JSON, if they are wanted.
     lines: String,
@@ -115,9 +119,12 @@ impl<'a> Comparison<'a> {
             }
         };
         archive.process(
-            |entry, part: &mut Part| {
-                let row = entry
-                    .with_references(self.references, |references| self.decide(entry, references));
+            |entry, part: &mut Part<'a>| {
+                let policies = self.policies.iter().map(|&(_, policy)| policy);
+                let panel = part.panel.get_or_insert_with(|| Panel::new(policies));
+                let row = entry.with_references(self.references, |references| {
+                    self.decide(panel, entry, references)
+                });
                 if self.against.is_empty() {
                     count(&row, part)
                 } else {
@@ -131,7 +138,7 @@ impl<'a> Comparison<'a> {
                     }
                     count(&row, part);
                 }
-                total.merge(self, std::mem::take(&mut part.counts));
+                total.take(self, &mut part.counts);
                 Ok(disagreements.as_mut().map_or(Ok(()), |out| {
                     out.write_all(std::mem::take(&mut part.lines).as_bytes())
                 })?)
@@ -148,23 +155,27 @@ impl<'a> Comparison<'a> {
         Ok(total.into_report(self))
     }
 
-    fn decide<'e>(&self, entry: &Entry<'e>, references: &[&str]) -> Row<'e> {
-        let is_timed = entry.line % TIMED_ONE_IN == 1 && entry.missing.is_none();
-        let outcome = |(_, policy): &(&str, &Policy)| {
-            let verdict = entry.decide(policy, references);
-            // A second run is timed, or the first policy would pay for every cold cache.
-            let time = is_timed.then(|| {
-                let start = Instant::now();
-                drop(black_box(entry.decide(policy, references)));
-                start.elapsed()
-            });
-            Outcome {
-                answer: verdict
-                    .map(|answer| answer.into_json())
-                    .map_err(|rejection| Some(rejection.reason())),
-                time,
+    fn decide<'e>(&self, panel: &mut Panel, entry: &Entry<'e>, references: &[&str]) -> Row<'e> {
+        let outcome = |verdict: Verdict<'e>| Outcome {
+            answer: verdict.map(|it| it.into_json()).map_err(|rejection| Some(rejection.reason())),
+            time: None,
+        };
+        let mut outcomes: Vec<_> = match entry.missing {
+            None => panel.decide(entry.text, references).map(outcome).collect(),
+            Some(_) => {
+                self.policies.iter().map(|it| outcome(entry.decide(it.1, references))).collect()
             }
         };
+        if entry.line % TIMED_ONE_IN == 1 && entry.missing.is_none() {
+            // Each policy is timed alone, as it would run in use.
+            for (outcome, (_, policy)) in outcomes.iter_mut().zip(&self.policies) {
+                // A second run is timed, or the first policy would pay for every cold cache.
+                drop(black_box(entry.decide(policy, references)));
+                let start = Instant::now();
+                drop(black_box(entry.decide(policy, references)));
+                outcome.time = Some(start.elapsed());
+            }
+        }
         let group = self.by.map_or(entry.model, |pointer| entry.field(pointer));
         Row {
             file: entry.file.map(Into::into),
@@ -178,7 +189,7 @@ impl<'a> Comparison<'a> {
                 .and_then(|pointer| entry.field(pointer))
                 .and_then(|field| Truth::new(field, entry.is_from_csv)),
             reply: if self.examples > 0 { entry.text } else { "" }.into(),
-            outcomes: self.policies.iter().map(outcome).collect(),
+            outcomes,
         }
     }
 }

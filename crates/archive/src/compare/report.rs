@@ -5,6 +5,8 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::Match;
+
 /// What a comparison found.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
@@ -15,6 +17,15 @@ pub struct Report {
     pub policies: Vec<Column>,
     /// The number of replies that have an expected value.
     pub labelled: u64,
+    /// How answers were compared with the expected values, if there are any.
+    #[serde(rename = "match", skip_serializing_if = "Option::is_none")]
+    pub matching: Option<Match>,
+    /// Another way to compare them that would score far more.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub better_match: Option<BetterMatch>,
+    /// True if many answers are objects where the expected value is a string, number or Boolean.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub needs_select: bool,
     /// What the groups are split by.
     pub by: String,
     /// The first 200 groups, by name; all later ones are `(others)`.
@@ -58,13 +69,35 @@ pub struct Share {
 
 /// Verdicts against the expected values.
 #[derive(Debug, Clone, Copy, Serialize)]
+#[non_exhaustive]
 pub struct Score {
     /// Accepted with the expected value, or rejected as it must be.
     pub right: Rate,
     /// Accepted with another value, or where it must be rejected.
     pub wrongly_accepted: Rate,
-    /// Rejected where there is an expected value.
+    /// Rejected where there is an expected value: no answer was extracted.
     pub wrongly_rejected: Rate,
+    /// The part of `wrongly_accepted` where an answer was extracted, and is not the expected one.
+    pub wrong_answer: Rate,
+    /// The other part, which had to be rejected.
+    pub not_rejected: Rate,
+    /// The right answers, as a share of those that were extracted where one is expected.
+    pub right_of_extracted: Rate,
+}
+
+/// A way to match that finds at least 5% more of the labelled replies right.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct BetterMatch {
+    /// The way.
+    #[serde(rename = "match")]
+    pub matching: Match,
+    /// The column that gains most.
+    pub policy: String,
+    /// Its score then.
+    pub right: Rate,
+    /// How many more replies that is.
+    pub gain: u64,
 }
 
 /// A count, its share of the whole from 0 to 1, and Wilson's 95% interval for that share.
@@ -94,6 +127,7 @@ impl Rate {
 
 /// The results of one model, or one value of another field.
 #[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
 pub struct Group {
     /// The field's value; `(none)` where it is missing.
     pub name: String,
@@ -101,6 +135,16 @@ pub struct Group {
     pub records: u64,
     /// In the order of the report's columns.
     pub policies: Vec<Share>,
+    /// The number of replies that have an expected value.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub labelled: u64,
+    /// Each column's score on those, in the same order. Empty if there are none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub truth: Vec<Score>,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 /// How two columns agree.

@@ -83,10 +83,16 @@ impl Row<'_> {
                 firsts[earlier] == Some(earlier)
                     && self.outcomes[earlier].answer.as_deref().is_ok_and(|other| same(json, other))
             };
-            let first =
-                outcome.answer.as_deref().ok().map(|json| {
-                    (0..column).find(|&earlier| agrees(json, earlier)).unwrap_or(column)
-                });
+            let first = outcome.answer.as_deref().ok().and_then(|json| {
+                // Most answers are the very bytes of an earlier one, and need no parsing.
+                let is_twin = |earlier: &Outcome| {
+                    earlier.answer.as_deref().is_ok_and(|it| std::ptr::eq(it, json) || it == json)
+                };
+                match self.outcomes[..column].iter().position(is_twin) {
+                    Some(twin) => firsts[twin],
+                    None => (0..column).find(|&earlier| agrees(json, earlier)).or(Some(column)),
+                }
+            });
             firsts.push(first);
         }
     }

@@ -15,7 +15,7 @@ use jsift::tree::Pointer;
 
 use crate::archive_args::{ArchiveArgs, match_parser, with_progress};
 use crate::policy_args::Refinements;
-use crate::{SUCCESS, outputs};
+use crate::{SUCCESS, note, outputs};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,6 +41,9 @@ pub struct Args {
     /// Print JSON in place of the tables
     #[arg(long)]
     json: bool,
+    /// Print every group and pair, however many there are
+    #[arg(long)]
+    full: bool,
     /// Also write a self-contained page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
@@ -105,9 +108,13 @@ pub fn run(args: &Args) -> Result<u8> {
     }
     // Only the page may hold a reply's text.
     report.listed.clear();
-    let text =
-        if args.json { serde_json::to_string(&report)? + "\n" } else { table::render(&report) };
+    let text = if args.json {
+        serde_json::to_string(&report)? + "\n"
+    } else {
+        table::render(&report, args.full)
+    };
     io::stdout().write_all(text.as_bytes())?;
+    table::hints(&report).for_each(|hint| note(format_args!("{hint}")));
     Ok(SUCCESS)
 }
 

@@ -105,7 +105,13 @@ fn the_table_names_the_dangerous_cell_and_sends_no_escape() {
         &["compare", "--policy", "first", "--policy", "last"],
         ARCHIVE.replace("differs", "\\u001b[2J"),
     );
-    let cells: Vec<_> = ran.out.lines().last().unwrap().split_whitespace().collect();
+    let cells: Vec<_> = ran
+        .out
+        .lines()
+        .find(|line| line.starts_with("first / last"))
+        .unwrap()
+        .split_whitespace()
+        .collect();
     assert_eq!(cells, ["first", "/", "last", "2", "1", "0", "0", "␛[2J"]);
     jsift(&["compare", "--truth", "wanted"], ARCHIVE)
         .assert_fails_with("no record has the field /wanted");

@@ -5,6 +5,7 @@ mod batch;
 mod batch_all;
 mod causes;
 mod compare;
+mod compare_scores;
 mod explain;
 mod extract;
 mod manual;
