@@ -44,6 +44,8 @@ pub struct Batch<'a> {
     pub references: Option<&'a Pointer>,
     /// Where rejected replies are kept.
     pub quarantine: Option<&'a Quarantine>,
+    /// Whether the summary says how many rejections repair would recover, which takes time.
+    pub counts_repairable: bool,
     /// The field with the expected value, by which each verdict is marked `correct` or not.
     pub truth: Option<&'a Pointer>,
     /// How an answer is compared with that.
@@ -72,6 +74,7 @@ impl<'a> Batch<'a> {
             keep: &[],
             references: None,
             quarantine: None,
+            counts_repairable: true,
             truth: None,
             matching: Match::default(),
             why: false,
@@ -229,8 +232,9 @@ impl<'a> Batch<'a> {
                 render(entry, verdict, &mut part.rows);
             }
         };
-        let repairing =
-            self.all.then(|| self.policy.to_builder().repair(true).build().ok()).flatten();
+        let repairing = (self.all && self.counts_repairable)
+            .then(|| self.policy.to_builder().repair(true).build().ok())
+            .flatten();
         let decide_all =
             |entry: &Entry, references: &[&str], room: &mut Room, part: &mut Part<Rows>| {
                 let (mut is_repaired, mut causes) = (false, None);
@@ -254,22 +258,25 @@ impl<'a> Batch<'a> {
                 );
                 causes.inspect(|causes| part.summary.why.count(entry, self.by, causes));
             };
-        let decide =
-            |entry: &Entry, references: &[&str], room: &mut Room, part: &mut Part<Rows>| {
-                let mut verdict = entry.decide(self.policy, references);
-                if let Ok(Err(rejection)) = verdict.as_ref().map(|answer| admit(answer, room)) {
-                    verdict = Err(rejection);
-                }
-                part.summary.count(entry, &verdict, |reason| {
-                    self.policy.repairs_that_would_save(entry.text, reason, references).is_some()
-                });
-                if self.why {
-                    let mut causes = BTreeSet::new();
-                    find_causes(self.policy, entry, &verdict, references, &mut causes);
-                    part.summary.why.count(entry, self.by, &causes);
-                }
-                record(entry, &verdict, part);
-            };
+        let decide = |entry: &Entry,
+                      references: &[&str],
+                      room: &mut Room,
+                      part: &mut Part<Rows>| {
+            let mut verdict = entry.decide(self.policy, references);
+            if let Ok(Err(rejection)) = verdict.as_ref().map(|answer| admit(answer, room)) {
+                verdict = Err(rejection);
+            }
+            part.summary.count(entry, &verdict, |reason| {
+                self.counts_repairable
+                    && self.policy.repairs_that_would_save(entry.text, reason, references).is_some()
+            });
+            if self.why {
+                let mut causes = BTreeSet::new();
+                find_causes(self.policy, entry, &verdict, references, &mut causes);
+                part.summary.why.count(entry, self.by, &causes);
+            }
+            record(entry, &verdict, part);
+        };
         let mut summary = Summary::default();
         archive.process(
             |entry, (room, part)| {

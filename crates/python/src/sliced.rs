@@ -130,6 +130,7 @@ impl SlicedBatch {
             only: self.only,
             keep: &self.keep,
             references: self.references.as_ref(),
+            counts_repairable: false,
             ..Batch::new(&self.policy)
         }
     }
