@@ -18,7 +18,7 @@ use crate::note;
 pub struct ArchiveArgs {
     /// Files or folders: JSON Lines, JSON, CSV, Parquet, .txt or .md, also gzip or zstd; `-` is standard input
     #[arg(value_name = "ARCHIVE", default_value = "-")]
-    paths: Vec<PathBuf>,
+    pub paths: Vec<PathBuf>,
     #[command(flatten)]
     pub records: RecordArgs,
     /// How many threads work [default: one for each core]

@@ -53,6 +53,11 @@ impl Policy {
         self.config.select.as_ref()
     }
 
+    /// True if its shape has a key of this name, which is then the user's word and not only a reply's.
+    pub fn names_key(&self, name: &str) -> bool {
+        self.config.shape.keys.iter().any(|key| key.name == name)
+    }
+
     /// The JSON Schema that gives an answer's parts their types: `types`, or else `schema`.
     pub fn type_schema(&self) -> Option<&str> {
         self.config.settings.types.as_deref().or(self.config.settings.schema.as_deref())

@@ -2,9 +2,12 @@
 
 mod against;
 mod counts;
+mod difference;
+mod example;
 mod grades;
 mod groups;
 mod listing;
+mod marks;
 mod report;
 mod row;
 
@@ -20,6 +23,8 @@ use crate::truth::Truth;
 use crate::{Archive, Entry, Error, Match};
 use against::Against;
 use counts::Counts;
+pub use difference::{AnswerPair, Difference};
+pub use marks::Piece;
 pub use report::{
     BetterMatch, Cell, Column, ColumnVerdict, Disagreement, Group, Pair, Place, Rate, Report,
     Score, Share,
@@ -56,9 +61,10 @@ pub struct Comparison<'a> {
     pub matching: Match,
     /// Where each record lists what a references gate allows.
     pub references: Option<&'a Pointer>,
-    /// Whether the report lists the first thousand disagreements.
+    /// Whether the report lists a sample of a thousand disagreements.
     pub lists_disagreements: bool,
-    /// How many of the listed disagreements come with their reply and answers, redacted.
+    /// How many of the listed disagreements come with their reply and answers, redacted: at most
+    /// 10,000, and no more than fit in 24 MiB.
     pub examples: usize,
 }
 

@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::difference::AnswerPair;
 use crate::Match;
 
 /// What a comparison found.
@@ -34,7 +35,7 @@ pub struct Report {
     pub pairs: Vec<Pair>,
     /// The number of replies on which not all columns reject, or accept the same value.
     pub disagreements: u64,
-    /// The first of those: with different answers, and then the others.
+    /// A sample of those, across kinds, files and groups. The examples come first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub listed: Vec<Disagreement>,
 }
@@ -209,10 +210,14 @@ impl fmt::Display for Place {
 pub struct Disagreement {
     /// Where it is.
     pub place: Place,
+    /// Its model, or its value of the field that the counts are split by.
+    pub group: Option<String>,
     /// In the order of the report's columns.
     pub stances: Vec<ColumnVerdict>,
     /// The reply, redacted, if it is one of the examples.
     pub reply: Option<String>,
+    /// Where each two of its answers differ.
+    pub differences: Vec<AnswerPair>,
 }
 
 /// Leaves out the text, so that a log or a panic cannot leak it.

@@ -3,13 +3,29 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
+use std::io::{BufWriter, Write};
+use std::path::PathBuf;
 
 use anyhow::Result;
-use jsift::archive::compare::{Disagreement, Report};
+use jsift::archive::compare::{Column, Report};
+use jsift::{Policy, Preset, Reason};
 use jsift_render::printable;
 use minijinja::{Environment, HtmlEscape, Value, context, escape_formatter};
 
-pub fn render(report: &Report) -> Result<String> {
+use super::commands::CommandLine;
+use super::table::hints;
+
+/// What made a report.
+pub struct Origin<'a> {
+    pub command: CommandLine,
+    pub archives: &'a [PathBuf],
+    /// Those of the first columns. The rest are other parsers'.
+    pub policies: &'a [Policy],
+    /// How many were asked for.
+    pub examples: usize,
+}
+
+pub fn write(report: &Report, origin: &Origin, out: impl Write) -> Result<()> {
     let mut environment = Environment::new();
     environment.set_trim_blocks(true);
     environment.set_lstrip_blocks(true);
@@ -23,18 +39,53 @@ pub fn render(report: &Report) -> Result<String> {
     environment.add_filter("percent", |share: f64| format!("{:.1}%", 100.0 * share));
     environment.add_filter("duration", duration);
     environment.add_filter("letter", letter);
+    environment.add_filter("decoded", decoded);
+    environment.add_filter("meaning", meaning);
+    // The names' endings turn escaping on.
+    environment.add_template("report.html", include_str!("report.html"))?;
+    environment.add_template("scores.html", include_str!("scores.html"))?;
+    environment.add_template("disagreements.html", include_str!("disagreements.html"))?;
+    let columns = report.policies.iter().enumerate();
+    let explain_flags = |column: &Column| origin.command.explain_flags(&column.name);
     let page = context! {
+        command => origin.command.whole(),
+        archives => origin.archives.iter().map(|path| path.to_string_lossy()).collect::<Value>(),
+        explain_flags => report.policies[..origin.policies.len()].iter().map(explain_flags).collect::<Value>(),
+        descriptions => columns.map(|(at, column)| describe(column, origin.policies.get(at))).collect::<Value>(),
+        hints => hints(report).collect::<Value>(),
+        wanted_examples => origin.examples,
         reasons => reasons(report),
         matrix => matrix(report),
-        rows => report.listed.iter().map(row).collect::<Value>(),
+        names => report.listed.iter().map(|row| row.place.to_string()).collect::<Value>(),
         // Unguessable, so that the page's CSP would stop a script that got past the escaping.
         nonce => format!("{:016x}", RandomState::new().hash_one(())),
         style => Value::from_safe_string(include_str!("report.css").into()),
-        script => Value::from_safe_string(include_str!("report.js").into()),
+        script => Value::from_safe_string(concat!(include_str!("sort.js"), include_str!("report.js")).into()),
         ..Value::from_serialize(report)
     };
-    // The name's ending turns escaping on.
-    Ok(environment.render_named_str("report.html", include_str!("report.html"), page)?)
+    let mut out = BufWriter::new(out);
+    environment.get_template("report.html")?.render_captured_to(page, &mut out)?;
+    Ok(out.flush()?)
+}
+
+/// What a column accepts, in a sentence or two.
+fn describe(column: &Column, policy: Option<&Policy>) -> String {
+    let Some(policy) = policy else { return "Another parser's verdicts, read from a file.".into() };
+    let name = column.name.trim_end_matches("+repair");
+    let rule = match (Preset::named(name), policy.based_on()) {
+        (Ok(preset), _) => preset.summary().to_owned(),
+        (_, Some(base)) => {
+            format!("A policy file that refines {}: {}", base.name(), base.summary())
+        }
+        (_, None) => "A policy file, with rules of its own.".to_owned(),
+    };
+    let repair = " It also repairs almost-JSON, such as a raw line break in a string.";
+    rule + if name == column.name { "" } else { repair }
+}
+
+fn meaning(code: &str) -> &'static str {
+    Reason::from_code(code)
+        .map_or("another parser gave no reason that jsift knows", Reason::meaning)
 }
 
 /// The commonest first, since the first colours are the easiest to tell apart.
@@ -61,8 +112,23 @@ fn matrix(report: &Report) -> Vec<Vec<Option<Value>>> {
     matrix
 }
 
-fn row(disagreement: &Disagreement) -> Value {
-    context! { name => disagreement.place.to_string(), ..Value::from_serialize(disagreement) }
+/// A decoded string, with a label in place of each character that cannot be seen.
+fn decoded(text: &str) -> Value {
+    let show = |c: char| {
+        let text = c.to_string();
+        let is_visible = c == ' ' || !c.is_whitespace() && printable(&text) == text;
+        let label = match c {
+            _ if is_visible => return HtmlEscape(&text).to_string(),
+            '\u{8}' => "backspace",
+            '\t' => "tab",
+            '\n' => "line break",
+            '\u{c}' => "form feed",
+            '\r' => "carriage return",
+            _ => &format!("U+{:04X}", u32::from(c)),
+        };
+        format!("<kbd>{label}</kbd>")
+    };
+    Value::from_safe_string(text.chars().map(show).collect())
 }
 
 /// Like any other text, but keeps line breaks and tabs.

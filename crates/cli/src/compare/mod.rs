@@ -1,9 +1,11 @@
 //! `jsift compare`
 
+mod commands;
 mod html;
 mod table;
 
 use std::borrow::Cow;
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -47,7 +49,7 @@ pub struct Args {
     /// Also write a self-contained page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
-    /// Put the replies of so many disagreements in the page, redacted
+    /// Put the replies of so many disagreements in the page, redacted; at most 10,000
     #[arg(long, value_name = "N", default_value_t = 0, requires = "html")]
     examples: usize,
     /// Also write every disagreement, with each answer, as JSON Lines
@@ -59,7 +61,7 @@ pub struct Args {
     refinements: Refinements,
 }
 
-pub fn run(args: &Args) -> Result<u8> {
+pub fn run(args: &Args, command_line: &[OsString]) -> Result<u8> {
     let mut other_inputs = args.against.clone();
     let policies = args
         .policies
@@ -103,7 +105,13 @@ pub fn run(args: &Args) -> Result<u8> {
     })?;
     lines.map(Output::finish).transpose()?;
     if let Some(mut page) = page {
-        page.write_all(html::render(&report)?.as_bytes())?;
+        let origin = html::Origin {
+            command: commands::CommandLine::new(command_line),
+            archives: &args.archive.paths,
+            policies: &policies,
+            examples: args.examples,
+        };
+        html::write(&report, &origin, &mut page)?;
         page.finish()?;
     }
     // Only the page may hold a reply's text.
