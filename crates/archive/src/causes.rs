@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::sync::LazyLock;
 
 use jsift_lexer::Kind;
 use jsift_policy::{Policy, Reason, Rejection, RepairKind, SyntaxFault, Verdict};
@@ -172,7 +173,7 @@ pub(crate) fn find_causes(
         }
         Err(rejection) => rejection,
     };
-    causes.extend(rejection.syntax().map(Cause::Syntax));
+    causes.extend(syntax(rejection, entry.text).map(Cause::Syntax));
     causes.extend(
         rejection.faults().iter().map(|fault| Cause::Rule {
             path: without_indices(&fault.path),
@@ -195,6 +196,15 @@ pub(crate) fn find_causes(
     );
 }
 
+/// A baseline does not say what is wrong at its fault, but the default policy may find the same one.
+fn syntax(rejection: &Rejection, reply: &str) -> Option<SyntaxFault> {
+    static DEFAULT: LazyLock<Policy> = LazyLock::new(Policy::default);
+    rejection.syntax().or_else(|| {
+        let second = (rejection.reason() == Reason::Malformed).then(|| DEFAULT.decide(reply))?;
+        second.err().filter(|second| second.offset() == rejection.offset())?.syntax()
+    })
+}
+
 fn without_indices(path: &str) -> String {
     let is_index = |step: &str| !step.is_empty() && step.bytes().all(|byte| byte.is_ascii_digit());
     let steps: Vec<_> =
@@ -208,7 +218,10 @@ fn add_key_causes(
     reply: &str,
     causes: &mut BTreeSet<Cause>,
 ) {
-    let missing: Vec<_> = policy.missing_keys(rejection).collect();
+    let required = rejection.faults().iter().filter(|fault| fault.rule == "required");
+    let at_top =
+        required.filter_map(|fault| fault.path.strip_prefix('/').filter(|it| !it.contains('/')));
+    let missing: Vec<_> = policy.missing_keys(rejection).chain(at_top).collect();
     if missing.is_empty() {
         return;
     }

@@ -154,12 +154,21 @@ impl<'a> Entry<'a> {
         }
     }
 
+    /// What the record expects at `pointer`. Where no reply arrived, a rejection is no merit.
+    pub(crate) fn truth(&self, pointer: &Pointer) -> Option<Truth> {
+        let has_failed = matches!(
+            self.missing.map(Missing::reason),
+            Some(Reason::BadRecord | Reason::ProviderError)
+        );
+        let truth = Truth::new(self.field(pointer)?, self.is_from_csv)?;
+        (!has_failed || !matches!(truth, Truth::MustReject)).then_some(truth)
+    }
+
     /// The same entry, marked with whether `verdict` is what the record expects at `truth`. It is
     /// not marked if the record has no such field.
     #[must_use]
     pub fn scored(&self, policy: &Policy, verdict: &Verdict, truth: &Pointer, how: Match) -> Self {
-        let truth = self.field(truth).and_then(|field| Truth::new(field, self.is_from_csv));
-        let correct = truth.map(|truth| match verdict {
+        let correct = self.truth(truth).map(|truth| match verdict {
             Ok(answer) => truth.is(answer.as_str(), policy.selects(), how),
             Err(_) => matches!(truth, Truth::MustReject),
         });

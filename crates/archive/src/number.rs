@@ -16,6 +16,25 @@ const NUMBER_WORDS: [&str; 20] = [
     "minus", "negative", "half", "third", "quarter", "dozen", "hundred", "thousand", "million",
     "billion", "trillion", "lakh", "crore", "bn", "k", "pi", "sqrt", "root", "squared", "cubed",
 ];
+/// Words that make a bound, a denial or a function's argument of the number.
+const OPERATOR_WORDS: [&str; 16] = [
+    "not",
+    "than",
+    "least",
+    "most",
+    "or",
+    "over",
+    "under",
+    "above",
+    "below",
+    "sin",
+    "cos",
+    "tan",
+    "log",
+    "ln",
+    "exp",
+    "factorial",
+];
 const NUMBER_LETTERS: &str = "π百千万萬亿億负負";
 
 /// `None` if the text has no number, has several, or has anything that may change its value.
@@ -33,7 +52,7 @@ pub(crate) fn one_number(text: &str) -> Option<Decimal<'static>> {
     // One letter is a variable or a scale, as in `2x` and `5M`. More are a unit, as in `5kg`.
     let is_joined = text[..start].ends_with(|it: char| it.is_ascii_alphabetic())
         || after.bytes().take_while(u8::is_ascii_alphabetic).count() == 1;
-    if is_joined || !is_harmless(before) || !is_harmless(after) {
+    if is_joined || after.trim() == "i" || !is_harmless(before) || !is_harmless(after) {
         return None;
     }
     Decimal::new(&format!("{sign}{magnitude}")).map(Decimal::into_owned)
@@ -95,7 +114,8 @@ fn is_harmless(text: &str) -> bool {
             || CURRENCIES.contains(it)
             || HARMLESS_SIGNS.contains(it)
     };
-    let is_number_word = |word: &str| NUMBER_WORDS.contains(&word);
+    let is_number_word =
+        |word: &str| NUMBER_WORDS.contains(&word) || OPERATOR_WORDS.contains(&word);
     let mut words = text.split(|it: char| !it.is_alphabetic());
     text.chars().all(is_known)
         && !words
@@ -129,6 +149,7 @@ mod tests {
             &["", "many", "NaN", "1/2", "3 or 4", "3-4", "10:30", "1.2.3", "2½", "5²"][..],
             &["1,5", "0,500", "1234,567", "1,000 000", "1.000,50", "1e99999999999"],
             &["\\sqrt{2}", "√2", "2\\pi", "2π", "2x", "x/2", "5!", "< 5", "±5", "A4", "5M"],
+            &["sin 30", "log(2)", "2 i", "not 5", "more than 5", "at least 5", "5 or more"],
             &["3 million", "2 thirds", "minus 3", "- 3", "x-3", "–3", "-(3)", "-USD 3", "3万"],
         ] {
             for text in texts {

@@ -40,7 +40,7 @@ pub struct Summary {
 pub struct Scores {
     /// The answer is the expected one, or a rejection was expected.
     pub correct: u64,
-    /// The model's answer is another.
+    /// The answer is another, or a rejection was expected.
     pub wrong: u64,
     /// No answer was extracted.
     pub unanswered: u64,

@@ -161,7 +161,7 @@ fn describe(summary: &Summary, megabytes: f64, seconds: f64) -> String {
         _ = write!(
             text,
             "\n  correct: {correct} of {scored} ({accuracy:.1}%); \
-             wrong answer: {wrong}; no answer extracted: {unanswered}"
+             wrongly accepted: {wrong}; no answer extracted: {unanswered}"
         );
     }
     if summary.values > 0 {

@@ -28,6 +28,12 @@ fn check(template: &str, secret: &str) {
 }
 
 #[test]
+fn a_token_inside_a_secret_s_list_or_object() {
+    check(r#"{"api_key": ["§", "§"], "id": "abc123def456"}"#, "hunter2eee");
+    check(r#"{"password": {"key12345": "§", "type": "string"}}"#, "hunter2ccc");
+}
+
+#[test]
 fn keys_with_a_known_form() {
     let prefixes = "sk- sk-proj- sk-ant-api03- sk-or-v1- AIza GOCSPX- ya29. ABSK ghp_ ghs_ \
         github_pat_ glpat- xoxb-1- xapp-1- sk_live_ rk_test_ whsec_ hf_ gsk_ xai- pplx- r8_ \

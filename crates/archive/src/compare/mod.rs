@@ -19,7 +19,6 @@ use std::time::Instant;
 use jsift_policy::{Panel, Policy, Verdict};
 use jsift_tree::Pointer;
 
-use crate::truth::Truth;
 use crate::{Archive, Entry, Error, Match};
 use against::Against;
 use counts::Counts;
@@ -190,10 +189,7 @@ impl<'a> Comparison<'a> {
             choice: entry.choice,
             call: entry.call,
             group: group.map(|group| group.text()),
-            truth: self
-                .truth
-                .and_then(|pointer| entry.field(pointer))
-                .and_then(|field| Truth::new(field, entry.is_from_csv)),
+            truth: self.truth.and_then(|pointer| entry.truth(pointer)),
             reply: if self.examples > 0 { entry.text } else { "" }.into(),
             outcomes,
         }

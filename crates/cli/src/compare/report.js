@@ -110,7 +110,7 @@ function describeMissing(id, filter, found) {
     return found ? [] : [make("p", [`A filter hides the ${number(holding.length)} with this text. `, clear, "."])];
   } else {
     const unsampled = rows.length < byId("browser").dataset.total ? ", it was not sampled" : "";
-    words = [`No listed reply has this id: the policies agree on it${unsampled}, or it is not in the archive. To see its verdict:`];
+    words = [`No listed reply has exactly this id: the policies agree on it${unsampled}, or it is not in the archive. To see its verdict:`];
   }
   return [make("p", words), ...explainCommands(id, named, filter)];
 }

@@ -16,12 +16,13 @@ fn each_verdict_is_scored_and_a_wrong_answer_is_not_a_missing_one() {
         json!({"reply": "eighteen", "gold": "# 18"}),
         json!({"reply": "No idea.", "gold": null}),
         json!({"reply": r#"{"a": 18}"#}),
+        json!({"reply": null, "gold": null}),
     ]);
     let ran = jsift(&["batch", "--select", "a", "--truth", "gold", "--match", "number"], &archive);
     let marks: Value = ran.rows().iter().map(|row| row["correct"].clone()).collect();
-    assert_eq!(marks, json!([true, false, false, true, null]));
+    assert_eq!(marks, json!([true, false, false, true, null, null]));
     assert!(
-        ran.err.contains("2 of 4 (50.0%); wrong answer: 1; no answer extracted: 1"),
+        ran.err.contains("2 of 4 (50.0%); wrongly accepted: 1; no answer extracted: 1"),
         "{}",
         ran.err
     );
@@ -73,6 +74,8 @@ fn causes_are_counted_with_ids_and_by_group() {
         assert!(told.contains(line), "{line}\n{told}");
     }
     assert!(!told.contains("SECRET"));
+    let told = jsift(&[&flags[..], &["--policy", "brace-slice"]].concat(), &archive).err;
+    assert!(told.contains("syntax: expected `,` or `}`  [r3]"), "{told}");
     let told = jsift(&[&flags[..], &["--repair"]].concat(), &archive).err;
     assert!(told.contains("had the repair control_chars  [r1, r2]"), "{told}");
 }
@@ -81,7 +84,13 @@ fn causes_are_counted_with_ids_and_by_group() {
 fn only_a_common_key_is_pointed_out_as_nearly_the_required_one() {
     let replies = [r#"{"answer": 1}"#, r#"{"answer": 2}"#, r#"{"answrZ": 3}"#];
     let archive = lines(replies.map(|reply| json!({"reply": reply})));
-    let told = jsift(&["batch", "--key", "answr", "--why"], archive).err;
+    let told = jsift(&["batch", "--key", "answr", "--why"], &archive).err;
     assert!(told.contains("had the key `answer`, which is nearly the required `answr`"), "{told}");
     assert!(!told.contains("answrZ"), "{told}");
+
+    let folder = tempfile::tempdir().unwrap();
+    let schema = folder.path().join("schema.json");
+    std::fs::write(&schema, r#"{"required": ["answr"]}"#).unwrap();
+    let told = jsift(&["batch", "--schema", schema.to_str().unwrap(), "--why"], archive).err;
+    assert!(told.contains("had the key `answer`"), "{told}");
 }

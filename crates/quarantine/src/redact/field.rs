@@ -31,7 +31,7 @@ pub(super) fn find<'a>(text: &'a str, secrets: &mut Vec<Secret<'a>>) {
     if !NAME.is_match(bytes) {
         return;
     }
-    let (mut at, mut lines) = (0, Lines::new(bytes));
+    let (mut at, mut lines, mut nested_to) = (0, Lines::new(bytes), 0);
     while let Some(groups) = NAME.captures_at(bytes, at) {
         let group = |name| groups.name(name).map_or("", |group| &text[group.range()]);
         let field = Field {
@@ -42,6 +42,9 @@ pub(super) fn find<'a>(text: &'a str, secrets: &mut Vec<Secret<'a>>) {
             open: if group("tick").is_empty() { group("open") } else { group("tick") },
             start: groups.get_match().end() - group("number").len(),
         };
+        if field.open.is_empty() && field.close.ends_with('"') && field.start >= nested_to {
+            nested_to = field.find_nested(bytes, secrets);
+        }
         let Value { len, quote } =
             if field.open.is_empty() { field.bare(bytes, &mut lines) } else { field.quoted(bytes) };
         at = field.start + len;
@@ -87,6 +90,31 @@ impl<'a> Field<'a> {
             if self.password.is_empty() { is_token(value) } else { self.is_password(value) };
         // A quoted sentence may hold a field.
         if is_secret && !ends_string { Value::new(value, true) } else { Value::new(&[], false) }
+    }
+
+    /// If the value is a JSON list or object, finds the strings in it that look like tokens. Returns
+    /// where it ends.
+    fn find_nested(&self, text: &[u8], secrets: &mut Vec<Secret<'a>>) -> usize {
+        let (mut at, mut depth, quote) = (self.start, 0, self.close.as_bytes());
+        loop {
+            match text.get(at) {
+                Some(b'[' | b'{') => depth += 1,
+                Some(b']' | b'}') if depth > 1 => depth -= 1,
+                None | Some(b']' | b'}') => return at,
+                _ if depth == 0 => return at,
+                _ if text[at..].starts_with(quote) => {
+                    let start = at + quote.len();
+                    let end = start + quoted_len(&text[start..], quote);
+                    let is_key = text.get(end + quote.len()) == Some(&b':');
+                    if !is_key && is_token(&text[start..end]) {
+                        secrets.push(Secret { range: start..end, quote: "" });
+                    }
+                    at = end + quote.len() - 1;
+                }
+                _ => {}
+            }
+            at += 1;
+        }
     }
 
     fn is_password(&self, value: &[u8]) -> bool {
