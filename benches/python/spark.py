@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import statistics
 import sys
 import tempfile
@@ -25,7 +26,7 @@ COLUMNS = "id long, reply string"
 class Way:
     """A way to get each record's `id` and `value`, and the values that one copy must give."""
 
-    frame: Callable[[], DataFrame]
+    write: Callable[[Path], object]
     values: list[str | None]
     seconds: list[float] = field(default_factory=list)
     busy_seconds: list[float] = field(default_factory=list)
@@ -46,11 +47,19 @@ def ways(spark: SparkSession, path: Path, replies: list[str], *, selects: bool) 
         return read().withColumn("value", functions.udf(scan, "string", useArrow=arrow)("reply"))
 
     sifted, scanned = policy.decide_many(replies)["value"], [scan(reply) for reply in replies]
+
+    def by_spark(frame: Callable[[], DataFrame]) -> Callable[[Path], object]:
+        return lambda output: frame().select("id", "value").write.parquet(str(output))
+
+    def by_tasks(output: Path) -> DataFrame:
+        return sift_archive(spark, path, policy=policy, columns=["id", "value"], output=output)
+
     return {
-        "sift_archive": Way(lambda: sift_archive(spark, path, policy=policy), sifted),
-        "sift": Way(lambda: sift(read(), "reply", policy), sifted),
-        "Python UDF": Way(lambda: by_udf(arrow=False), scanned),
-        "Python UDF over Arrow": Way(lambda: by_udf(arrow=True), scanned),
+        "sift_archive with output": Way(by_tasks, sifted),
+        "sift_archive": Way(by_spark(lambda: sift_archive(spark, path, policy=policy)), sifted),
+        "sift": Way(by_spark(lambda: sift(read(), "reply", policy)), sifted),
+        "Python UDF": Way(by_spark(lambda: by_udf(arrow=False)), scanned),
+        "Python UDF over Arrow": Way(by_spark(lambda: by_udf(arrow=True)), scanned),
     }
 
 
@@ -94,8 +103,9 @@ def busy_seconds(process: Path = Path("/proc/self")) -> float:
 
 
 def run(way: Way, output: Path) -> None:
+    shutil.rmtree(output, ignore_errors=True)
     busy, began = busy_seconds(), time.perf_counter()
-    way.frame().select("id", "value").write.mode("overwrite").parquet(str(output))
+    way.write(output)
     way.seconds.append(time.perf_counter() - began)
     way.busy_seconds.append(busy_seconds() - busy)
 
@@ -117,7 +127,7 @@ def report(job: str, timed: dict[str, Way], rows: int, megabytes: float) -> None
         name: (statistics.median(way.seconds[1:]), statistics.median(way.busy_seconds[1:]))
         for name, way in timed.items()
     }
-    least, least_busy = medians["sift_archive"]
+    least, least_busy = medians["sift_archive with output"]
     for name, (seconds, busy) in medians.items():
         wall = f"{megabytes / seconds:.0f} | {rows / seconds:.0f} | {seconds / least:.2f}"
         print(f"| {job} | {name} | {wall} | {busy:.2f} | {busy / least_busy:.2f} |", flush=True)

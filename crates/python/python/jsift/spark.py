@@ -4,9 +4,12 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from os import PathLike
+from pathlib import Path
 from typing import Literal
+from uuid import uuid4
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 from pyspark.sql import DataFrame, SparkSession, functions
 from pyspark.sql.types import ArrayType, BooleanType, LongType, StringType, StructField, StructType
 
@@ -39,12 +42,17 @@ def sift_archive(
     csv_escape: str | None = None,
     max_record_bytes: int | None = None,
     task_bytes: int | None = None,
+    columns: Sequence[str] | None = None,
+    output: str | PathLike[str] | None = None,
 ) -> DataFrame:
     """The verdicts of `jsift batch` on files or folders, which the executors read themselves.
 
     The driver and every executor must see the files under the same paths. The columns are those
     of `jsift batch -o verdicts.csv`, and the keywords are its flags. A task reads about
     `task_bytes`: several small files, or a part of a plain file of JSON Lines or Parquet.
+
+    `columns` names those that are wanted. With `output`, a new folder that every executor sees, the
+    tasks write the verdicts there as Parquet at once, and the result reads that folder.
     """
     if not paths:
         raise TypeError("give the path of at least one file or folder")
@@ -65,18 +73,37 @@ def sift_archive(
         max_record_bytes=max_record_bytes,
     )
     job = new_job()
-    columns = pa.table(job.columns()).schema
+    every = pa.table(job.columns())
+    wanted = every.select(list(columns or every.column_names)).schema
     files = [file for path in paths for file in local_paths(path)]
     tasks = _plan(spark, job, files, task_bytes)
 
     def decide(task: int, text: pa.DataType) -> Iterator[pa.RecordBatch]:
-        kinds = [text if kind == pa.large_string() else kind for kind in columns.types]
-        schema = pa.schema(zip(columns.names, kinds, strict=True))
+        kinds = [text if kind == pa.large_string() else kind for kind in wanted.types]
+        schema = pa.schema(zip(wanted.names, kinds, strict=True))
         for verdicts in new_job().verdicts(tasks[task]):
-            yield from pa.table(verdicts).cast(schema).to_batches()
+            yield from pa.table(verdicts).select(wanted.names).cast(schema).to_batches()
 
-    schema = StructType([StructField(column.name, _TYPES[column.type]) for column in columns])
-    return _run_tasks(spark, len(tasks), decide, schema)
+    schema = StructType([StructField(column.name, _TYPES[column.type]) for column in wanted])
+    if output is None:
+        return _run_tasks(spark, len(tasks), decide, schema)
+    if "://" in str(output):
+        raise ValueError("output must be a plain path that every executor sees")
+    folder = Path(output).absolute()
+    folder.mkdir(parents=True)
+
+    def write(task: int, _: pa.DataType) -> Iterator[pa.RecordBatch]:
+        # A task may fail or run twice. Readers skip a name that starts with a dot.
+        partial_file = folder / f".{uuid4()}"
+        with pq.ParquetWriter(partial_file, wanted, use_dictionary=False) as writer:
+            for batch in decide(task, pa.large_string()):
+                writer.write_batch(batch)
+        partial_file.replace(folder / f"part-{task:05}.parquet")
+        yield pa.record_batch({"task": [task]})
+
+    _run_tasks(spark, len(tasks), write, "task long").collect()
+    (folder / "_SUCCESS").touch()
+    return spark.read.schema(schema).parquet(f"file://{folder}")
 
 
 def _plan(

@@ -132,3 +132,14 @@ def test_mistakes_are_found_on_the_driver(spark, archive):
     (archive / "notes.xlsx").touch()
     with pytest.warns(UserWarning, match="skipping 1 files .*notes.xlsx"):
         sift_archive(spark, archive, policy=POLICY)
+
+
+def test_tasks_write_the_same_verdicts_to_a_new_folder(spark, tmp_path):
+    path, output = tmp_path / "replies.jsonl", tmp_path / "verdicts"
+    path.write_text("".join(json.dumps({"reply": reply}) + "\n" for reply in ["[1]", "No."] * 50))
+    flags = {"policy": "unique", "columns": ["line", "value", "reason"], "task_bytes": 900}
+    written = sift_archive(spark, path, output=output, **flags).collect()
+    assert sorted(written) == sorted(sift_archive(spark, path, **flags).collect())
+    assert sorted(written)[:2] == [(1, "[1]", None), (2, None, "no_json")]
+    with pytest.raises(FileExistsError):
+        sift_archive(spark, path, output=output, **flags)
