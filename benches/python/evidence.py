@@ -194,7 +194,7 @@ def better_section(
         f"""**Self-corrections.** Each of the {SAMPLE:,} sampled replies is followed by a retraction
         in words and a new answer. The new one is given by""",
         lambda column: runs["corrected"].count(column, "right"),
-        "jsift does not read the words, and sees two rivals.",
+        "jsift does not read the words, and sees two answers.",
     )
     compete(
         "**Guesses.** Fair readings given on the lenient cases",

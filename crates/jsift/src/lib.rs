@@ -1,6 +1,9 @@
 //! Takes a language model's reply and returns the one JSON answer in it, or a precise reason why
 //! there is none.
 //!
+//! A [`Policy`] says what the answer must look like. Build one, and give it each reply. It returns
+//! an [`Answer`], or a [`Rejection`] with a [`Reason`] for your program and feedback for the model.
+//!
 //! ```
 //! use jsift::{Policy, Reason};
 //!
@@ -13,6 +16,10 @@
 //! assert_eq!(rejection.reason(), Reason::Ambiguous);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! `Policy::for_type` and `Policy::extract` return your own type, [`Policy::parse_turn`] reads tool
+//! calls, and [`Policy::stream`] reads a reply as it arrives. `docs/guide.md` in the repository is the
+//! place to start.
 
 #[cfg(feature = "archive")]
 pub use jsift_archive as archive;
@@ -39,6 +46,7 @@ pub mod tree {
 #[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/agents.md")]
 #[cfg_attr(feature = "chat", doc = include_str!("../../../docs/chat.md"))]
+#[doc = include_str!("../../../docs/guide.md")]
 #[doc = include_str!("../../../docs/rust.md")]
 #[doc = include_str!("../../../docs/streaming.md")]
 struct Manual;

@@ -9,10 +9,7 @@ use std::process::Command;
 fn the_examples_print_what_they_show() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let pages = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    // The examples of `ask` need a model.
-    let pages = pages
-        .filter(|path| path.is_file() && !path.ends_with("chat.md"))
-        .chain([root.join("README.md")]);
+    let pages = pages.filter(|path| path.is_file()).chain([root.join("README.md")]);
     let mut examples = 0;
     for page in pages.map(|path| fs::read_to_string(path).unwrap()) {
         let blocks =
