@@ -21,7 +21,7 @@ pub struct ArchiveArgs {
     pub paths: Vec<PathBuf>,
     #[command(flatten)]
     pub records: RecordArgs,
-    /// How many threads work [default: one for each core]
+    /// The number of threads [default: one for each core]
     #[arg(long, value_name = "N", help_heading = "Records")]
     threads: Option<NonZeroUsize>,
 }
@@ -38,10 +38,10 @@ pub struct RecordArgs {
     /// The character before a quote inside a CSV cell, such as Spark's backslash [default: a second quote]
     #[arg(long, value_name = "CHAR", value_parser = ascii_sign)]
     csv_escape: Option<u8>,
-    /// The field that lists what the policy's references gate allows
+    /// The field that lists the values allowed at the policy's `references` paths
     #[arg(long, value_name = "POINTER")]
     pub references: Option<Pointer>,
-    /// The longest record [default: 256 MiB]
+    /// The largest record that is read [default: 256 MiB]
     #[arg(long, value_name = "BYTES")]
     max_record_bytes: Option<usize>,
 }

@@ -41,7 +41,7 @@ pub struct Args {
     /// After a rejection, tell the model what was wrong and ask again
     #[arg(long)]
     reask: bool,
-    /// Read the reply as it is written, and hang up as soon as it is lost
+    /// Read the reply as it is written, and hang up once it is sure to be rejected
     #[arg(long)]
     stream: bool,
     /// Print the verdict as JSON, in place of the answer

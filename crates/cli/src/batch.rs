@@ -20,7 +20,7 @@ pub struct Args {
     /// Write to this file, whole or not at all; .csv, .tsv and .parquet are tables, and .gz and .zst are compressed
     #[arg(short, long, value_name = "OUT", default_value = "-")]
     output: PathBuf,
-    /// Write a verdict for every value with the shape, or one rejection if one may be missing
+    /// Write a verdict for every value with the wanted type and keys, or one rejection if one may be missing
     #[arg(long)]
     all: bool,
     /// Write only these verdicts

@@ -19,7 +19,7 @@ pub struct Args {
     /// Print the verdict as JSON, in place of the answer
     #[arg(long)]
     report: bool,
-    /// Print every value with the shape, or every tool call, one a line; fail if one may be missing
+    /// Print every value with the wanted type and keys, or every tool call, one a line; fail if one may be missing
     #[arg(long)]
     all: bool,
     /// Read the reply as it arrives, and print provisional events and then the verdict

@@ -36,11 +36,11 @@ struct Cli {
 enum Command {
     /// Print the answer in one reply
     Extract(extract::Args),
-    /// Show why a reply gets its verdict
+    /// Show why a reply is accepted or rejected
     Explain(explain::Args),
-    /// Print a verdict for each record of an archive
+    /// Print the answer, or why there is none, for each reply in files or folders
     Batch(batch::Args),
-    /// Run several policies over archives, and count where they differ
+    /// Run several policies over saved replies, and count where they differ
     Compare(compare::Args),
     /// Ask a model, and print its answer
     Ask(ask::Args),

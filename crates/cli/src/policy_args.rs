@@ -42,13 +42,13 @@ pub struct Refinements {
     /// Whether equal answers count as one
     #[arg(long, value_name = "RULE", value_parser = repeats())]
     repeats: Option<Repeats>,
-    /// Respell almost-JSON: raw line breaks, LaTeX, trailing commas, Python's quotes and more
+    /// Fix invalid JSON: raw line breaks, LaTeX, trailing commas, Python's quotes and more
     #[arg(long)]
     repair: bool,
     /// A JSON Schema that the answer must meet
     #[arg(long, value_name = "FILE")]
     schema: Option<PathBuf>,
-    /// Respell values to the schema's types, such as "2" to 2
+    /// Convert values to the schema's types, such as "2" to 2
     #[arg(long)]
     coerce: bool,
     /// The tools that may be called, as OpenAI, Anthropic or MCP list them; the default policy is then tool-call
@@ -57,20 +57,20 @@ pub struct Refinements {
     /// The only values allowed at a path, such as /tool=search,stop
     #[arg(long, value_name = "POINTER=VALUE,…")]
     allow: Vec<String>,
-    /// Narrow the answer to this part of it
+    /// Return only this part of the answer, such as /ideas/0
     #[arg(long, value_name = "POINTER")]
     select: Option<String>,
-    /// The longest reply [default: 64 MiB]
+    /// Reject a reply that is longer than this [default: 64 MiB]
     #[arg(long, value_name = "BYTES")]
     max_bytes: Option<usize>,
-    /// The deepest nesting [default: 512]
+    /// Reject JSON that nests deeper than this [default: 512]
     #[arg(long, value_name = "LEVELS")]
     max_depth: Option<usize>,
 }
 
 #[derive(clap::Args)]
 pub struct ReferenceArgs {
-    /// A value that the policy's references gate allows in the reply; may be repeated
+    /// A value that is allowed at the policy's `references` paths; may be repeated
     #[arg(id = "reference", long, value_name = "VALUE")]
     references: Vec<String>,
 }

@@ -49,7 +49,7 @@ pub struct Args {
     /// Also write a self-contained page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
-    /// Put the replies of so many disagreements in the page, redacted; at most 10,000
+    /// Put the replies of this many disagreements in the page, redacted; at most 10,000
     #[arg(long, value_name = "N", default_value_t = 0, requires = "html")]
     examples: usize,
     /// Also write every disagreement, with each answer, as JSON Lines
