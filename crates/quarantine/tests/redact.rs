@@ -85,6 +85,25 @@ fn named_fields() {
 }
 
 #[test]
+fn an_escaped_character_hides_nothing() {
+    for template in [
+        r#"{"p\u0061ssword": "§", "n": "\u0061"}"#,
+        r#"{"é\\\u0070\u0061\u0073\u0073\u0077\u006F\u0072\u0064": "§"}"#,
+        r#"{"api\u005fkey": ["§"]}"#,
+        r"{'t\x6fken': '§'}",
+        r#"["https://example.com/?a=1\u0026key\u003d§\u0026b=2"]"#,
+        r#"["B\u0065arer\u0020§"]"#,
+    ] {
+        check(template, &random(20));
+    }
+    check(r#"["§"]"#, &format!(r"\u0073k\u002d{}\u0061", random(30)));
+    check("{'password': '§'}", r"ab\u0027cd");
+    assert_eq!(redact(r#"{"p\u0061ssword": 1234}"#), r#"{"p\u0061ssword": "REDACTED"}"#);
+    let nested = r#""{\u0022password\u0022:\u0022§\u0022}""#;
+    assert_eq!(redact(&nested.replace('§', "swordfish")), nested.replace('§', "REDACTED"));
+}
+
+#[test]
 fn an_unquoted_password_runs_to_the_end_of_its_line() {
     for password in
         ["swordfish", "correct horse battery staple", "p@ss&w0rd! x;y=1", r#"a1,b(2) "c\new'"#]
@@ -169,7 +188,8 @@ fn valid_json_stays_valid() {
     let (begin, end, long) = (boundary("BEGIN"), boundary("END"), random(40));
     let pieces = [
         "password", "token", ":", "=", " ", "\"", "'", "\\", "\n", "\r", "\u{1}", "é", ",", "}",
-        "/", "@", "://", "pm_", "8_", "sk-", "bearer ", "a1b2", &begin, &end, &long,
+        "/", "@", "://", "pm_", "8_", "sk-", "bearer ", "a1b2", &begin, &end, &long, "u0061",
+        "u0022", "x3d", "Ā",
     ];
     let mut rng = Rng::with_seed(1);
     let mut changed = 0;
@@ -178,6 +198,7 @@ fn valid_json_stays_valid() {
             (0..rng.usize(..7)).map(|_| pieces[rng.usize(..pieces.len())]).collect()
         });
         let json = json!([a, 12345678, { b: c }, { d.clone(): 1234 }, d, true, end]).to_string();
+        let json = json.replace('Ā', [r"\u0022", r"\u005c", r"\u003d", r"\u006e"][rng.usize(..4)]);
         let redacted = redact(&json);
         let value: Value = serde_json::from_str(&redacted).expect(&json);
         assert_eq!((&value[1], &value[5]), (&json!(12345678), &json!(true)), "{json}");

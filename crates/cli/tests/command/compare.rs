@@ -168,3 +168,18 @@ fn a_selected_secret_is_redacted_in_the_page() {
     let page = std::fs::read_to_string(page).unwrap();
     assert!(page.contains("REDACTED") && !page.contains("hunter2") && !page.contains("walrus7"));
 }
+
+#[test]
+fn a_secret_whose_key_has_an_escape_is_redacted_in_the_page() {
+    let folder = tempfile::tempdir().unwrap();
+    let page = folder.path().join("page.html");
+    let reply = r#"{"p\u0061ssword": "hunter2Zq9"} {"p\u0061ssword": "walrus7Kp3"}"#;
+    for select in ["", " --select /password"] {
+        let flags = format!("--policy first --policy last --examples 1{select}");
+        report(&format!("{flags} --html {}", page.display()), &json!({"reply": reply}).to_string());
+        let page = std::fs::read_to_string(&page).unwrap();
+        assert!(
+            page.contains("REDACTED") && !page.contains("hunter2") && !page.contains("walrus7")
+        );
+    }
+}

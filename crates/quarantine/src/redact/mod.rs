@@ -4,6 +4,7 @@
 //! JSON string, splits an escape, or lies outside a string of valid JSON, which thus stays valid.
 //! The one exception is a password that is a JSON number, which becomes a string.
 
+mod decoded;
 mod field;
 mod line;
 mod pem;
@@ -13,6 +14,8 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::bytes::{Regex, RegexBuilder};
+
+use self::decoded::Decoded;
 
 /// It has no brackets, which in prose would look like JSON.
 const REDACTED: &str = "REDACTED";
@@ -85,14 +88,14 @@ static RULES: LazyLock<[Rule; 7]> = LazyLock::new(|| {
 /// assert_eq!(redact("the bearer of news"), "the bearer of news");
 /// ```
 pub fn redact(text: &str) -> Cow<'_, str> {
-    let bytes = text.as_bytes();
-    let mut secrets = Vec::new();
-    for rule in &*RULES {
-        find(rule, bytes, &mut secrets);
+    let decoded = Decoded::of(text);
+    let mut secrets = find_all(text);
+    // Both are searched, since a decoded character may seem to end a value.
+    if let Some(decoded) = &decoded {
+        for secret in find_all(&decoded.text) {
+            secrets.push(Secret { range: decoded.in_written(secret.range), ..secret });
+        }
     }
-    pem::find(bytes, &mut secrets);
-    let mut secrets = Vec::from_iter(secrets.into_iter().map(|range| Secret { range, quote: "" }));
-    field::find(text, &mut secrets);
     if secrets.is_empty() {
         return Cow::Borrowed(text);
     }
@@ -108,6 +111,17 @@ pub fn redact(text: &str) -> Cow<'_, str> {
     }
     out.push_str(&text[done..]);
     Cow::Owned(out)
+}
+
+fn find_all(text: &str) -> Vec<Secret<'_>> {
+    let mut ranges = Vec::new();
+    for rule in &*RULES {
+        find(rule, text.as_bytes(), &mut ranges);
+    }
+    pem::find(text.as_bytes(), &mut ranges);
+    let mut secrets = Vec::from_iter(ranges.into_iter().map(|range| Secret { range, quote: "" }));
+    field::find(text, &mut secrets);
+    secrets
 }
 
 fn find((pattern, is_secret): &Rule, text: &[u8], secrets: &mut Vec<Range<usize>>) {
