@@ -186,3 +186,28 @@ fn a_stop_reason_counts_as_people_type_it() {
         found.lines().map(|line| (line.contains("accept"), line.contains("truncated"))).collect();
     assert_eq!(found, [(true, false), (false, true), (true, false)]);
 }
+
+#[test]
+fn an_empty_table_has_no_records() {
+    let named = Options {
+        field: Some("/answer".parse().unwrap()),
+        id: Some("/key".parse().unwrap()),
+        other_fields: vec!["/task".parse().unwrap()],
+        ..Options::default()
+    };
+    for options in [Options::default(), named] {
+        assert_eq!(verdicts("a.jsonl", b"", &options).as_deref(), Some(""));
+        // pandas writes an empty frame as `""`.
+        for text in
+            ["", "\n", "\u{feff}", "\u{feff} \r\n", "\"\"\n", ",,\r\n,,\r\n", ";;\n", "sep=;\n"]
+        {
+            for name in ["a.csv", "a.tsv"] {
+                let found = verdicts(name, text.as_bytes(), &options);
+                assert_eq!(found.as_deref(), Some(""), "{name}: {text:?}");
+            }
+        }
+        for text in ["other\n", "\n\n1,2\n", "\"cut off"] {
+            assert_eq!(verdicts("a.csv", text.as_bytes(), &options), None, "{text:?}");
+        }
+    }
+}

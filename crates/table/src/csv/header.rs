@@ -37,6 +37,14 @@ pub(super) fn find(
         [b'"', b's', b'e', b'p', b'=', _, b'"', b'\r' | b'\n', ..] => (&sample[5..6], 7),
         _ => (DELIMITERS, 0),
     };
+    let is_blank =
+        |byte: &u8| byte.is_ascii_whitespace() || *byte == b'"' || delimiters.contains(byte);
+    // A file with no text in any cell is read as a header with no rows below it.
+    if !cut && sample[start..].iter().all(is_blank) {
+        let dialect = Dialect { delimiter: delimiters[0], escape };
+        let names = Vec::from_iter(columns.reply.first().cloned());
+        return Ok(Header { dialect, line_break: b'\n', names, end: sample.len() });
+    }
     let readings =
         delimiters.iter().map(|&delimiter| read(sample, start, cut, Dialect { delimiter, escape }));
     let readings = readings.collect::<io::Result<Vec<_>>>()?;
