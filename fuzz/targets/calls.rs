@@ -36,7 +36,8 @@ static OWN_WORDS: LazyLock<HashSet<String>> = LazyLock::new(|| {
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let &[policy, chunk, ref text @ ..] = input else { return };
-    let policy = &POLICIES[usize::from(policy) % POLICIES.len()];
+    let number = usize::from(policy) % POLICIES.len();
+    let (policy, has_tools) = (&POLICIES[number], number < POLICIES.len() - 2);
     let (reply, chunk) = (&*String::from_utf8_lossy(text), usize::from(chunk) + 1);
 
     let turn = policy.parse_turn(reply);
@@ -45,10 +46,17 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 
     let calls = turn.as_ref().map_or(&[][..], |turn| &turn.calls);
     check_calls(calls, reply);
-    let calls: Vec<_> = calls.iter().map(|call| Seen::new(&call.tool, &call.args)).collect();
+    let mut calls: Vec<_> = calls.iter().map(|call| Seen::new(&call.tool, &call.args)).collect();
 
     let (actions, candidates) = (policy.parse_actions(reply), policy.candidates(reply));
-    assert_eq!(actions.iter().flatten().map(Seen::in_action).collect::<Vec<_>>(), calls);
+    let required: Vec<_> = actions.iter().flatten().map(Seen::in_action).collect();
+    // Without tools, a lone name is a call only where one is required.
+    if !has_tools && turn.as_ref().is_err_and(|error| error.code() == "ambiguous") {
+        assert!(required.is_empty() || required.iter().any(|call| call.args == "{}"));
+        calls = required;
+    } else {
+        assert_eq!(required, calls);
+    }
     assert_eq!(candidates.iter().flatten().map(Seen::in_answer).collect::<Vec<_>>(), calls);
 
     let (verdict, action) = (policy.decide(reply), policy.parse_action(reply));

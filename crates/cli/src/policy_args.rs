@@ -51,7 +51,7 @@ pub struct Refinements {
     /// Convert values to the schema's types, such as "2" to 2
     #[arg(long)]
     coerce: bool,
-    /// The tools that may be called, as OpenAI, Anthropic or MCP list them; the default policy is then tool-call
+    /// The tools that may be called, as OpenAI, Anthropic, Gemini or MCP list them; the default policy is then tool-call
     #[arg(long, value_name = "FILE")]
     tools: Option<PathBuf>,
     /// The only values allowed at a path, such as /tool=search,stop

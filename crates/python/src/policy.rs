@@ -26,7 +26,7 @@ type Object<'py> = Bound<'py, PyAny>;
 /// A preset's name, a policy file or another policy, refined by the fields of a policy file.
 ///
 /// Beside those: `model`, a Pydantic model; `schema` as a dict or a path; `reference_paths` for
-/// the file's `references`; and `tools`, as names or as OpenAI, Anthropic or MCP definitions
+/// the file's `references`; and `tools`, as names or as OpenAI, Anthropic, Gemini or MCP definitions
 /// (dicts, an SDK's objects, JSON text or a path). Definitions make `tool-call` the default preset.
 /// It pickles, and is safe in threads.
 #[pyclass(frozen, module = "jsift")]

@@ -204,3 +204,10 @@ def test_a_value_that_no_dict_can_hold_rejects_all_of_its_reply(tmp_path):
     path.write_text('{"a": 1} {"a": 1, "a": 2}')
     records = jsift.read_archive(path, policy=jsift.Policy(), all=True)
     assert [record.get("reason") for record in records] == ["duplicate_key"]
+
+
+@pytest.mark.parametrize("key", ["functionDeclarations", "function_declarations"])
+def test_a_gemini_tool_holds_definitions(key):
+    types = {"city": {"type": "STRING"}, "days": {"type": "INTEGER"}}
+    definition = {"name": "get_weather", "parameters": {"type": "OBJECT", "properties": types}}
+    assert jsift.parse_action(call(2024, 3), tools={key: [definition]}) == parsed("2024", 3)

@@ -124,3 +124,129 @@ fn a_stream_reports_a_listed_call_before_the_list_ends() {
     let events = stream.push(r#"[TOOL_CALLS][{"name": "stop", "arguments": {}}, {"na"#);
     assert!(matches!(events, [.., Event::Call { index: 0, .. }]));
 }
+
+#[test]
+fn a_lone_name_is_no_turn_unless_tools_or_a_marker_make_it_a_call() {
+    let lone = r#"{"name": "stop"}"#;
+    for reply in ["§", "```json\n§\n```", "<think>Done.</think>§<|im_end|>", "[§, §]", "§\n§"]
+    {
+        let reply = reply.replace('§', lone);
+        assert_eq!(jsift::parse_turn(&reply).unwrap_err().code(), "ambiguous", "{reply}");
+        assert_eq!(weather().parse_turn(&reply).unwrap().calls[0].tool, "stop");
+        assert_eq!(jsift::parse_actions(&reply).unwrap()[0].tool.as_deref(), Some("stop"));
+    }
+    for reply in [
+        "<tool_call>§</tool_call>",
+        "[TOOL_CALLS][§]",
+        r#"{"function": §}"#,
+        r#"{"tool": "stop"}"#,
+        r#"{"name": "stop", "arguments": {}}"#,
+    ] {
+        let turn = jsift::parse_turn(&reply.replace('§', lone));
+        assert_eq!(turn.expect(reply).calls[0].tool, "stop");
+    }
+}
+
+#[test]
+fn feedback_on_an_unclear_type_says_how_to_show_it() {
+    let (plain, remedy) = (
+        Policy::preset("tool-call").unwrap(),
+        r#"this one call as a JSON object with "name" and "arguments"."#,
+    );
+    for (policy, text, start) in [
+        (&plain, "2024", "Call 1: an argument could be read as text or number. Write"),
+        (&plain, "True", "Call 1: an argument could be read as text or boolean. Write"),
+        (&plain, "[1]", "Call 1: an argument could be read as text or array. Write"),
+        (
+            &plain,
+            "\"a\"",
+            "Call 1: an argument could be read as text with or without its quotes. Write",
+        ),
+        (
+            &weather(),
+            "null",
+            "Call 1 (get_weather): `note` could be read as text or null. Leave it out if it has no value, or write",
+        ),
+    ] {
+        let reply = format!("<function=get_weather><parameter=note>{text}</parameter></function>");
+        let error = policy.parse_turn(&reply).unwrap_err();
+        assert_eq!(error.code(), "ambiguous");
+        assert_eq!(error.rejection().feedback(), format!("{start} {remedy}"));
+    }
+}
+
+const GEMINI: &str = r##"{"name": "w", "response": {"type": "STRING"}, "parameters": {
+    "type": "OBJECT", "required": ["type"], "propertyOrdering": ["type"], "description": null,
+    "defs": {"Day": {"type": "INTEGER", "maximum": 9007199254740993}},
+    "properties": {
+        "type": {"type": "STRING", "enum": ["STRING", "2024"], "nullable": true},
+        "room": {"type": "INTEGER", "format": "enum", "enum": ["101", "201"]},
+        "tags": {"type": "ARRAY", "items": {"type": "STRING", "min_length": 2}, "maxItems": "1"},
+        "either": {"any_of": [{"type": "BOOLEAN"}, {"type": "NUMBER"}], "nullable": true},
+        "day": {"ref": "#/defs/Day"}, "any": {"type": "TYPE_UNSPECIFIED"}}}}"##;
+
+#[test]
+fn gemini_s_definitions_gate_and_type_the_arguments() {
+    for list in [
+        "[§]",
+        r#"{"functionDeclarations": [§]}"#,
+        r#"{"tools": [{"function_declarations": [{"name": "v"}, §]}]}"#,
+    ] {
+        let policy = with_tools(&list.replace('§', GEMINI)).unwrap();
+        let fault = |args: &str| {
+            let error = policy.parse_action(&format!("w({args})")).error;
+            error.map(|error| error.rejection().gate().unwrap().path.clone())
+        };
+        assert_eq!(fault("type='STRING', room=101, tags=['ab'], either=1.5, any=[]"), None);
+        assert_eq!(fault("type=None, either=None, day=9007199254740993"), None);
+        for (args, path) in [
+            ("room=101", "type"),
+            ("type='string'", "type"),
+            ("type=None, room=102", "room"),
+            ("type=None, room=None", "room"),
+            ("type=None, tags=['ab', 'cd']", "tags"),
+            ("type=None, tags=['a']", "tags/0"),
+            ("type=None, either='a'", "either"),
+            ("type=None, day=9007199254740994", "day"),
+        ] {
+            assert_eq!(fault(args), Some(format!("/args/{path}")), "{args}");
+        }
+        let raw =
+            "<function=w><parameter=type>2024</parameter><parameter=day>3</parameter></function>";
+        assert_eq!(policy.parse_action(raw).args, r#"{"type":"2024","day":3}"#);
+    }
+    assert!(with_tools(r#"[{"name": "w", "parameters": {"type": "TEXT"}}]"#).is_err());
+    let echoed = r#"{"name": "w", "parameters": {"type": "OBJECT", "properties": {}}}"#;
+    assert_eq!(jsift::parse_action(echoed).error.unwrap().code(), "bad_args");
+}
+
+/// A call with its name first is read by a shorter way than one with its name last.
+#[test]
+fn the_order_of_a_call_s_members_changes_no_verdict() {
+    let tools = format!(r#"[{{"name": "w", "parameters": {DAYS}}}]"#);
+    for (coerce, args, expected) in [
+        (false, r#"{"city": "a", "days": 3}"#, Ok(r#"{"city": "a", "days": 3}"#)),
+        (false, r#"{"city": "a", "days": "3"}"#, Err(Reason::Invalid)),
+        (false, r#"{"city": "a", "city": "b"}"#, Err(Reason::DuplicateKey)),
+        (true, r#"{"city": "a", "days": "3"}"#, Ok(r#"{"city": "a", "days": 3}"#)),
+        (true, r#"{"city": "a", "days": "9"}"#, Err(Reason::Invalid)),
+        (true, r#"{"city": "a", "days": 9}"#, Err(Reason::Invalid)),
+    ] {
+        let policy =
+            Builder::preset("tool-call").unwrap().tools(&tools).coerce(coerce).build().unwrap();
+        for place in ["§", "On it. §", "<tool_call>§</tool_call>"] {
+            let [first, last] = [r#"{"name": "w", "args": §}"#, r#"{"args": §, "name": "w"}"#]
+                .map(|call| policy.parse_action(&place.replace('§', &call.replace('§', args))));
+            let found =
+                first.error.as_ref().map_or(Ok(&*first.args), |it| Err(it.rejection().reason()));
+            assert_eq!((found, &first), (expected, &last), "{place} {args}");
+        }
+    }
+}
+
+#[test]
+fn a_tool_s_name_keeps_its_escapes() {
+    let policy = Policy::preset("tool-call").unwrap();
+    let answer = policy.decide(r#"{"name": "a\"\\\n\u00e9", "args": {"k": 1}}"#).unwrap();
+    assert_eq!(answer.as_str(), r#"{"tool":"a\"\\\né","args":{"k": 1}}"#);
+}

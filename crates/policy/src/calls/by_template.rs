@@ -9,7 +9,7 @@ use super::found::{Found, Part};
 use super::json::Json;
 use super::literal::{Syntax, read_arguments};
 use super::members::{Members, take_arguments};
-use super::raw_text::write_typed;
+use super::raw_text::{Unclear, write_typed};
 use super::template::{Field, Step, Template};
 use crate::check::outline::Types;
 use crate::repair::names::{Repair, RepairKind};
@@ -232,13 +232,14 @@ fn read_elements(
         match write_typed(config, text, types, &mut json) {
             Ok(kind) if key.types.is_none_or(|stated| stated.has(kind)) => {}
             Ok(_) => call.object_to(config, Part::Args, Reason::WrongType),
-            Err(Reason::Ambiguous) => {
+            Err(Unclear::TextOr(kind)) => {
                 let name =
                     if tool.is_some_and(|it| it.has_argument(key.name)) { key.name } else { "*" };
                 let path = Pointer::from_iter(["args", name]).to_string();
-                call.object(Rejection::from_faults([GateFailure::of_two_types(path)]).about(start));
+                let fault = GateFailure::of_two_types(path, kind);
+                call.object(Rejection::from_faults([fault]).about(start));
             }
-            Err(reason) => call.object_to(config, Part::Args, reason),
+            Err(Unclear::Backslash(reason)) => call.object_to(config, Part::Args, reason),
         }
         cursor.skip_space();
     }

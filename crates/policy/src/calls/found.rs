@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use jsift_tree::{Index, Node, Type, quote};
+use jsift_tree::{Index, Node, ObjectWriter, Type, name};
 
 use super::tools::{Tool, Tools};
 use crate::check::coerce::coerce;
@@ -10,7 +10,7 @@ use crate::check::outline::Types;
 use crate::check::placeholder::{is_placeholder, may_be_placeholder};
 use crate::config::compiled::Config;
 use crate::config::key::Key;
-use crate::repair::names::{Repair, Rewritten};
+use crate::repair::names::{Repair, Repairs, Rewritten};
 use crate::verdict::answer::Answer;
 use crate::verdict::reason::Reason;
 use crate::verdict::rejection::{GateFailure, Rejection};
@@ -65,51 +65,73 @@ impl Found {
     /// Takes `args` as its arguments, and checks the call.
     #[inline]
     pub fn set_args(&mut self, config: &Config, args: Node) {
-        self.args = args.json().to_owned();
-        if !passes(config, &self.tool, args) {
-            self.coerce_or_object(config);
-        }
+        self.args = self.check(config, args).unwrap_or_else(|| args.json().to_owned());
     }
 
     /// The same for a JSON object that was put together from other markup.
     pub fn set_made_args(&mut self, config: &Config, json: String, index: &mut Index) {
-        let is_fine = index.parse(&json).is_ok_and(|args| passes(config, &self.tool, args));
-        self.args = json;
-        if !is_fine {
-            self.coerce_or_object(config);
+        let coerced = self.parse(config, &json, index).and_then(|args| self.check(config, args));
+        self.args = coerced.unwrap_or(json);
+    }
+
+    fn parse<'a>(
+        &mut self,
+        config: &Config,
+        json: &'a str,
+        index: &'a mut Index,
+    ) -> Option<Node<'a>> {
+        let start = self.span.start;
+        let args = index.parse(json);
+        args.map_err(|fault| self.object(config.reject(fault.kind.into()).about(start))).ok()
+    }
+
+    /// Objects to bad arguments. Returns new ones if they were coerced.
+    #[inline]
+    fn check(&mut self, config: &Config, args: Node) -> Option<String> {
+        if config.settings.coerce == Repairs::NONE {
+            self.judge(config, args);
+        } else if !passes(config, &self.tool, args) {
+            return self.coerce_and_judge(config, args);
         }
+        None
     }
 
     #[cold]
-    fn coerce_or_object(&mut self, config: &Config) {
-        let (mut json, mut index) = (std::mem::take(&mut self.args), Index::default());
+    fn coerce_and_judge(&mut self, config: &Config, args: Node) -> Option<String> {
+        let mut index = Index::default();
         let tool = config.tools.as_ref().and_then(|tools| tools.get(&self.tool));
-        if let Some((args, schema)) = index.parse(&json).ok().zip(tool.and_then(Tool::outline))
-            && let Some(coerced) = coerce(config, &json, args, schema)
-        {
-            let offset = self.span.start;
-            self.repairs.extend(coerced.repairs.into_iter().map(|it| Repair { offset, ..it }));
-            json = coerced.json;
+        // Coercion needs offsets that count from the arguments' start.
+        let coerced = tool
+            .and_then(Tool::outline)
+            .and_then(|schema| coerce(config, args.json(), index.parse(args.json()).ok()?, schema));
+        let Some(Rewritten { json, repairs }) = coerced else {
+            self.judge(config, args);
+            return None;
+        };
+        let offset = self.span.start;
+        self.repairs.extend(repairs.into_iter().map(|it| Repair { offset, ..it }));
+        if let Some(args) = self.parse(config, &json, &mut index) {
+            self.judge(config, args);
         }
-        match index.parse(&json) {
-            Ok(args) if passes(config, &self.tool, args) => {}
-            Ok(args) => self.find_objection(config, args),
-            Err(fault) => self.object(config.reject(fault.kind.into()).about(self.span.start)),
-        }
-        self.args = json;
+        Some(json)
     }
 
-    fn find_objection(&mut self, config: &Config, args: Node) {
-        let tool = config.tools.as_ref().and_then(|tools| tools.get(&self.tool));
-        let faults = match tool.and_then(|tool| tool.check(args).err()) {
-            _ if has_clashing_keys(args) => {
-                return self.object_to(config, Part::Args, Reason::DuplicateKey);
-            }
-            _ if is_definition(args) => return self.object_to(config, Part::Args, Reason::NoMatch),
-            Some(faults) => faults.into_iter().map(|fault| fault.under("/args")).collect(),
-            None => vec![GateFailure::not_allowed(Tools::PATH, "allow")],
+    /// Objects wherever [`passes`] is false.
+    #[inline]
+    fn judge(&mut self, config: &Config, args: Node) {
+        let faults = match config.tools.as_ref().map(|tools| tools.get(&self.tool)) {
+            Some(None) => vec![GateFailure::not_allowed(Tools::PATH, "allow")],
+            Some(Some(tool)) if tool.has_schema() => match tool.check(args) {
+                Ok(()) => return,
+                Err(faults) => faults.into_iter().map(|fault| fault.under("/args")).collect(),
+            },
+            _ => Vec::new(),
         };
-        self.object(Rejection::from_faults(faults).about(self.span.start));
+        match flaw(args) {
+            Some(reason) => self.object_to(config, Part::Args, reason),
+            None if faults.is_empty() => {}
+            None => self.object(Rejection::from_faults(faults).about(self.span.start)),
+        }
     }
 
     /// Objects to a name that is blank, or that a template left unfilled.
@@ -129,11 +151,7 @@ impl Found {
     /// The call as `{"tool": …, "args": …}`.
     #[inline]
     pub fn into_json(self) -> Rewritten {
-        let is_plain = self.tool.bytes().all(|byte| byte >= b' ' && !b"\"\\".contains(&byte));
-        let quoted = (!is_plain).then(|| quote(&self.tool));
-        let json =
-            call_json(quoted.as_ref().map_or(&self.tool, |it| &it[1..it.len() - 1]), &self.args);
-        Rewritten { json, repairs: self.repairs }
+        Rewritten { json: call_json(&self.tool, &self.args), repairs: self.repairs }
     }
 
     #[inline]
@@ -142,15 +160,13 @@ impl Found {
     }
 }
 
-/// `tool` has its escapes already.
 #[inline(always)]
 pub(super) fn call_json(tool: &str, args: &str) -> String {
     let mut json = String::with_capacity(tool.len() + args.len() + 20);
-    json.push_str("{\"tool\":\"");
-    json.push_str(tool);
-    json.push_str("\",\"args\":");
-    json.push_str(args);
-    json.push('}');
+    ObjectWriter::append(&mut json, |call| {
+        call.string(name!("tool"), tool);
+        call.member(name!("args")).push_str(args);
+    });
     json
 }
 
@@ -160,13 +176,18 @@ pub(super) fn passes(config: &Config, tool: &str, args: Node) -> bool {
     match config.tools.as_ref().map(|tools| tools.get(tool)) {
         Some(None) => false,
         Some(Some(tool)) if tool.has_schema() => tool.accepts(args),
-        _ => !has_clashing_keys(args) && !is_definition(args),
+        _ => flaw(args).is_none(),
     }
 }
 
-/// True if an argument, or a key inside one, is given twice with different values.
-fn has_clashing_keys(args: Node) -> bool {
-    args.repeated_key(|first, second| !first.means(second)).is_some()
+/// What is wrong with these arguments for any tool: a key that is given twice with different values,
+/// or a definition in their place.
+#[inline]
+fn flaw(args: Node) -> Option<Reason> {
+    match args.repeated_key(|first, second| !first.means(second)) {
+        Some(_) => Some(Reason::DuplicateKey),
+        None => is_definition(args).then_some(Reason::NoMatch),
+    }
 }
 
 /// A tool's definition has a schema where a call has its arguments: a whole one, or one for each.
@@ -175,10 +196,12 @@ fn is_definition(args: Node) -> bool {
     let is_object = |node: &Node| node.kind() == Type::Object;
     let describes = |(_, value): (Node, Node)| {
         let kind = value.get("type").and_then(Node::as_str);
-        value.get("description").is_some() && kind.is_some_and(|it| Types::named(&it).is_some())
+        value.get("description").is_some()
+            && kind.is_some_and(|it| Types::named(&it.to_lowercase()).is_some())
     };
     let is_whole = || {
-        args.get("type").is_some_and(|kind| kind.is("object") || kind.is("dict"))
+        args.get("type")
+            .is_some_and(|kind| ["object", "OBJECT", "dict"].iter().any(|it| kind.is(it)))
             && args.get("properties").is_some_and(|it| is_object(&it))
     };
     args.members().any(|(_, value)| is_object(&value))

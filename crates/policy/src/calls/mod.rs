@@ -12,6 +12,7 @@
 //! | `unmarked` | Tells a call without a marker from data or code. |
 //! | `unread` | Knows the signs of a call that no format describes. |
 //! | `found` | Checks each call, against `tools` if the policy has them. |
+//! | `gemini` | Rewrites a tool's schema from Gemini's dialect. |
 //! | `reading` | Gives the verdict, for one call or for all. |
 //! | `action`, `turn` | What a program calls, and gets. |
 
@@ -20,6 +21,8 @@ mod by_template;
 pub(crate) mod cursor;
 mod formats;
 pub(crate) mod found;
+#[cfg(feature = "schema")]
+mod gemini;
 mod json;
 mod literal;
 mod markers;

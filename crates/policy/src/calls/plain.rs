@@ -1,11 +1,11 @@
 //! A short way for the usual JSON call: its name, then its arguments, and nothing else. The
-//! arguments are read once. Whatever is unusual or wrong is left to `members`.
+//! arguments are read once. Whatever is unusual is left to `members`.
 
 use std::ops::Range;
 
 use jsift_lexer::line::is_word;
 use jsift_lexer::{Observer, Options, Token, value_end};
-use jsift_tree::Index;
+use jsift_tree::{Index, Node};
 
 use super::cursor::Cursor;
 use super::found::{Found, Part, call_json, passes};
@@ -18,10 +18,9 @@ use crate::repair::names::Rewritten;
 use crate::task::Task;
 use crate::verdict::answer::Answer;
 
-/// A call that has passed every check as it is written.
+/// A call as it is written. One from [`Plain::sole`] has passed every check.
 pub(crate) struct Plain<'a> {
     pub span: Range<usize>,
-    /// It needs no escape.
     pub tool: &'a str,
     pub args: &'a str,
 }
@@ -37,12 +36,33 @@ impl<'a> Plain<'a> {
             text if text.starts_with(b"```json\n{") && text.ends_with(b"}\n```") => 8..len - 4,
             _ => return None,
         };
-        Self::at(task, span.start, None).filter(|call| call.span == span)
+        Self::read(task, span.start, None, |call, args| {
+            let is_fine = call.span == span && args.is_none_or(|it| passes(config, call.tool, it));
+            is_fine.then_some(call)
+        })
     }
 
-    /// The call whose brace is at `start`.
+    /// The call whose brace is at `start`, with its objection if its arguments are bad.
     #[inline(always)]
-    pub fn at(task: &Task<'a>, start: usize, index: Option<&mut Index>) -> Option<Self> {
+    pub fn found_at(task: &Task<'a>, start: usize, index: &mut Index) -> Option<Found> {
+        Self::read(task, start, Some(index), |call, args| {
+            let mut found = Found::new(call.span, call.tool);
+            match args {
+                Some(args) => found.set_args(task.config, args),
+                None => found.args = call.args.to_owned(),
+            }
+            Some(found)
+        })
+    }
+
+    /// Gives `check` the call at `start`, and its arguments unless they need no check.
+    #[inline(always)]
+    fn read<T>(
+        task: &Task<'a>,
+        start: usize,
+        index: Option<&mut Index>,
+        check: impl FnOnce(Self, Option<Node>) -> Option<T>,
+    ) -> Option<T> {
         let (config, mut cursor) = (task.config, Cursor { text: task.reply, at: start + 1 });
         eat_key(&mut cursor, &config.shape, Part::Tool)?;
         if may_be_placeholder(cursor.rest()) || !cursor.eat("\"") {
@@ -59,29 +79,29 @@ impl<'a> Plain<'a> {
             Some(tools) => tools.get(tool)?.has_schema(),
             None => false,
         };
-        cursor.at = match (!has_schema).then(|| end_if_flat(task, args)).flatten() {
-            Some(end) => end,
-            None => match index {
-                Some(index) => end_if_passes(task, tool, args, index)?,
-                None => with_index(|index| end_if_passes(task, tool, args, index))?,
-            },
+        let with_args_to = |end| {
+            let mut cursor = Cursor { text: task.reply, at: end };
+            cursor.skip_space();
+            let args = &task.reply[args..end];
+            cursor.eat("}").then_some(Self { span: start..cursor.at, tool, args })
         };
-        let args = &task.reply[args..cursor.at];
-        cursor.skip_space();
-        cursor.eat("}").then_some(Self { span: start..cursor.at, tool, args })
+        if let Some(end) = (!has_schema).then(|| end_if_flat(task, args)).flatten() {
+            return check(with_args_to(end)?, None);
+        }
+        let check_indexed = |index: &mut Index| {
+            let end = index_arguments(task, args, index)?;
+            check(with_args_to(end)?, Some(index.root(&task.reply[..end])))
+        };
+        match index {
+            Some(index) => check_indexed(index),
+            None => with_index(check_indexed),
+        }
     }
 
     #[inline(always)]
     pub fn into_answer(self, reply: &str) -> Answer<'_> {
         let json = call_json(self.tool, self.args);
         Answer::rewritten(reply, self.span, Rewritten { json, repairs: Vec::new() })
-    }
-}
-
-impl From<Plain<'_>> for Found {
-    #[inline]
-    fn from(call: Plain) -> Self {
-        Self { args: call.args.to_owned(), ..Self::new(call.span, call.tool) }
     }
 }
 
@@ -99,11 +119,12 @@ fn eat_key(cursor: &mut Cursor, shape: &Shape, part: Part) -> Option<()> {
     })
 }
 
+/// Returns their end, unless they have a suspect backslash.
 #[inline(never)]
-fn end_if_passes(task: &Task, tool: &str, args: usize, index: &mut Index) -> Option<usize> {
+fn index_arguments(task: &Task, args: usize, index: &mut Index) -> Option<usize> {
     let options = Options { max_depth: task.config.lexing.max_depth - 1, ..task.config.lexing };
     let (end, flaws) = index_value(task, args, &options, index).ok()?;
-    (flaws.is_empty() && passes(task.config, tool, index.root(&task.reply[..end]))).then_some(end)
+    flaws.is_empty().then_some(end)
 }
 
 /// The end of arguments in which no check could find a fault.

@@ -10,17 +10,22 @@ use crate::config::compiled::Config;
 use crate::decide::notes::lost_backslash;
 use crate::verdict::reason::Reason;
 
+/// Why raw text cannot be given a type.
+pub(super) enum Unclear {
+    /// It may be a string as it stands, or spell a value of this type.
+    TextOr(Type),
+    /// Decoding it would lose a backslash.
+    Backslash(Reason),
+}
+
 /// Appends `text` as the one JSON value of these types that it can stand for. If there is none, it
 /// is a string, and the gate will say which type was wanted. Returns the type that it has.
-///
-/// # Errors
-/// `ambiguous` if it may be a string as well as something else.
 pub(super) fn write_typed(
     config: &Config,
     text: &str,
     types: Types,
     out: &mut String,
-) -> Result<Type, Reason> {
+) -> Result<Type, Unclear> {
     let start = out.len();
     if types != Types::STRING && write_literal(config, text.trim_ascii(), out) {
         let json = &out.as_bytes()[start..];
@@ -28,13 +33,13 @@ pub(super) fn write_typed(
         // Where only a string fits, quotes are part of its text.
         let is_meant = if kind == Type::String { types == Types::ALL } else { types.has(kind) };
         if is_meant && types.has(Type::String) {
-            return Err(Reason::Ambiguous);
+            return Err(Unclear::TextOr(kind));
         } else if !types.has(Type::String) {
             let is_escaped = matches!(kind, Type::Object | Type::Array) && text.contains('\\');
             return is_escaped
                 .then(|| lost_backslash(config, json))
                 .flatten()
-                .map_or(Ok(kind), Err);
+                .map_or(Ok(kind), |reason| Err(Unclear::Backslash(reason)));
         }
     }
     out.truncate(start);

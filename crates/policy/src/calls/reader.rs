@@ -277,17 +277,17 @@ impl<'a> Pass<'a> {
 
     /// The usual JSON call, unless the lexer has more to say about its place.
     #[inline(always)]
-    fn plain_call(&mut self, brace: usize) -> Option<Plain<'a>> {
+    fn plain_call(&mut self, brace: usize) -> Option<Found> {
         let Reader { seen, lexer, findings, .. } = self.reader;
         let is_in_prose = lexer.position() <= brace && !self.task.config.lexing.fences;
         (seen.is_wrapped || (is_in_prose && findings.is_none()))
-            .then(|| Plain::at(self.task, brace, Some(self.index)))?
+            .then(|| Plain::found_at(self.task, brace, self.index))?
     }
 
     #[inline]
-    fn add_plain(&mut self, call: Plain) -> usize {
+    fn add_plain(&mut self, call: Found) -> usize {
         if self.reader.seen.is_wrapped {
-            return self.add(call.into());
+            return self.add(call);
         }
         let (task, text, span) = (self.task, self.text(), call.span.clone());
         let Reader { seen, scan, .. } = self.reader;

@@ -13,6 +13,7 @@ use crate::config::mode::General;
 use crate::config::settings::{Pick, Repeats};
 use crate::decide::findings::Findings;
 use crate::decide::rules::{first_objection, verdict_on};
+use crate::decide::summary::equal;
 use crate::task::Task;
 use crate::verdict::answer::{Answer, Verdict};
 use crate::verdict::reason::Reason;
@@ -76,7 +77,7 @@ fn choose(task: &Task, calls: &[Found]) -> Result<usize, Rejection> {
     let is_repeat = |call: &Found| {
         settings.repeats == Repeats::Accept
             && (call.tool == first.tool && call.objection.is_some() == first.objection.is_some())
-            && Index::default().parse(&call.args) == Index::default().parse(&first.args)
+            && equal(&call.args, &first.args)
     };
     let is_rival =
         |call: &&Found| (call.list.is_none() || call.list != first.list) && !is_repeat(call);
@@ -109,7 +110,9 @@ pub(crate) fn all_calls(
     if !reader.seen.has_call() && !is_final() {
         return Err(first_objection(task, &reader.scan.summary));
     }
-    let Seen { mut calls, text: found, attempt, is_thinking, .. } = reader.seen;
+    let Seen { mut calls, text: found, attempt, is_thinking, lone_name, .. } = reader.seen;
+    // Where a final answer may come, only a list of tools tells `{"name": "x"}` from one.
+    let may_be_answer = lone_name.filter(|_| text.is_some() && task.config.tools.is_none());
     if let Some((text, found)) = text.zip(found) {
         *text = found.finish(task.reply);
         match attempt {
@@ -128,7 +131,7 @@ pub(crate) fn all_calls(
         let approved = calls.into_iter().zip(1..).map(|(it, n)| approve(task, reply, it, Some(n)));
         calls = approved.collect::<Result<_, _>>()?;
     }
-    Ok(calls)
+    may_be_answer.map_or(Ok(calls), |at| Err(task.config.reject(Reason::Ambiguous).about(at)))
 }
 
 /// The call, unless something stands against it. `number` counts from 1.

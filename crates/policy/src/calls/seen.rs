@@ -28,6 +28,8 @@ pub(crate) struct Seen {
     pub doubted: usize,
     /// Where a call stands that would be data or code if the reply had words.
     pub weak_call: Option<usize>,
+    /// Where an unmarked object stands that only its `name` makes a call.
+    pub lone_name: Option<usize>,
     /// Kept only for a caller who wants it.
     pub text: Option<UserText>,
     /// Where a tag stands whose call has not come yet.

@@ -3,6 +3,8 @@
 use jsift_tree::{Index, Node, Type};
 use smol_str::SmolStr;
 
+#[cfg(feature = "schema")]
+use super::gemini::as_json_schema;
 use crate::check::outline::{Outline, Place, Types};
 #[cfg(feature = "schema")]
 use crate::check::schema::Schema;
@@ -11,12 +13,21 @@ use crate::config::settings::Settings;
 use crate::verdict::rejection::GateFailure;
 
 /// Where OpenAI, Anthropic, MCP and Gemini put the schema of a tool's arguments.
-const SCHEMA_KEYS: [&str; 4] =
-    ["parameters", "input_schema", "inputSchema", "parametersJsonSchema"];
+const SCHEMA_KEYS: [&str; 5] =
+    ["parameters", "input_schema", "inputSchema", "parametersJsonSchema", "parameters_json_schema"];
 
 /// Objects in a definition that say nothing about its arguments.
-const OTHER_OBJECTS: [&str; 6] =
-    ["annotations", "_meta", "outputSchema", "cache_control", "user_location", "citations"];
+const OTHER_OBJECTS: [&str; 9] = [
+    "annotations",
+    "_meta",
+    "outputSchema",
+    "cache_control",
+    "user_location",
+    "citations",
+    "response",
+    "responseJsonSchema",
+    "response_json_schema",
+];
 
 #[derive(Debug)]
 pub(crate) struct Tools {
@@ -106,8 +117,9 @@ impl Tool {
 
     #[cfg(feature = "schema")]
     fn with_schema(name: &str, schema: Node) -> Result<Self, PolicyError> {
-        let outline = Some(Outline::new(schema));
-        let schema = Some(Schema::new(schema.json())?);
+        let json = as_json_schema(schema);
+        let schema = Some(Schema::new(&json)?);
+        let outline = Index::default().parse(&json).ok().map(Outline::new);
         Ok(Self { name: name.into(), schema, outline })
     }
 
@@ -159,12 +171,22 @@ fn read_list(json: &str) -> Result<Vec<Tool>, String> {
     let root = index.parse(json).map_err(|fault| format!("not valid JSON at byte {}", fault.at))?;
     // MCP's `tools/list`, or a whole request.
     let root = root.get("result").unwrap_or(root);
-    let list = root.get("tools").unwrap_or(root);
+    let list = root.get("tools").or(declarations(root)).unwrap_or(root);
     if list.kind() != Type::Array {
         return Err("expected a list of definitions or names".to_owned());
     }
     let tool = |(place, definition)| {
         Tool::defined(definition).map_err(|cause| format!("tool {}: {cause}", place + 1))
     };
-    list.elements().enumerate().map(tool).collect()
+    let definitions = list.elements().flat_map(|entry| match declarations(entry) {
+        Some(group) => group.elements().collect(),
+        None => vec![entry],
+    });
+    definitions.enumerate().map(tool).collect()
+}
+
+/// The definitions that Gemini groups as one tool.
+fn declarations(tool: Node) -> Option<Node> {
+    let group = tool.get("functionDeclarations").or(tool.get("function_declarations"));
+    group.filter(|group| group.kind() == Type::Array)
 }

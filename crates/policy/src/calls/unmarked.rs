@@ -11,7 +11,6 @@ use super::found::Found;
 use super::json::Json;
 use super::markers::Markers;
 use super::members::{Members, resembles_call};
-use super::plain::Plain;
 use super::python;
 use super::seen::Seen;
 use super::unread::{
@@ -27,10 +26,10 @@ const FINAL_ANSWER: &str = "Final Answer";
 
 /// Takes a plain call that stands in prose.
 #[inline]
-pub(super) fn take_plain(task: &Task, call: Plain, is_doubtful: bool, seen: &mut Seen) {
-    check_lead(task, call.span.start, Some(call.tool), seen);
+pub(super) fn take_plain(task: &Task, call: Found, is_doubtful: bool, seen: &mut Seen) {
+    check_lead(task, call.span.start, Some(&call.tool), seen);
     seen.start_calls(task, call.span.clone());
-    seen.calls.push(Found { is_doubtful, ..call.into() });
+    seen.calls.push(Found { is_doubtful, ..call });
 }
 
 /// A call without a marker must not stand where arguments do, unless behind its own name.
@@ -80,6 +79,7 @@ pub(super) fn take_value(task: &Task, json: &Json, index: &Index, seen: &mut See
     let mut objects = root.elements().map(|it| Members::of(task, calls.text, it)).chain([members]);
     if objects.any(|it| it.is_only_named()) {
         seen.weak_call.get_or_insert(span.start);
+        seen.lone_name.get_or_insert(span.start);
     }
     add_calls(task, json, index, false, seen);
     true

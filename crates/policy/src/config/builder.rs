@@ -253,9 +253,9 @@ impl Builder {
         })
     }
 
-    /// The tools that may be called, as JSON: a list of names, or of definitions as OpenAI, Anthropic
-    /// or MCP write them. A definition's schema is a gate for its arguments, and gives raw text its
-    /// type; that needs the `schema` feature.
+    /// The tools that may be called, as JSON: a list of names, or of definitions as OpenAI, Anthropic,
+    /// Gemini or MCP write them. A definition's schema is a gate for its arguments, and gives raw text
+    /// its type; that needs the `schema` feature.
     pub fn tools(self, tools: &str) -> Self {
         self.set(|settings| (settings.tools, settings.tools_file) = (Some(tools.to_owned()), None))
     }

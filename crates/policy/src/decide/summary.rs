@@ -125,6 +125,6 @@ fn hides_json(reply: &str, reasoning: &Range<usize>) -> bool {
         && reply[reasoning.clone()].contains('{')
 }
 
-fn equal(left: &str, right: &str) -> bool {
+pub(crate) fn equal(left: &str, right: &str) -> bool {
     left == right || Index::default().parse(left) == Index::default().parse(right)
 }

@@ -21,10 +21,7 @@ impl GateFailure {
             ("additionalProperties" | "unevaluatedProperties", _) => {
                 "must have no keys but those in the schema".to_owned()
             }
-            ("one type", _) => {
-                "may be text as well as a value of another type. Leave it out if it has no value"
-                    .to_owned()
-            }
+            ("one type", _) => unclear_type(bound),
             ("propertyNames", _) => "must have only keys that the schema allows".to_owned(),
             ("uniqueItems", _) => "must not repeat an item".to_owned(),
             ("anyOf" | "oneOf", _) => "must have one of the forms in the schema".to_owned(),
@@ -50,4 +47,17 @@ impl GateFailure {
             _ => format!("must meet the rule `{}`", self.rule),
         }
     }
+}
+
+/// For raw text with two `readings`. Its format cannot show a type, so the same call would only be
+/// rejected again.
+fn unclear_type(readings: &str) -> String {
+    let (readings, remedy) = match readings {
+        "text or null" => (readings, "Leave it out if it has no value, or write"),
+        "text or string" => ("text with or without its quotes", "Write"),
+        _ => (readings, "Write"),
+    };
+    format!(
+        "could be read as {readings}. {remedy} this one call as a JSON object with \"name\" and \"arguments\""
+    )
 }

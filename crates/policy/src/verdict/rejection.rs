@@ -240,9 +240,13 @@ impl GateFailure {
         Self { reason: Reason::NotAllowed, ..Self::new(path, rule) }
     }
 
-    /// For raw text that may be a string as well as something else.
-    pub(crate) fn of_two_types(path: String) -> Self {
-        Self { path, rule: "one type".to_owned(), reason: Reason::Ambiguous }
+    /// For raw text that may be a string as it stands, or spell a value of the type `other`.
+    pub(crate) fn of_two_types(path: String, other: Type) -> Self {
+        Self {
+            path,
+            rule: format!("one type: text or {}", other.name()),
+            reason: Reason::Ambiguous,
+        }
     }
 
     /// The same fault in a value that stands at `prefix`.

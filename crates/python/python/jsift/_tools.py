@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from inspect import isroutine
 from typing import Any
 
-_WANTED = "`tools` takes names, or definitions as OpenAI, Anthropic or MCP list them"
+_WANTED = "`tools` takes names, or definitions as OpenAI, Anthropic, Gemini or MCP list them"
 
 
 def tool_fields(tools: Any) -> dict[str, Any] | list[str]:
@@ -39,6 +39,8 @@ def _listed(tools: Any) -> list[Any]:
         return list(tools)
     if isinstance(tools.get("tools"), list | tuple):
         return list(tools["tools"])
+    if "functionDeclarations" in tools or "function_declarations" in tools:
+        return [tools]
     if isinstance(tools.get("name"), str) or isinstance(tools.get("type"), str):
         return [tools]
     # Its values may hold schemas, which would seem to be checked and would not be.
