@@ -2,6 +2,7 @@
 
 use fearless_simd::{Simd, dispatch};
 
+use crate::opening::Opening;
 use crate::options::{Input, Options};
 use crate::prose::bracket::{self, Meaning};
 use crate::prose::broken::EndFinder;
@@ -13,7 +14,7 @@ use crate::sink::{First, Sink, Then};
 use crate::span::{Broken, Fault, FaultKind, Kind, Progress, Span};
 use crate::value::nesting::Spill;
 use crate::value::observer::Observer;
-use crate::value::validator::{FaultSite, Outcome, Validator};
+use crate::value::validator::{FIRST_PATIENCE, FaultSite, Outcome, PATIENCE, Validator};
 
 /// The spans of a whole reply, in order.
 pub fn spans(reply: &str, options: Options) -> impl Iterator<Item = Span> {
@@ -50,6 +51,8 @@ pub struct Lexer {
     awaited_len: usize,
     /// Where the latest search for a marker found one.
     marker_ahead: usize,
+    /// The next value's; see [`PATIENCE`].
+    patience: u8,
     spill: Spill,
 }
 
@@ -59,6 +62,10 @@ enum State {
     /// At a landmark that cannot be read until the text has grown.
     Undecided,
     Value(Validator),
+    /// A valid value that ends here has not been reported yet.
+    Valid {
+        end: usize,
+    },
     /// The bracket starts no valid value. It is either a broken container or prose.
     Failed(FaultSite),
     Broken {
@@ -103,14 +110,31 @@ impl Lexer {
             context: ProseContext::default(),
             awaited_len: 0,
             marker_ahead: 0,
+            patience: FIRST_PATIENCE,
             spill: Spill::default(),
         }
+    }
+
+    /// A lexer that has passed the reasoning of `opening`, and reports its container first.
+    #[inline(always)]
+    pub fn behind(opening: &Opening, options: Options) -> Self {
+        let mut lexer = Self::new(options);
+        lexer.resume_at(opening.reasoning_end);
+        if let Some((start, end)) = opening.container {
+            lexer.state = end.map_or_else(State::Failed, |end| State::Valid { end });
+            (lexer.at, lexer.context.strings_checked_to) = (start, start + 1);
+            lexer.patience = PATIENCE;
+        }
+        lexer
     }
 
     /// Gives `sink` each span that `text` has to report, until the sink stops. `text` must start
     /// with the text of the previous call.
     #[inline(always)]
     pub fn run<K: Sink>(&mut self, text: &[u8], input: Input, sink: &mut K) {
+        if !matches!(self.state, State::Prose) && !self.finish_span(text, input, sink) {
+            return;
+        }
         dispatch!(self.options.vectors.0, simd => self.run_on(simd, text, input, sink));
     }
 
@@ -161,13 +185,10 @@ impl Lexer {
         }
     }
 
-    /// The main loop: search the prose for a bracket, then validate its value. Rarer cases are
+    /// The main loop, from prose on: search the prose for a bracket, then validate its value. Rarer cases are
     /// not inlined, to keep it small.
     #[inline(always)]
     fn run_on<S: Simd, K: Sink>(&mut self, simd: S, text: &[u8], input: Input, sink: &mut K) {
-        if !matches!(self.state, State::Prose) && !self.finish_span(text, input, sink) {
-            return;
-        }
         if self.at == 0 && reasoning::may_be_worded(text) && !self.visit_start(text, input, sink) {
             return;
         }
@@ -204,7 +225,8 @@ impl Lexer {
                 return;
             }
             sink.begin(text, start);
-            let mut validator = Validator::new::<K>(text, start, self.options.max_depth);
+            let patience = core::mem::replace(&mut self.patience, PATIENCE);
+            let mut validator = Validator::new::<K>(text, start, self.options.max_depth, patience);
             let goes_on = match validator.run_from_start(simd, text, &mut self.spill, sink) {
                 Outcome::Closed { end } => {
                     self.deliver(Span { start, end, kind: Kind::Value }, text, sink)
@@ -279,6 +301,7 @@ impl Lexer {
                     return true;
                 }
                 State::Value(_) => self.resume_value(text, input, sink),
+                State::Valid { end } => self.report(end, Kind::Value),
                 State::Failed(site) => {
                     self.classify_bracket(text, input, site, sink.gives_up_when_broken())
                 }

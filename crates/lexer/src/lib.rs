@@ -1,7 +1,7 @@
 //! Reports where the JSON values, broken containers, reasoning and fences of a model's reply are.
 //!
-//! One pass, left to right, with no allocation and no recursion. The lexer states facts and takes
-//! nothing back. Which span is the answer is for `jsift-policy` to decide.
+//! It reads left to right, with no allocation and no recursion, and takes no span back. It tells
+//! broken JSON from a bracket in a sentence, and leaves it to `jsift-policy` which span is the answer.
 //!
 //! ```
 //! use jsift_lexer::{Kind, Options, scan, spans};
@@ -30,6 +30,7 @@
 //! | part | job |
 //! |---|---|
 //! | `prose/` | Searches the text between values for brackets, markers and fences. Decides whether an invalid value is broken JSON or prose. |
+//! | [`Opening`] | Reads the usual start of a reply without the state machine. |
 //! | `value/` | Checks one value against the JSON grammar, and shows its tokens to an [`Observer`]. |
 //! | `simd/` | Blocks of 64 bytes and their masks, strings and unescaping, for all other parts. |
 //! | `record/` | Passes over records and rows, for the readers of archives. |
@@ -41,6 +42,7 @@
 #![no_std]
 
 mod lexer;
+mod opening;
 mod options;
 mod prose;
 mod record;
@@ -53,6 +55,7 @@ mod value;
 pub mod work;
 
 pub use lexer::{Lexer, scan, spans};
+pub use opening::Opening;
 pub use options::{Input, Options};
 pub use prose::decoration::skip_decoration;
 pub use prose::glance::Glance;
@@ -69,6 +72,8 @@ pub use simd::unescape::{copy_one_line, unescape_run};
 pub use simd::vectors::Vectors;
 pub use sink::{Sink, Then};
 pub use span::{Broken, Fault, FaultKind, Kind, Progress, Span};
+#[doc(hidden)]
+pub use value::dense::valid_end as dense_end;
 pub use value::nesting::MAX_DEPTH;
 pub use value::observer::{Observer, Token};
 pub use value::scalars::Dialect;

@@ -51,6 +51,7 @@ pub(crate) struct First<'a, O> {
 
 impl<O: Observer> Observer for First<'_, O> {
     const DIALECT: Dialect = O::DIALECT;
+    const TOKENS: bool = O::TOKENS;
     const WORD_ESCAPES: bool = O::WORD_ESCAPES;
     const MEMBERS: bool = O::MEMBERS;
 

@@ -6,7 +6,8 @@ use super::cursor::Cursor;
 use super::marker::{self, Marker, Topic};
 use super::tag::{Style, TRIANGLE};
 use crate::options::Input;
-use crate::simd::block::{ByteSet, search};
+use crate::simd::block::ByteSet;
+use crate::simd::search::{search, skip};
 use crate::simd::vectors::Vectors;
 
 /// Reasoning that has started.
@@ -42,8 +43,17 @@ pub(crate) fn think_block_end<S: Simd>(simd: S, text: &[u8], start: usize) -> Op
     if !text[start..].starts_with(THINK) {
         return None;
     }
-    let think = Reasoning::Tagged(Style::Angle, Topic::Think);
-    think.end(simd, text, start + THINK.len(), Input::Growing).ok()
+    let at = skip(
+        simd,
+        text,
+        start + THINK.len(),
+        #[inline(always)]
+        |block| block.is(b'<'),
+    );
+    if text[at..].starts_with(b"</think>") {
+        return Some(at + "</think>".len());
+    }
+    Reasoning::Tagged(Style::Angle, Topic::Think).end(simd, text, at, Input::Growing).ok()
 }
 
 impl Reasoning {
@@ -117,13 +127,14 @@ pub fn next_marker(text: &[u8], from: usize) -> Option<usize> {
     dispatch!(Vectors::best().0, simd => search(
         simd,
         text,
-        from,
+        skip(simd, text, from, #[inline(always)] |block| block.is_among(&RARE) | block.is(b'[')),
         #[inline(always)]
         |block| {
             // Few brackets in JSON or LaTeX come before two letters, or a slash and one.
             let letters = block.folded().within(b'a', b'z');
             let names = (letters | block.equal(b'/')) & block.maybe_before(letters);
-            block.among(&RARE) | (block.equal(b'[') & block.maybe_before(names))
+            let rare = block.among(&RARE) & !(block.equal(b' ') >> 1 & block.equal(b'<'));
+            rare | (block.equal(b'[') & block.maybe_before(names))
         },
         #[inline(always)]
         |at| {

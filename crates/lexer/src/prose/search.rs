@@ -5,7 +5,8 @@ use fearless_simd::{Simd, dispatch};
 use super::tag::TRIANGLE;
 use super::{bracket, fence, marker};
 use crate::options::Options;
-use crate::simd::block::{Block, ByteSet, WIDTH, before_first, search};
+use crate::simd::block::{Block, ByteSet, WIDTH, before_first};
+use crate::simd::search::{search, skip};
 use crate::simd::vectors::Vectors;
 
 /// The first bytes of the markers that do not start with `[`, without and with those of fences.
@@ -24,19 +25,21 @@ pub(crate) fn next_landmark<S: Simd>(
     options: &Options,
 ) -> Option<usize> {
     // Most answers start and end in one of a few ways, and a predicted branch is quicker than a search.
-    if *text.get(at)? == b'{' {
-        return Some(at);
-    }
-    // Chat templates put an empty line behind the reasoning.
-    let at = if text[at..].starts_with(b"\n\n") { at + 2 } else { at };
-    match &text[at..] {
+    match text.get(at..)? {
+        [] => return None,
         b"\n```" if !options.fences => return None,
         [b'{' | b'<', ..] => return Some(at),
         [b'[', ..] if !bracket::is_before_prose(text, at) => return Some(at),
-        rest if !options.fences && rest.starts_with(b"```json\n{") => return Some(at + 8),
         _ => {}
     }
     let marks = if options.fences { &MARKS_WITH_FENCES } else { &MARKS };
+    let at = skip(
+        simd,
+        text,
+        at,
+        #[inline(always)]
+        |block| block.folded().is(b'{') | block.is_among(marks),
+    );
     search(
         simd,
         text,

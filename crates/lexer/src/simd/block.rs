@@ -2,7 +2,7 @@
 //!
 //! Bit `i` of a mask describes byte `i`, so a left shift or a carry moves forward in the text.
 
-use fearless_simd::{mask8x64, prelude::*, u8x16, u8x64};
+use fearless_simd::{i8x64, mask8x64, prelude::*, u8x16, u8x64};
 
 use crate::work;
 
@@ -49,11 +49,18 @@ impl<S: Simd> Block<S> {
         let low = u8x16::from_slice(simd, lane(0)).combine(u8x16::from_slice(simd, lane(1)));
         let high = u8x16::from_slice(simd, lane(2)).combine(u8x16::from_slice(simd, lane(3)));
         let lanes = low.combine(high);
-        let place = u8x64::from_slice(simd, &PLACES);
-        let overhangs = place.simd_ge(len as u8 & !15);
-        let source = overhangs.select(place - len as u8, place) & 15;
-        let aligned = lanes.swizzle_dyn_within_blocks(source);
-        Self { bytes: place.simd_lt(len as u8).select(aligned, u8x64::splat(simd, b' ')), len }
+        let places = u8x64::from_slice(simd, &PLACES);
+        let overhangs = ((places | 15) + 1).saturating_sub(u8x64::splat(simd, len as u8));
+        let sources = (places & 15) + overhangs;
+        let aligned = lanes.swizzle_dyn_within_blocks(sources & 15);
+        let is_text = sources.bitcast::<i8x64<S>>().simd_lt(16);
+        Self { bytes: is_text.select(aligned, u8x64::splat(simd, b' ')), len }
+    }
+
+    /// The bytes, for work that masks cannot do.
+    #[inline(always)]
+    pub fn vector(self) -> u8x64<S> {
+        self.bytes
     }
 
     /// The block at `at`, whole or short, unless the text ends there.
@@ -85,7 +92,12 @@ impl<S: Simd> Block<S> {
 
     #[inline(always)]
     pub fn equal(self, byte: u8) -> u64 {
-        self.bytes.simd_eq(byte).to_bitmask()
+        self.is(byte).to_bitmask()
+    }
+
+    #[inline(always)]
+    pub fn is(self, byte: u8) -> mask8x64<S> {
+        self.bytes.simd_eq(byte)
     }
 
     #[inline(always)]
@@ -101,18 +113,33 @@ impl<S: Simd> Block<S> {
     /// One comparison finds both: flipping bit 1 turns `"` into a space, the next byte up.
     #[inline(always)]
     pub fn quotes_and_controls(self) -> u64 {
-        (self.bytes ^ 2).simd_le(b' ').to_bitmask()
+        self.quote_or_control().to_bitmask()
+    }
+
+    #[inline(always)]
+    pub fn quote_or_control(self) -> mask8x64<S> {
+        (self.bytes ^ 2).simd_le(b' ')
     }
 
     #[inline(always)]
     pub fn within(self, first: u8, last: u8) -> u64 {
-        (self.bytes - first).simd_le(last - first).to_bitmask()
+        self.is_within(first, last).to_bitmask()
+    }
+
+    #[inline(always)]
+    pub fn is_within(self, first: u8, last: u8) -> mask8x64<S> {
+        (self.bytes - first).simd_le(last - first)
     }
 
     #[inline(always)]
     pub fn among(self, set: &ByteSet) -> u64 {
+        self.is_among(set).to_bitmask()
+    }
+
+    #[inline(always)]
+    pub fn is_among(self, set: &ByteSet) -> mask8x64<S> {
         let table = u8x64::from_slice(self.bytes.token(), &set.0);
-        table.swizzle_dyn_within_blocks(self.bytes & 15).simd_eq(self.bytes).to_bitmask()
+        table.swizzle_dyn_within_blocks(self.bytes & 15).simd_eq(self.bytes)
     }
 
     /// The block with bit 5 of each byte set: capitals become small, `[` and `]` become braces.
@@ -138,12 +165,6 @@ impl<S: Simd> Block<S> {
     fn mixed(self, mask: u64, others: u8x64<S>) -> Self {
         let mask = mask8x64::from_bitmask(self.bytes.token(), mask);
         Self { bytes: mask.select(others, self.bytes), len: self.len }
-    }
-
-    /// Packs the bytes in `kept` into the start of `out`, which is a block long.
-    #[inline(always)]
-    pub fn store_only(self, kept: u64, out: &mut [u8]) {
-        self.bytes.compress(mask8x64::from_bitmask(self.bytes.token(), kept)).store_slice(out);
     }
 
     /// Sets each bit that has an odd number of `mask`'s bits at or below it.
@@ -181,38 +202,7 @@ fearless_simd::kernel!(
     }
 );
 
-/// The first answer that `check` gives for an offset from `at` on among the `suspects` of a block.
-#[inline(always)]
-pub(crate) fn search<S: Simd, T>(
-    simd: S,
-    text: &[u8],
-    mut at: usize,
-    suspects: impl Fn(Block<S>) -> u64,
-    check: impl Fn(usize) -> Option<T>,
-) -> Option<T> {
-    let mut blocks = text[at..].as_chunks().0.iter();
-    while at < text.len() {
-        let found = loop {
-            match blocks.next() {
-                Some(bytes) => match suspects(Block::whole(simd, bytes)) {
-                    0 => at += WIDTH,
-                    found => break found,
-                },
-                None if at < text.len() => break suspects(Block::tail(simd, text, at)),
-                None => return None,
-            }
-        };
-        for index in Bits(found) {
-            if let Some(answer) = check(at + index) {
-                return Some(answer);
-            }
-        }
-        at += WIDTH;
-    }
-    None
-}
-
-const PLACES: [u8; WIDTH] = {
+pub(super) const PLACES: [u8; WIDTH] = {
     let mut places = [0; WIDTH];
     let mut place = 0;
     while place < WIDTH {

@@ -1,8 +1,9 @@
 //! Which bytes lie in strings, and whether the strings are valid.
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::{dispatch, mask8x64, prelude::*};
 
 use super::block::{Block, ByteSet, WIDTH, through_first, unlikely};
+use super::search::skip;
 use super::vectors::Vectors;
 use crate::span::{Fault, FaultKind};
 
@@ -49,20 +50,27 @@ impl Strings {
         mut at: usize,
         words: bool,
     ) -> usize {
-        let mut blocks = text[at..].as_chunks().0;
-        while let (0, [bytes, rest @ ..]) = (self.escaped, blocks) {
-            let block = Block::whole(simd, bytes);
-            if block.quotes_and_controls() | block.equal(b'\\') != 0 {
-                break;
+        if self.escaped == 0 {
+            at = skip(
+                simd,
+                text,
+                at,
+                #[inline(always)]
+                |block| block.quote_or_control() | block.is(b'\\'),
+            );
+            if text.get(at) == Some(&b'"') {
+                return at;
             }
-            (at, blocks) = (at + WIDTH, rest);
         }
         // A string with one escape has more, and which blocks hold them cannot be predicted.
-        for bytes in blocks {
-            let block = Block::whole(simd, bytes);
+        while let (Some(block), Some(next)) =
+            (Block::full(simd, text, at), Block::full(simd, text, at + 1))
+        {
             let escaped = self.find_escaped(block);
-            let stops =
-                (block.quotes_and_controls() & !escaped) | (escaped & !plain_escapes(block, words));
+            let may_start_word = next.is_within(b'a', b'z') & mask8x64::splat(simd, words);
+            let plain =
+                block.is_among(&SELF_ESCAPES) | (block.is_among(&LAYOUT_ESCAPES) & !may_start_word);
+            let stops = (block.quotes_and_controls() & !escaped) | (escaped & !plain.to_bitmask());
             if stops != 0 {
                 self.escaped = (escaped >> stops.trailing_zeros()) & 1;
                 return at + stops.trailing_zeros() as usize;

@@ -10,7 +10,10 @@
 //! scalars       ........11................1111.
 //! token starts  11...1.11.1.1....11.1..1..1...1
 //! ```
+//!
+//! A value with many tokens is first offered to `dense`, which does not visit them one by one.
 
+pub(crate) mod dense;
 mod grammar;
 pub(crate) mod nesting;
 pub(crate) mod observer;

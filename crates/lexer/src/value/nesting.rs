@@ -51,6 +51,11 @@ impl Nesting {
     }
 
     #[inline(always)]
+    pub fn max_depth(self) -> usize {
+        self.max_depth.into()
+    }
+
+    #[inline(always)]
     pub fn is_at_top(self) -> bool {
         self.stack < 0b100
     }

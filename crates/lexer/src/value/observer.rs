@@ -1,4 +1,4 @@
-//! A view of a value's tokens while it is validated, so that nobody parses it a second time.
+//! A view of a value's tokens while it is validated, which spares the caller a pass of its own.
 
 use super::scalars::Dialect;
 
@@ -9,6 +9,10 @@ use super::scalars::Dialect;
 pub trait Observer {
     /// The scalars that this observer's values may hold.
     const DIALECT: Dialect = Dialect::Strict;
+
+    /// Whether it needs every token. If not, a dense value is checked in a quicker way, and
+    /// [`Self::begin`] may be called again for the same value, to start it afresh.
+    const TOKENS: bool = true;
 
     /// Whether [`Self::member`] is called.
     const MEMBERS: bool = false;
@@ -34,11 +38,14 @@ pub trait Observer {
     fn word_escape(&mut self, text: &[u8], at: usize) {}
 }
 
-impl Observer for () {}
+impl Observer for () {
+    const TOKENS: bool = false;
+}
 
 /// Shows a value to both. The first one's dialect holds.
 impl<A: Observer, B: Observer> Observer for (A, B) {
     const DIALECT: Dialect = A::DIALECT;
+    const TOKENS: bool = A::TOKENS || B::TOKENS;
     const MEMBERS: bool = A::MEMBERS || B::MEMBERS;
     const WORD_ESCAPES: bool = A::WORD_ESCAPES || B::WORD_ESCAPES;
 

@@ -5,11 +5,31 @@ use fearless_simd::Simd;
 use super::observer::Observer;
 use super::scalars::Scalars;
 use crate::simd::block::{Block, ByteSet, before_first, through_first};
-use crate::simd::strings::Strings;
+use crate::simd::strings::{StringMasks, Strings};
 
 /// With `[` and `]`, which fold into braces.
 const PUNCTUATION: ByteSet = ByteSet::of(b"{},:");
-const WHITE_SPACE: ByteSet = ByteSet::of(b" \t\n\r");
+pub(super) const WHITE_SPACE: ByteSet = ByteSet::of(b" \t\n\r");
+
+/// The bytes of a block that are neither white space nor the rest of a string.
+pub(super) struct Classes {
+    /// Punctuation and opening quotes.
+    pub marks: u64,
+    /// All others, which must spell numbers, `true`, `false` or `null`.
+    pub scalars: u64,
+}
+
+impl Classes {
+    #[inline(always)]
+    pub fn of<S: Simd>(block: Block<S>, strings: &StringMasks) -> Self {
+        let unquoted = !(strings.inside | strings.quotes | block.among(&WHITE_SPACE));
+        let punctuation = block.folded().among(&PUNCTUATION) & unquoted;
+        Self {
+            marks: punctuation | (strings.inside & strings.quotes),
+            scalars: unquoted ^ punctuation,
+        }
+    }
+}
 
 /// What one block hands to the next about the token that runs across their edge.
 #[derive(Debug, Clone, Copy, Default)]
@@ -43,10 +63,7 @@ impl Tokenizer {
         base: usize,
     ) -> Tokens {
         let strings = self.strings.scan(block, O::WORD_ESCAPES);
-        let unquoted = !(strings.inside | strings.quotes | block.among(&WHITE_SPACE));
-        let punctuation = block.folded().among(&PUNCTUATION) & unquoted;
-        let scalar = unquoted ^ punctuation;
-        let starts = punctuation | (strings.inside & strings.quotes);
+        let Classes { marks: starts, scalars: scalar } = Classes::of(block, &strings);
         let word_escapes = if O::WORD_ESCAPES { strings.word_escapes } else { 0 };
         if scalar | self.scalars.open | strings.faults == 0 {
             return Tokens { starts, word_escapes, fault: None };

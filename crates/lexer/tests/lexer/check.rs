@@ -1,6 +1,8 @@
 //! Ways to run the lexer, and the comparisons that the tests share.
 
-use jsift_lexer::{Input, Kind, Lexer, Observer, Options, Span, Vectors};
+use jsift_lexer::{
+    Dialect, Input, Kind, Lexer, Observer, Opening, Options, Span, Vectors, dense_end,
+};
 use serde::de::IgnoredAny;
 
 use crate::oracle;
@@ -59,8 +61,56 @@ pub fn agrees(text: impl AsRef<[u8]>, options: Options) -> Vec<Span> {
     let expected = oracle::spans(text, options);
     for options in each_vectors(options) {
         assert_eq!(lex(text, options), expected, "`{}` with {options:?}", text.escape_ascii());
+        dense_pass_agrees(text, options);
+        if !options.fences {
+            assert_eq!(
+                lex_behind_opening(text, options),
+                expected,
+                "`{}` with {options:?}",
+                text.escape_ascii()
+            );
+        }
     }
     expected
+}
+
+fn lex_behind_opening(text: &[u8], options: Options) -> Vec<Span> {
+    let opening = Opening::read(text, &options, &mut ());
+    let reasoning =
+        Span { start: 0, end: opening.reasoning_end, kind: Kind::Reasoning { closed: true } };
+    let mut spans = Vec::from_iter((reasoning.end > 0).then_some(reasoning));
+    spans.extend(drain(&mut Lexer::behind(&opening, options), text, Input::Complete, &mut ()));
+    spans
+}
+
+#[derive(Default)]
+struct Members(Vec<(usize, usize)>);
+
+impl Observer for Members {
+    const MEMBERS: bool = true;
+
+    fn member(&mut self, _: &[u8], key: usize, value: usize) {
+        self.0.push((key, value));
+    }
+}
+
+/// Holds the dense pass to the oracle on a text's first container, however short or sparse that
+/// is. It may give up on a valid value only beyond its stated limits.
+#[track_caller]
+fn dense_pass_agrees(text: &[u8], options: Options) {
+    let Some(start) = text.iter().position(|byte| b"{[".contains(byte)) else { return };
+    let expected = oracle::grammar::value(text, start, options.max_depth.min(64), Dialect::Strict);
+    let mut members = Members::default();
+    let end = dense_end(text, start, options.max_depth, options.vectors, &mut members);
+    let is_long_number = |run: &[u8]| run.iter().all(|byte| b"0123456789+-.eE".contains(byte));
+    if end.is_some() || !text.windows(BLOCK).any(is_long_number) {
+        assert_eq!(
+            end.map(|end| (end, members.0)),
+            expected.ok().map(|value| (value.end, value.members)),
+            "`{}` with {options:?}",
+            text.escape_ascii()
+        );
+    }
 }
 
 /// Asserts that a text which grows in chunks of `sizes` gives the oracle's spans.

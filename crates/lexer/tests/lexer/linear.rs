@@ -8,11 +8,12 @@ use crate::sinks::scan_with;
 
 /// A text's start, and what is repeated behind it.
 #[rustfmt::skip]
-const CASES: [(&str, &str); 22] = [
+const CASES: [(&str, &str); 25] = [
     ("", "["), ("", "{"), ("", "`"), ("", "abc["), ("", "abc<"), ("\"", "abc<"), ("\"", "a{}b"),
     ("a\"", "a\"b["), ("a\"", "{}"), ("", "\"{\\\""), ("a\"{", " "), ("\"{\\\"", "a"),
     ("[", " "), ("[", "1"), ("``` ", "a "), ("<think>", "<"), ("", "<a"), ("", "<a b="),
     ("<|think|>", "<|a"), ("", "[\n> "), ("", "{\u{a0}"), ("{\"a\"x", "</think> a"),
+    ("", "[[1,2,3,4,5,6,7,8,9,"), ("[", "{\"a\":[1,2]},"), ("", "[{\"a\":[1,2,3]}] "),
 ];
 
 fn repeated(head: &str, unit: &str, len: usize) -> String {

@@ -3,6 +3,7 @@
 mod block_edges;
 mod bytes;
 mod check;
+mod dense;
 mod examples;
 mod exhaustive;
 mod generate;

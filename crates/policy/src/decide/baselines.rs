@@ -123,7 +123,9 @@ struct FirstBlock<'a> {
     end: usize,
 }
 
-impl Observer for FirstBlock<'_> {}
+impl Observer for FirstBlock<'_> {
+    const TOKENS: bool = false;
+}
 
 impl Sink for FirstBlock<'_> {
     /// Where a container's brackets do not balance, its end depends on the lexer's options.

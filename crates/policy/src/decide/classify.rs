@@ -29,6 +29,18 @@ pub(crate) struct Classifier {
 }
 
 impl Classifier {
+    /// At the start of a reply, or behind the reasoning that fills it up to `end`.
+    #[inline(always)]
+    pub fn behind(end: usize) -> Self {
+        let mut classifier = Self::default();
+        classifier.preamble.restart(end);
+        classifier.brackets.restart(end);
+        if end > 0 {
+            classifier.reasoning.end();
+        }
+        classifier
+    }
+
     /// `keys` are those found in the latest value that the lexer validated.
     #[inline(always)]
     pub fn span<M: Mode>(&mut self, config: &Config, text: &[u8], span: Span, keys: u64) -> Role {

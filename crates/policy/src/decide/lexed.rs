@@ -81,6 +81,7 @@ struct Recorder<'a, M> {
 }
 
 impl<M: Mode> Observer for Recorder<'_, M> {
+    const TOKENS: bool = false;
     const MEMBERS: bool = M::HAS_KEYS;
     const WORD_ESCAPES: bool = true;
 

@@ -128,6 +128,7 @@ impl<'a, M> NoteTaker<'a, M> {
 }
 
 impl<M: Mode> Observer for NoteTaker<'_, M> {
+    const TOKENS: bool = false;
     const MEMBERS: bool = M::HAS_KEYS;
     const WORD_ESCAPES: bool = true;
 

@@ -1,11 +1,14 @@
 //! The table of rules in docs/decisions.md, in its order. The rows from `duplicate_key` on are in
 //! `check::chosen`.
 
-use jsift_lexer::Observer;
+use std::ops::Range;
+
+use jsift_lexer::{Input, Kind, Lexer, Observer, Opening, Span};
 
 use super::findings::Findings;
 use super::later_answer::{check_later_answer, check_later_answers};
 use super::lexed::Lexed;
+use super::notes::{NoteTaker, Notes, has_shape};
 use super::role::Role;
 use super::scan::{Scan, ScanSink};
 use super::summary::{BrokenSpan, Summary};
@@ -24,14 +27,34 @@ pub(crate) fn decide<'r, M: Mode>(
     reply: &'r str,
     observer: impl Observer,
 ) -> Verdict<'r> {
-    jsift_lexer::scan(
+    let mut observers = (NoteTaker::<M>::new(&task.config.shape), observer);
+    if !M::IS_SIMPLE {
+        return decide_behind(task, reply, &Opening::NONE, &mut observers);
+    }
+    let opening = Opening::read(task.reply.as_bytes(), &task.config.lexing, &mut observers);
+    match opening.value() {
+        Some(value) if is_sole_answer::<M>(task, &value, &observers.0.notes) => {
+            Ok(Answer::new(reply, value, false))
+        }
+        _ => decide_behind(task, reply, &opening, &mut observers),
+    }
+}
+
+/// Scans the rest of the reply, and applies the rows.
+#[inline(never)]
+fn decide_behind<'r, M: Mode>(
+    task: &Task,
+    reply: &'r str,
+    opening: &Opening,
+    observers: &mut (NoteTaker<M>, impl Observer),
+) -> Verdict<'r> {
+    let mut sink = ScanSink::new(task, Scan::behind(opening.reasoning_end), observers);
+    Lexer::behind(opening, task.config.lexing).run(
         task.reply.as_bytes(),
-        &task.config.lexing,
-        #[inline(always)]
-        || ScanSink::<M, _>::new(task, None, observer),
-        #[inline(always)]
-        |sink| conclude(sink, reply),
-    )
+        Input::Complete,
+        &mut sink,
+    );
+    verdict_on::<M>(task, reply, &mut sink.scan.summary)
 }
 
 /// [`decide`] from the spans of an earlier pass. `None` if the policy needs a pass of its own.
@@ -40,18 +63,27 @@ pub(crate) fn decide_lexed<'r, M: Mode>(
     reply: &'r str,
     lexed: Lexed,
 ) -> Option<Verdict<'r>> {
-    let mut sink = ScanSink::<M>::new(task, None, ());
-    sink.replay(lexed).then(|| conclude(&mut sink, reply))
+    if let [(span @ Span { kind: Kind::Value, .. }, notes)] = lexed.0
+        && !task.config.lexing.fences
+        && Opening::container_start(task.reply.as_bytes(), 0) == Some(span.start)
+        && is_sole_answer::<M>(task, &span.range(), notes)
+    {
+        return Some(Ok(Answer::new(reply, span.range(), false)));
+    }
+    let mut observers = (NoteTaker::<M>::new(&task.config.shape), ());
+    let mut sink = ScanSink::new(task, Scan::default(), &mut observers);
+    sink.replay(lexed).then(|| verdict_on::<M>(task, reply, &mut sink.scan.summary))
 }
 
+/// True if no row can apply to a `value` that opens the reply: only a fence follows it, and no
+/// check has anything to say about it.
 #[inline(always)]
-fn conclude<'r, M: Mode, O>(sink: &mut ScanSink<M, O>, reply: &'r str) -> Verdict<'r> {
-    match &mut sink.scan {
-        // One clean value and nothing else: no row can apply.
-        _ if sink.sole_answer.end != 0 => Ok(Answer::new(reply, sink.sole_answer.clone(), false)),
-        Some(scan) => verdict_on::<M>(sink.task, reply, &mut scan.summary),
-        None => Err(first_objection(sink.task, &Summary::default())),
-    }
+fn is_sole_answer<M: Mode>(task: &Task, value: &Range<usize>, notes: &Notes) -> bool {
+    let text = task.reply.as_bytes();
+    matches!(&text[value.end..], [] | b"\n" | b"\n```" | b"\n```\n")
+        && has_shape::<M>(&task.config.shape, &text[value.start..], notes.keys)
+        && notes.flaws.is_empty()
+        && !task.config.needs_tree
 }
 
 /// The first row. It is checked before the scan, and before anything is hidden.
@@ -89,15 +121,16 @@ pub(crate) fn first_objection(task: &Task, summary: &Summary) -> Rejection {
         (if task.config.lexing.fences { Reason::NoFence } else { Reason::NoJson }, None, None)
     };
     let shape = &task.config.shape;
+    let syntax = match (reason, start.zip(offset)) {
+        (Reason::Malformed, Some((start, at))) => SyntaxFault::at(task.reply.as_bytes(), start, at),
+        _ => None,
+    };
     let mut rejection = Rejection::with_wanted_shape(&shape.wanted, reason, offset, start);
-    match (reason, start.zip(offset), &mut rejection.wanted) {
-        (Reason::Malformed, Some((start, at)), _) => {
-            return rejection.with_syntax(SyntaxFault::at(task.reply.as_bytes(), start, at));
-        }
-        (Reason::NoMatch, _, Wanted::Keys(_, missing)) if candidate.is_none() => {
-            *missing = summary.closest_keys.map_or(0, |keys| shape.missing(keys));
-        }
-        _ => {}
+    rejection.syntax = syntax;
+    if let (Reason::NoMatch, None, Wanted::Keys(_, missing)) =
+        (reason, candidate, &mut rejection.wanted)
+    {
+        *missing = summary.closest_keys.map_or(0, |keys| shape.missing(keys));
     }
     rejection
 }

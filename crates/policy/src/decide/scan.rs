@@ -9,7 +9,7 @@ use super::classify::Classifier;
 use super::findings::{Finding, Findings};
 use super::keys::resembles_answer;
 use super::lexed::Lexed;
-use super::notes::{Flaws, NoteTaker, Notes, has_shape};
+use super::notes::{Flaws, NoteTaker, Notes};
 use super::role::Role;
 use super::summary::Summary;
 use crate::config::mode::{General, Mode};
@@ -36,21 +36,28 @@ impl Scan {
     /// Scans the whole reply, with no early stop, and keeps every finding.
     pub fn in_full(task: &Task) -> (Summary, Findings) {
         let scan = Self { findings: Some(Findings::default()), ..Self::default() };
-        let mut sink = ScanSink::<General>::new(task, Some(scan), ());
+        let mut observers = (NoteTaker::<General>::new(&task.config.shape), ());
+        let mut sink = ScanSink::new(task, scan, &mut observers);
         Lexer::new(task.config.lexing).run(task.reply.as_bytes(), Input::Complete, &mut sink);
-        let scan = sink.scan.unwrap_or_default();
+        let scan = sink.scan;
         (scan.summary, scan.findings.unwrap_or_default())
+    }
+
+    /// At the start of a reply, or behind the reasoning that fills it up to `end`.
+    #[inline(always)]
+    pub fn behind(end: usize) -> Self {
+        Self { classifier: Classifier::behind(end), ..Self::default() }
     }
 
     /// Takes the next span, and returns where it ends, which a repair can change. `notes` are about
     /// the latest value that the lexer validated.
     #[inline(always)]
-    pub fn add<M: Mode>(&mut self, task: &Task, span: Span, notes: &Notes) -> usize {
-        if self.may_repair(task, span) {
+    pub fn add<M: Mode>(&mut self, task: &Task, span: &Span, notes: &Notes) -> usize {
+        if self.may_repair(task, *span) {
             return self.add_repaired(task, span);
         }
-        let role = self.classifier.span::<M>(task.config, task.reply.as_bytes(), span, notes.keys);
-        if M::HAS_KEYS && role == Role::Other {
+        let role = self.classifier.span::<M>(task.config, task.reply.as_bytes(), *span, notes.keys);
+        if M::HAS_KEYS && matches!(role, Role::Other) {
             self.summary.note_keys(task.reply.as_bytes()[span.start], notes.keys);
         }
         self.record::<M>(task, span.range(), role, &notes.flaws, None);
@@ -101,8 +108,8 @@ impl Scan {
     }
 
     #[cold]
-    fn add_repaired(&mut self, task: &Task, span: Span) -> usize {
-        let Finding { role, value } = self.read_repaired(task, span);
+    fn add_repaired(&mut self, task: &Task, span: &Span) -> usize {
+        let Finding { role, value } = self.read_repaired(task, *span);
         let end = value.span.end;
         self.record::<General>(task, value.span, role, &value.flaws, value.rewritten);
         end
@@ -152,101 +159,72 @@ fn may_end_later(broken: &Broken) -> bool {
 }
 
 /// Feeds a [`Scan`] from the lexer.
-pub(crate) struct ScanSink<'a, M, O = ()> {
-    pub task: &'a Task<'a>,
-    taker: NoteTaker<'a, M>,
-    /// Is shown the start and the tokens of each value.
-    observer: O,
-    /// Most replies are nothing but their answer, which is then here, and need no scan.
-    pub sole_answer: Range<usize>,
-    pub scan: Option<Scan>,
+pub(crate) struct ScanSink<'a, 's, M, O = ()> {
+    task: &'a Task<'a>,
+    observers: &'a mut (NoteTaker<'s, M>, O),
+    pub scan: Scan,
 }
 
-impl<'a, M: Mode, O> ScanSink<'a, M, O> {
+impl<'a, 's, M: Mode, O: Observer> ScanSink<'a, 's, M, O> {
     #[inline(always)]
-    pub fn new(task: &'a Task<'a>, scan: Option<Scan>, observer: O) -> Self {
-        Self { task, taker: NoteTaker::new(&task.config.shape), observer, sole_answer: 0..0, scan }
+    pub fn new(task: &'a Task<'a>, scan: Scan, observers: &'a mut (NoteTaker<'s, M>, O)) -> Self {
+        Self { task, observers, scan }
     }
 
     /// Takes the spans of an earlier pass in place of the lexer's. False if a repair moves the end
     /// of one, since the lexer may find other spans from there on.
     #[inline(always)]
-    pub fn replay(&mut self, lexed: Lexed) -> bool
-    where
-        O: Observer,
-    {
-        let text = self.task.reply.as_bytes();
-        for &(span, notes) in lexed.0 {
-            self.taker.notes = notes;
-            if !self.task.config.lexing.fences && self.is_sole_answer(text, span) {
-                self.sole_answer = span.range();
-                break;
-            }
-            match self.span(text, span) {
-                Then::ResumeAt(end) | Then::ResumeIfMarkerFollows(end) if end != span.end => {
-                    return false;
-                }
-                _ => {}
-            }
-        }
-        true
+    pub fn replay(&mut self, lexed: Lexed) -> bool {
+        lexed.0.iter().all(|&(span, notes)| {
+            self.observers.0.notes = notes;
+            self.add(&span) == span.end
+        })
     }
 
-    /// True if the reply is this value, bare or fenced, and no check has anything to say about it.
-    #[inline(always)]
-    fn is_sole_answer(&self, text: &[u8], span: Span) -> bool {
-        let (config, notes) = (self.task.config, &self.taker.notes);
-        span.kind == Kind::Value
-            && matches!(&text[..span.start], [] | b"```json\n" | b"``` json\n")
-            && matches!(&text[span.end..], [] | b"\n```")
-            && has_shape::<M>(&config.shape, &text[span.start..], notes.keys)
-            && notes.flaws.is_empty()
-            && !config.needs_tree
+    /// Out of line, so that the lexer's loop keeps its registers.
+    #[inline(never)]
+    fn add(&mut self, span: &Span) -> usize {
+        self.scan.add::<M>(self.task, span, &self.observers.0.notes)
     }
 }
 
-impl<M: Mode, O: Observer> Observer for ScanSink<'_, M, O> {
+impl<M: Mode, O: Observer> Observer for ScanSink<'_, '_, M, O> {
+    const TOKENS: bool = O::TOKENS;
     const MEMBERS: bool = M::HAS_KEYS;
     const WORD_ESCAPES: bool = true;
 
     #[inline(always)]
     fn begin(&mut self, text: &[u8], start: usize) {
-        self.taker.begin(text, start);
-        self.observer.begin(text, start);
+        self.observers.begin(text, start);
     }
 
     #[inline(always)]
     fn token(&mut self, text: &[u8], token: Token, at: usize) {
-        self.observer.token(text, token, at);
+        self.observers.token(text, token, at);
     }
 
     #[inline(always)]
     fn word_escape(&mut self, text: &[u8], at: usize) {
-        self.taker.word_escape(text, at);
+        self.observers.word_escape(text, at);
     }
 
     #[inline(always)]
     fn member(&mut self, text: &[u8], key: usize, value: usize) {
-        self.taker.member(text, key, value);
+        self.observers.member(text, key, value);
     }
 }
 
-impl<M: Mode, O: Observer> Sink for ScanSink<'_, M, O> {
+impl<M: Mode, O: Observer> Sink for ScanSink<'_, '_, M, O> {
     #[inline(always)]
     fn gives_up_when_broken(&self) -> bool {
-        (M::IS_SIMPLE || self.scan.as_ref().is_none_or(|scan| scan.findings.is_none()))
-            && self.task.config.rejects_broken_anywhere()
+        (M::IS_SIMPLE || self.scan.findings.is_none()) && self.task.config.rejects_broken_anywhere()
     }
 
     #[inline(always)]
-    fn span(&mut self, text: &[u8], span: Span) -> Then {
-        if M::IS_SIMPLE && self.is_sole_answer(text, span) {
-            self.sole_answer = span.range();
-            return Then::Stop;
-        }
-        let scan = self.scan.get_or_insert_default();
-        let end = scan.add::<M>(self.task, span, &self.taker.notes);
-        if span.kind != Kind::Value && scan.summary.fatal.is_some() && scan.findings.is_none() {
+    fn span(&mut self, _: &[u8], span: Span) -> Then {
+        let end = self.add(&span);
+        let Scan { summary, findings, .. } = &self.scan;
+        if !matches!(span.kind, Kind::Value) && summary.fatal.is_some() && findings.is_none() {
             return Then::ResumeIfMarkerFollows(end);
         }
         Then::ResumeAt(end)

@@ -75,7 +75,7 @@ impl Queue {
                 return None;
             }
             self.spans.pop_front();
-            let end = self.scan.add::<General>(task, span, &notes);
+            let end = self.scan.add::<General>(task, &span, &notes);
             if needs_repair {
                 self.repair_due_at = None;
                 return Some(end);

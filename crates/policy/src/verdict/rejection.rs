@@ -18,7 +18,7 @@ pub struct Rejection {
     reason: Reason,
     offset: Option<usize>,
     start: Option<usize>,
-    syntax: Option<SyntaxFault>,
+    pub(crate) syntax: Option<SyntaxFault>,
     pub(crate) wanted: Wanted,
     /// Whether the caller takes every value with the shape.
     pub(crate) allows_several: bool,

@@ -11,6 +11,8 @@ use crate::text::{is_one_of, starts_line, trim_end};
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Speakers {
     turn: Turn,
+    /// Where the paragraph of the latest label goes on.
+    labelled_to: usize,
     no_action_before: usize,
     has_other_speaker: bool,
 }
@@ -19,8 +21,8 @@ pub(crate) struct Speakers {
 enum Turn {
     #[default]
     Own,
-    /// The label may be a mere heading, so it holds only for its paragraph, which goes on here.
-    Labelled(usize),
+    /// The label may be a mere heading, so it holds only for its paragraph.
+    Labelled,
     /// All the rest is invented.
     Over,
 }
@@ -57,9 +59,9 @@ impl Speakers {
         } else if may_have_label || self.has_other_speaker {
             self.read_labels(text, prose.clone());
         }
-        if let Turn::Labelled(from) = self.turn {
-            let goes_on = !ends_paragraph(&text[from.min(prose.end)..prose.end]);
-            self.turn = if goes_on { Turn::Labelled(end) } else { Turn::Own };
+        if self.turn == Turn::Labelled {
+            let goes_on = !ends_paragraph(&text[self.labelled_to.min(prose.end)..prose.end]);
+            (self.turn, self.labelled_to) = (if goes_on { Turn::Labelled } else { Turn::Own }, end);
         }
         self.has_others()
     }
@@ -76,9 +78,12 @@ impl Speakers {
             match label(line::before(text, colon)) {
                 _ if self.turn == Turn::Over => return,
                 label if is_result(label) && self.has_acted(text, colon) => self.turn = Turn::Over,
-                label if is_result(label) => self.turn = Turn::Labelled(colon),
+                label if is_result(label) => {
+                    (self.turn, self.labelled_to) = (Turn::Labelled, colon)
+                }
                 b"User" | b"USER" | b"Human" | b"HUMAN" | b"Instruction" => {
-                    (self.turn, self.has_other_speaker) = (Turn::Labelled(colon), true)
+                    (self.turn, self.labelled_to) = (Turn::Labelled, colon);
+                    self.has_other_speaker = true;
                 }
                 b"Assistant" | b"ASSISTANT" | b"AI" | b"Response" if self.has_other_speaker => {
                     self.turn = Turn::Over

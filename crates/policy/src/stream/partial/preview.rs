@@ -129,7 +129,7 @@ impl Preview {
                 _ => {}
             }
             (self.unrepaired, self.tried_at) = (None, None);
-            self.lexer.resume_at(self.scan.add::<General>(task, span, &notes));
+            self.lexer.resume_at(self.scan.add::<General>(task, &span, &notes));
         }
     }
 
