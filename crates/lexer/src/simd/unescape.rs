@@ -1,8 +1,9 @@
 //! Copies JSON without some of its bytes, 64 at a time: a string's backslashes, or line breaks.
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::{dispatch, prelude::*};
 
 use super::block::{Block, ByteSet, WIDTH, before_first, unlikely};
+use super::compress;
 use super::strings::Strings;
 use super::vectors::Vectors;
 
@@ -101,6 +102,12 @@ fn copy_block<S: Simd>(block: Block<S>, carried: &mut u64, out: &mut [u8]) -> us
     const BREAKS: ByteSet = ByteSet::of(b"\n\r");
     let spaces = block.below(b' ' + 1);
     let starts = block.among(&BREAKS) | (*carried & spaces);
+    // Long strings have no breaks, and packing is slow without an instruction for it.
+    if !compress::is_native::<S>() && starts == 0 {
+        block.vector().store_slice(&mut out[..WIDTH]);
+        *carried = 0;
+        return block.len;
+    }
     let dropped = starts | (spaces & !spaces.wrapping_add(starts));
     let kept = block.live() & !dropped;
     block.store_only(kept, &mut out[..WIDTH]);
