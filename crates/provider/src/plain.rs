@@ -19,6 +19,7 @@ pub(crate) fn may_be_stored(text: &[u8]) -> bool {
         [b'{', members @ ..] if opens_an_answer(members.trim_ascii_start()) => false,
         [b'[', elements @ ..] if opens_with_chunk(elements.trim_ascii_start()) => true,
         json @ [b'{' | b'[', ..] => has_known_member(json) && has_providers_key(json),
+        [b'`', ..] => false,
         other => may_be_events(other) || is_sdk_error(other),
     }
 }
