@@ -11,6 +11,7 @@ mod deserialize;
 mod faults;
 mod gates;
 mod leaks;
+mod opening;
 mod panel;
 mod partial;
 mod repair;
