@@ -31,7 +31,7 @@ const QUARANTINE: [&str; 2] = ["format", "verdict"];
 /// The columns that a job reads.
 pub(crate) fn wanted(options: &Options) -> Columns {
     let column = |pointer: &Pointer| pointer.steps().first().cloned();
-    let usual = || REPLY_FIELDS.into_iter().chain(REPLY_LISTS).map(str::to_owned).collect();
+    let usual = || REPLY_FIELDS.map(str::to_owned).into();
     Columns {
         reply: options.field.as_ref().and_then(column).map_or_else(usual, |named| vec![named]),
         others: options.id.iter().chain(&options.other_fields).filter_map(column).collect(),
