@@ -120,6 +120,7 @@ def race(corpus: str, key: str, folder: Path) -> None:
             commands[form, threads] = (
                 f"{JSIFT} {folder / form} --key {key} --threads {threads} -o OUT"
             )
+        commands[form, "avx2"] = f"JSIFT_VECTORS=avx2 {commands[form, '1']}"
 
     times: dict[tuple[str, str], list[float]] = {name: [] for name in commands}
     ours = set()
@@ -141,14 +142,15 @@ def race(corpus: str, key: str, folder: Path) -> None:
                 times[name].append(run(command.replace("OUT", os.devnull)))
 
     median = {name: statistics.median(spent) for name, spent in times.items()}
-    print(f"\n| {corpus} | 1 thread, MB/s | / Rust pipeline | / Python loop | 2 threads / 1 |")
-    print("|---|--:|--:|--:|--:|")
+    print(f"\n| {corpus} | MB/s | ÷ Rust | ÷ Rust, with AVX2 | ÷ Python | 2 threads ÷ 1 |")
+    print("|---|--:|--:|--:|--:|--:|")
     for form in forms:
         peer, one = form if form in ID_FIELDS else "flat", median[form, "1"]
         print(
             f"| {form} | {(folder / peer).stat().st_size / 1e6 / one:.0f} "
-            f"| {median[peer, 'Rust'] / one:.2f} | {median[peer, 'Python'] / one:.1f} "
-            f"| {one / median[form, '2']:.2f} |"
+            f"| {median[peer, 'Rust'] / one:.2f} "
+            f"| {median[peer, 'Rust'] / median[form, 'avx2']:.2f} "
+            f"| {median[peer, 'Python'] / one:.1f} | {one / median[form, '2']:.2f} |"
         )
 
     # A forked child starts with its parent's peak, so a small process takes the measure.

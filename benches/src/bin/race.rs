@@ -1,12 +1,15 @@
 //! Races `Policy::decide` against its peers on every corpus file, and prints a table.
-//! Arguments, if any, keep only the files whose names hold one of them.
+//! Arguments, if any, keep only the files whose names hold one of them. `JSIFT_VECTORS=avx2` holds
+//! jsift to AVX2.
 
 use std::hint::black_box;
 use std::time::Instant;
 
 use jsift::Policy;
+
 use jsift_benches::timing::{Runner, megabytes_per_second, quantile, race};
 use jsift_benches::{corpus, peers};
+use jsift_lexer::Vectors;
 
 const ROUNDS: usize = 31;
 
@@ -15,7 +18,7 @@ fn main() -> anyhow::Result<()> {
     let mut files = corpus::load()?;
     files.retain(|file| filters.is_empty() || filters.iter().any(|part| file.name.contains(part)));
 
-    println!("MB/s, and in brackets the replies accepted.\n");
+    println!("MB/s with {}, and in brackets the replies accepted.\n", Vectors::best().name());
     println!(
         "| file | replies | memchr | sonic-rs | jiter | serde_json | jsift | ratio | median ns | p99 ns |"
     );
