@@ -51,7 +51,7 @@ pub struct Lexer {
     awaited_len: usize,
     /// Where the latest search for a marker found one.
     marker_ahead: usize,
-    /// The next value's; see [`PATIENCE`].
+    /// How many dense blocks the next value must show before the dense pass is tried.
     patience: u8,
     spill: Spill,
 }

@@ -13,7 +13,7 @@ use crate::value::validator::{FIRST_PATIENCE, FaultSite, Validator};
 /// The start of a whole reply: perhaps a `<think>` block, perhaps a `json` fence, then a container.
 ///
 /// That is all of most replies, and a caller that sees so needs no [`Lexer`](crate::Lexer). For the
-/// others, [`Lexer::behind`](crate::Lexer::behind) goes on from here, so nothing is read twice.
+/// others, [`Lexer::behind`](crate::Lexer::behind) goes on from here.
 #[derive(Debug, Clone, Copy)]
 pub struct Opening {
     /// Where the reasoning ends that starts the reply. Zero if there is none.
@@ -30,8 +30,11 @@ impl Opening {
     #[inline(always)]
     pub fn read<O: Observer>(text: &[u8], options: &Options, observer: &mut O) -> Self {
         dispatch!(options.vectors.0, simd => {
-            let reasoning_end =
-                if options.reasoning { reasoning::think_block_end(simd, text, 0).unwrap_or(0) } else { 0 };
+            // What may follow another spelling of the end marker is for the full scan to judge.
+            let reasoning_end = match reasoning::think_block_end(simd, text, 0) {
+                Some(end) if options.reasoning && text[..end].ends_with(b"</think>") => end,
+                _ => 0,
+            };
             let Some(start) = Self::container_start(text, reasoning_end) else {
                 return Self { reasoning_end, container: None };
             };

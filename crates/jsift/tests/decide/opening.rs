@@ -4,7 +4,8 @@ use jsift::Policy;
 
 #[test]
 fn every_usual_opening_is_decided_as_the_full_scan_decides_it() {
-    let reasonings = ["", "<think>{\"a\": 0}</think>", "<think>\nUser: ```python\n</think>"];
+    let reasonings =
+        ["", "<think></think >", "<think>{\"a\": 0}</think>", "<think>\nUser: ```python\n</think>"];
     let gaps = ["", " ", "\n", "\n\n", "\n\n\n"];
     let fences = ["", "```json\n", "``` json\n", "```\n"];
     #[rustfmt::skip]

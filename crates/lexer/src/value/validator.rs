@@ -135,7 +135,7 @@ impl Validator {
         self.at += block.len;
         let tokens = self.tokenizer.read::<S, O>(block, text, base);
         if !O::TOKENS
-            && dense::suits(block, tokens.starts, base - self.start, text.len() - base)
+            && dense::suits(block, tokens.starts, text, self.start, base)
             && tokens.fault.is_none()
             && self.patience > 0
         {

@@ -11,7 +11,7 @@ use crate::generate::{for_all, mutated, string, value};
 fn long_object() -> impl Strategy<Value = String> {
     vec((string(), value()), 4..12).prop_map(|members| {
         let members = members.iter().map(|(key, value)| format!(",{key}:{value}"));
-        format!(r#"{{"a":[{{"b":[1,2]}}]{}}}"#, String::from_iter(members))
+        format!(r#"{{"a":[1,2,3,4,5,6,7,8,9,0]{}}}"#, String::from_iter(members))
     })
 }
 
@@ -110,6 +110,15 @@ fn an_observer_ends_with_what_the_walk_shows() {
             }
         }
     });
+}
+
+#[test]
+fn a_string_may_run_through_several_batches() {
+    for end in [r#"""#, r#"\"""#, r#"\\""#, r#"\u00e9""#, r#"\u00e""#, "\n\""] {
+        for len in (16 * BLOCK - 8..16 * BLOCK + 4).chain(20 * BLOCK..23 * BLOCK) {
+            agrees(format!(r#"["{}{end},1]"#, "a".repeat(len)), Options::default());
+        }
+    }
 }
 
 #[test]

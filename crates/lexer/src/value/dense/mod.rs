@@ -16,7 +16,7 @@ mod levels;
 mod pack;
 mod rules;
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::{dispatch, prelude::*};
 
 use self::pack::{Batch, Packer};
 use self::rules::Rules;
@@ -26,21 +26,38 @@ use crate::simd::block::{Bits, Block, WIDTH, unlikely};
 use crate::simd::compress;
 use crate::simd::vectors::Vectors;
 
-/// True if a block with these `tokens` looks like dense JSON, and the bytes `left` in the text repay
-/// this pass's start and a second reading of those `walked`.
+/// True if this pass is likely to beat the walk on the value at `start`, whose block at `base` has
+/// these `tokens`. The numbers come from timing both on real replies.
 #[inline(always)]
-pub(super) fn suits<S: Simd>(block: Block<S>, tokens: u64, walked: usize, left: usize) -> bool {
-    let start_cost = if compress::is_native::<S>() { 4 * WIDTH } else { 8 * WIDTH };
-    left >= start_cost + 3 * walked
-        && match tokens.count_ones() {
-            ..8 => false,
-            8..20 => block.equal(b'{') & tokens != 0,
-            20.. => true,
+pub(super) fn suits<S: Simd>(
+    block: Block<S>,
+    tokens: u64,
+    text: &[u8],
+    start: usize,
+    base: usize,
+) -> bool {
+    // The pass is slow to start, more so where packing is slow, and reads the value from its start.
+    let least_bytes = if compress::is_native::<S>() { 4 * WIDTH } else { 8 * WIDTH };
+    if text.len() - base < least_bytes + 3 * (base - start) {
+        return false;
+    }
+    match tokens.count_ones() {
+        ..8 => false,
+        // Objects in objects are dense, unless a long string follows, as in a call that writes a file.
+        8..20 => {
+            block.equal(b'{') & tokens != 0
+                && Block::full(block.vector().token(), text, base + 2 * WIDTH).is_some_and(
+                    #[inline(always)]
+                    |ahead| ahead.equal(b'"') << 1 & ahead.equal(b':') != 0,
+                )
         }
+        20.. => true,
+    }
 }
 
-/// The end of the container at `start`, if it is valid, at most 64 levels deep, and has no scalar
-/// as long as a block. `observer` is shown no tokens, and may be shown parts of a value that fails.
+/// The end of the container at `start`, if it is valid and at most 64 levels deep. It may also give
+/// up at a number of 64 bytes or more. `observer` is shown no tokens, and may be shown parts of a
+/// value that then fails.
 #[inline(always)]
 pub fn valid_end<O: Observer>(
     text: &[u8],

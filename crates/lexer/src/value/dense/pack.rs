@@ -79,10 +79,13 @@ impl Packer {
     }
 
     /// Packs the next batch. `None` at the end of the text, behind a bad string, and behind a
-    /// scalar that fills a block.
+    /// scalar that fills a batch's last block.
     #[inline(always)]
     pub fn fill<S: Simd>(&mut self, simd: S, text: &[u8], batch: &mut Batch) -> Option<()> {
         let (mut len, mut blocks, mut scalars, mut word_escapes) = (0, 0, 0, 0);
+        if self.strings.is_open_without(0) && self.at < text.len() {
+            self.at = self.strings.skip_interior(simd, text, self.at, true);
+        }
         batch.start = self.at;
         while blocks < MOST_BLOCKS && len < MOST_BYTES {
             let Some(block) = Block::load(simd, text, self.at) else { break };

@@ -80,7 +80,8 @@ impl Rules {
     }
 }
 
-/// Finds the token behind each token of one kind. It is one if the latest token was of that kind.
+/// Finds the token behind each token of one kind. It holds a carry into the next block, which is
+/// one if the last token so far is of that kind.
 #[derive(Clone, Copy)]
 struct Follower(u64);
 
