@@ -11,6 +11,7 @@ mod extract;
 mod manual;
 mod quarantine;
 mod records;
+mod released_files;
 mod run;
 #[cfg(unix)]
 mod signals;

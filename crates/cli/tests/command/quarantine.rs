@@ -24,18 +24,3 @@ fn kept_fields_come_back_redacted() {
         json!([[1, 2], ["a", 1], "REDACTED", "theirs", "a prompt", "m"])
     );
 }
-
-#[test]
-fn a_file_of_the_first_release_opens() {
-    let file = "crates/cli/tests/command/quarantine-0.1.0.jsonl";
-    let rows = jsift(&["batch", file, "--key", "answer", "--repair", "--keep", "task"], "").rows();
-    let rows = rows.iter().map(|row| ["id", "value", "reason", "task"].map(|name| &row[name]));
-    assert_eq!(
-        json!(Vec::from_iter(rows)),
-        json!([
-            ["a", {"answer": 1}, null, null],
-            [2, null, "no_json", null],
-            ["c", null, "truncated", null],
-        ])
-    );
-}
