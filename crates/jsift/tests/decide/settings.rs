@@ -83,6 +83,15 @@ fn candidates_keep_the_size_limit() {
 }
 
 #[test]
+fn a_file_that_the_first_release_wrote_opens_without_the_fields_that_its_scanner_ignored() {
+    let stored = include_str!("../../../cli/tests/command/release-0.1.0/every-field.toml");
+    let policy = Policy::from_toml(&stored.replace("\"lexer\"", "\"brace-slice\"")).unwrap();
+    let reply = "So {result: {colour: 'teal', source: 'sky.md'}}";
+    let answer = policy.decide_with(reply, &["sky.md"]).unwrap();
+    assert_eq!(answer.as_str(), r#"{"colour": "teal", "source": "sky.md"}"#);
+}
+
+#[test]
 fn a_field_that_the_scanner_ignores_is_an_error() {
     for line in ["pick = 'last'", "within = 'answer'", "reasoning = 'none'", "repeats = 'accept'"] {
         let error = Policy::from_toml(&format!("preset = 'brace-slice'\n{line}")).unwrap_err();

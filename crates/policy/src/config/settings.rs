@@ -243,8 +243,21 @@ impl Settings {
     pub fn from_toml(text: &str) -> Result<Self, PolicyError> {
         // Read alone first, so that a mistake is shown on its own line.
         let own: Self = toml::from_str(text)?;
-        let Some(preset) = own.preset else { return Ok(own) };
-        Self::from_toml(preset.toml())?.with_toml(text)
+        let mut fields: toml::Table = text.parse()?;
+        // Release 0.1.0 wrote all of these into a file, whether or not its scanner read them.
+        let choosing = ["look", "pick", "broken", "fallback", "context", "repeats", "reasoning"];
+        if own.scanner != Scanner::Lexer && choosing.iter().all(|&name| fields.contains_key(name)) {
+            fields.extend(
+                Self::default().fields()?.into_iter().filter(|it| choosing.contains(&&*it.0)),
+            );
+        } else if own.preset.is_none() {
+            return Ok(own);
+        }
+        own.preset.map_or(Ok(Self::default()), |it| Self::from_toml(it.toml()))?.with_fields(fields)
+    }
+
+    fn fields(&self) -> Result<toml::Table, PolicyError> {
+        toml::Table::try_from(self).map_err(|_| PolicyError::Conflict("a limit is out of range"))
     }
 
     /// These settings, with the fields of a policy file laid over them.
@@ -264,8 +277,7 @@ impl Settings {
                 cause: cause.into(),
             })?;
         }
-        let mut fields = toml::Table::try_from(self)
-            .map_err(|_| PolicyError::Conflict("a limit is out of range"))?;
+        let mut fields = self.fields()?;
         fields.extend(changes);
         let changed: Self = fields.try_into()?;
         Ok(Self { preset: changed.preset.or(self.preset), ..changed })
