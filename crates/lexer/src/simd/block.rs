@@ -52,7 +52,7 @@ impl<S: Simd> Block<S> {
         let places = u8x64::from_slice(simd, &PLACES);
         let overhangs = ((places | 15) + 1).saturating_sub(u8x64::splat(simd, len as u8));
         let sources = (places & 15) + overhangs;
-        let aligned = lanes.swizzle_dyn_within_blocks(sources & 15);
+        let aligned = look_up(lanes, sources);
         let is_text = sources.bitcast::<i8x64<S>>().simd_lt(16);
         Self { bytes: is_text.select(aligned, u8x64::splat(simd, b' ')), len }
     }
@@ -139,7 +139,7 @@ impl<S: Simd> Block<S> {
     #[inline(always)]
     pub fn is_among(self, set: &ByteSet) -> mask8x64<S> {
         let table = u8x64::from_slice(self.bytes.token(), &set.0);
-        table.swizzle_dyn_within_blocks(self.bytes & 15).simd_eq(self.bytes)
+        look_up(table, self.bytes).simd_eq(self.bytes)
     }
 
     /// The block with bit 5 of each byte set: capitals become small, `[` and `]` become braces.
@@ -152,7 +152,7 @@ impl<S: Simd> Block<S> {
     #[inline(always)]
     pub fn translated(self, mask: u64, table: &[u8; 16]) -> Self {
         let table = u8x64::block_splat(u8x16::from_slice(self.bytes.token(), table));
-        self.mixed(mask, table.swizzle_dyn_within_blocks(self.bytes & 15))
+        self.mixed(mask, look_up(table, self.bytes))
     }
 
     /// The block with `byte` in place of those in `mask`.
@@ -178,6 +178,21 @@ impl<S: Simd> Block<S> {
         }
         [1, 2, 4, 8, 16, 32].into_iter().fold(mask, |mask, shift| mask ^ mask << shift)
     }
+}
+
+/// For each of `indices`, the byte that its low four bits pick from its own 16 bytes of `table`.
+#[inline(always)]
+fn look_up<S: Simd>(table: u8x64<S>, indices: u8x64<S>) -> u8x64<S> {
+    // SSE2 has no instruction for it, and its 64 loads, inlined everywhere, would double the code.
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    if matches!(table.token().level(), fearless_simd::Level::Sse2(_)) {
+        #[inline(never)]
+        fn shared<S: Simd>(table: u8x64<S>, indices: u8x64<S>) -> u8x64<S> {
+            table.swizzle_dyn_within_blocks(indices & 15)
+        }
+        return shared(table, indices);
+    }
+    table.swizzle_dyn_within_blocks(indices & 15)
 }
 
 #[cfg(target_arch = "x86_64")]
