@@ -67,9 +67,15 @@ fn has_known_member(json: &[u8]) -> bool {
     let is_known = |key: &str| Use::of(key) == Use::Read || key == "raw";
     is_repr
         || any_outer_colon(json, levels, Vectors::best(), |colon| {
-            let key = json[..colon].trim_ascii_end().rsplitn(3, |&byte| byte == b'"').nth(1);
-            key.is_some_and(|key| str::from_utf8(key).is_ok_and(is_known))
+            quoted_key(&json[..colon]).is_some_and(is_known)
         })
+}
+
+/// The key with which the text before a colon ends. A bare key ends the search at once, which
+/// would otherwise go back to the start from every colon.
+fn quoted_key(before_colon: &[u8]) -> Option<&str> {
+    let before_quote = before_colon.trim_ascii_end().strip_suffix(b"\"")?;
+    str::from_utf8(before_quote.rsplit(|&byte| byte == b'"').next()?).ok()
 }
 
 /// True if a value starts with the `type` of a text part, or of one of LangChain's messages.
@@ -111,4 +117,17 @@ fn has_providers_key(text: &[u8]) -> bool {
         }
         _ => false,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{is_plain_text, quoted_key};
+
+    #[test]
+    fn the_search_for_a_key_stops_at_a_bare_one() {
+        assert_eq!(quoted_key(br#"{"a": 1, "choices" "#), Some("choices"));
+        assert_eq!(quoted_key(br#"{"choices": 1, b"#), None);
+        // A search from each of these colons to the start would take many minutes.
+        assert!(is_plain_text(&format!("{{{}}}", "k: 1, ".repeat(1 << 19))));
+    }
 }
