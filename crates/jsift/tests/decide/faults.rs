@@ -72,6 +72,27 @@ fn every_fault_is_named_up_to_five() {
 }
 
 #[test]
+fn the_search_for_faults_costs_no_more_than_the_answer_is_long() {
+    let schema = r##"{"anyOf": [{"type": "integer"}, {"type": "array", "items": {"$ref": "#"}}]}"##;
+    let policy = Policy::builder().schema(schema).build().unwrap();
+    let faults = |element: &str, count| {
+        let reply = format!("[{}1]", element.repeat(count));
+        policy.decide(&reply).unwrap_err().faults().len()
+    };
+    assert_eq!(faults("[true], ", 100), 5);
+    // The work for each of these doubles eight times, so only the first is looked for.
+    assert_eq!(faults("[[[[[[[[true]]]]]]]], ", 100), 1);
+}
+
+#[test]
+fn a_long_answer_with_plain_faults_has_five_named() {
+    let reply =
+        format!(r#"{{"items": [{}{{}}]}}"#, r#"{"qty": 300, "size": "Small"}, "#.repeat(2000));
+    let policy = Policy::for_type::<Order>().unwrap();
+    assert_eq!(policy.decide(&reply).unwrap_err().faults().len(), 5);
+}
+
+#[test]
 fn a_union_that_nothing_picks_names_its_choices() {
     let policy = Policy::for_type::<Order>().unwrap();
     let fault = |pet| faults(&policy, &format!(r#"{{"items": [], "pet": {pet}}}"#));

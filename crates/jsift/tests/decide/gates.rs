@@ -154,6 +154,23 @@ fn a_union_may_have_any_name_and_lie_in_another_resource() {
 }
 
 #[test]
+fn comparing_deep_values_needs_no_large_stack() {
+    let policy = with_schema(r#"{"uniqueItems": true}"#);
+    let is_unique = |levels, other| {
+        let [left, right] = ["1", other].map(|leaf| nest(r#"{"a": "#, leaf, "}", levels));
+        failure(&policy, &format!("[{left}, {right}]"), &[]).is_none()
+    };
+    std::thread::scope(|scope| {
+        let checks = || {
+            for levels in [23, 127, 128, 2047] {
+                assert!(is_unique(levels, "2") && !is_unique(levels, "1.0"));
+            }
+        };
+        std::thread::Builder::new().stack_size(512 << 10).spawn_scoped(scope, checks).unwrap();
+    });
+}
+
+#[test]
 fn the_deepest_answer_needs_no_large_stack() {
     let policy = with_schema(&and_or_tree("anyOf").to_string());
     let check = |levels, leaf| {

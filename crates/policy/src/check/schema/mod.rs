@@ -17,16 +17,17 @@ use serde_json::Value;
 
 use crate::config::error::PolicyError;
 use crate::verdict::rejection::GateFailure;
+use cost::Cost;
 use instance::{Indexed, Instance};
 
-/// The validator recurses, so an answer that is any deeper is checked on a stack of its own.
+/// The validator recurses, so where it may go any deeper, it runs on a stack of its own.
 const SHALLOW: usize = 24;
+/// The same for comparing values, which goes to their full depth but takes little stack.
+const COMPARABLE: usize = 128;
 const STACK_PER_LEVEL: usize = 64 << 10;
 /// A longer bound is left out of a failure's rule.
 const LONGEST_BOUND: usize = 80;
 const LONGEST_CHOICES: usize = 1000;
-/// Of a longer answer only the first fault is looked for, since each costs memory.
-const LONGEST_SEARCHED: usize = 64 << 10;
 
 #[derive(Debug)]
 pub(crate) struct Schema {
@@ -37,8 +38,9 @@ pub(crate) struct Schema {
     /// Says whether an answer is valid.
     judge: Validator<Indexed>,
     /// Says where an answer is not. It has [guarded unions](unions), and waits for a first failure.
-    /// Beside it is how many levels an answer may have for all its faults to be looked for.
-    locator: OnceLock<Option<(Validator<Indexed>, usize)>>,
+    locator: OnceLock<Option<Validator<Indexed>>>,
+    /// It waits for a first answer that is deep or invalid.
+    cost: OnceLock<Cost>,
     /// The keys that the schema itself spells. Any other key on a path is the reply's text.
     names: HashSet<String>,
 }
@@ -55,6 +57,7 @@ impl Schema {
             written,
             judge: options().build(&source).map_err(|error| unusable(&error))?,
             locator: OnceLock::new(),
+            cost: OnceLock::new(),
             names: members.map(|(key, _)| key.text().into_owned()).collect(),
             source,
         })
@@ -64,7 +67,7 @@ impl Schema {
     #[inline]
     pub fn accepts(&self, answer: Node) -> bool {
         match depth_if_plain(answer) {
-            Ok(0..=SHALLOW) => self.judge.is_valid(Instance::Value(answer)),
+            Ok(depth) if self.fits_stack(depth) => self.judge.is_valid(Instance::Value(answer)),
             Ok(_) => self.check(answer).is_ok(),
             Err(_) => false,
         }
@@ -72,35 +75,42 @@ impl Schema {
 
     pub fn check(&self, answer: Node) -> Result<(), Vec<GateFailure>> {
         let depth = depth_if_plain(answer).map_err(failure)?;
-        if depth <= SHALLOW {
-            return self.validate(answer, depth);
+        if self.fits_stack(depth) {
+            return self.validate(answer);
         }
         std::thread::scope(|scope| {
             let thread = std::thread::Builder::new().stack_size(depth * STACK_PER_LEVEL);
             let checking = thread
-                .spawn_scoped(scope, || self.validate(answer, depth))
+                .spawn_scoped(scope, || self.validate(answer))
                 .map_err(|_| failure("nesting that there is memory to check"))?;
             checking.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })
     }
 
-    fn validate(&self, answer: Node, depth: usize) -> Result<(), Vec<GateFailure>> {
+    fn cost(&self) -> &Cost {
+        self.cost.get_or_init(|| Cost::of(&self.written))
+    }
+
+    /// True if an answer of this depth can be checked on the caller's stack.
+    #[inline]
+    fn fits_stack(&self, depth: usize) -> bool {
+        depth <= SHALLOW || depth <= COMPARABLE && self.cost().is_shallow()
+    }
+
+    fn validate(&self, answer: Node) -> Result<(), Vec<GateFailure>> {
         let instance = Instance::Value(answer);
         if self.judge.is_valid(instance) {
             return Ok(());
         }
         let locator = self.locator.get_or_init(|| {
             let options = options().with_keyword("pattern", |_, bound, _| pattern::compile(bound));
-            let locator = options.build(&unions::guarded(&self.source)).ok()?;
-            Some((locator, cost::affordable_levels(&self.written)))
+            options.build(&unions::guarded(&self.source)).ok()
         });
         let errors = match locator {
-            Some((locator, levels))
-                if depth < *levels && answer.json().len() <= LONGEST_SEARCHED =>
-            {
+            Some(locator) if self.cost().affords_search(answer) => {
                 locator.iter_errors(instance).collect()
             }
-            Some((locator, _)) => Vec::from_iter(locator.validate(instance).err()),
+            Some(locator) => Vec::from_iter(locator.validate(instance).err()),
             None => Vec::new(),
         };
         let mut faults = Vec::new();
