@@ -1,9 +1,11 @@
 //! Tells from the start of a text how its records are laid out.
 
 use std::io;
+use std::mem::replace;
 
 use jsift_lexer::{FaultKind, Options, value_end};
 use jsift_tree::{Index, Type};
+use memchr::memchr_iter;
 
 use crate::error::unsupported;
 
@@ -22,14 +24,17 @@ pub(crate) enum Layout {
 }
 
 fn lines(head: &[u8]) -> impl Iterator<Item = &[u8]> {
-    head.split(|&byte| byte == b'\n').filter(|line| !line.trim_ascii().is_empty())
+    let mut start = 0;
+    let ends = memchr_iter(b'\n', head).chain([head.len()]);
+    ends.map(move |end| &head[replace(&mut start, end + 1)..end])
+        .filter(|line| !line.trim_ascii().is_empty())
 }
 
 /// True once the head shows the layout: a whole object on the first line, or a few lines.
 pub(crate) fn is_enough(head: &[u8]) -> bool {
     head.len() >= MOST_HEAD
         || lines(head).nth(8).is_some()
-        || (lines(head).next().is_some_and(is_object) && head.ends_with(b"\n"))
+        || (head.ends_with(b"\n") && lines(head).next().is_some_and(is_object))
 }
 
 fn is_json(line: &[u8]) -> bool {
