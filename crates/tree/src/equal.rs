@@ -39,12 +39,12 @@ impl<'a> Node<'a> {
     }
 
     fn is_like(self, other: Node, same_number: fn(&str, &str) -> bool) -> bool {
-        if self.json() == other.json() {
+        if self.json() == other.json() || self.is_like_in_order(other, same_number) {
             return true;
         }
         let mut pending = vec![(self, other)];
         while let Some((left, right)) = pending.pop() {
-            let alike = left.kind() == right.kind()
+            let alike = starts_alike(left, right, same_number)
                 && match left.kind() {
                     Type::Object => {
                         let (left, right) = (sorted_members(left), sorted_members(right));
@@ -57,9 +57,7 @@ impl<'a> Node<'a> {
                         pending.extend(left.elements().zip(right.elements()));
                         left.elements().count() == right.elements().count()
                     }
-                    Type::String => compare_strings(left, right).is_eq(),
-                    Type::Number => same_number(left.json(), right.json()),
-                    Type::Boolean | Type::Null => left.json() == right.json(),
+                    _ => true,
                 };
             if !alike {
                 return false;
@@ -67,6 +65,29 @@ impl<'a> Node<'a> {
         }
         true
     }
+
+    /// Most equal values have their members in the same order, and then need no sorting.
+    fn is_like_in_order(self, other: Node, same_number: fn(&str, &str) -> bool) -> bool {
+        let mut others = other.values();
+        let is_next = |(depth, left)| {
+            others.next().is_some_and(|it| it.0 == depth && starts_alike(left, it.1, same_number))
+        };
+        self.values().all(is_next) && others.next().is_none()
+    }
+}
+
+/// True for equal scalars, and for containers of one type.
+#[inline]
+fn starts_alike(left: Node, right: Node, same_number: fn(&str, &str) -> bool) -> bool {
+    left.kind() == right.kind()
+        && match left.kind() {
+            Type::Object | Type::Array => true,
+            Type::String => {
+                left.escaped() == right.escaped() || compare_strings(left, right).is_eq()
+            }
+            Type::Number => same_number(left.json(), right.json()),
+            Type::Boolean | Type::Null => left.json() == right.json(),
+        }
 }
 
 /// False if the object's keys plainly differ. Each sets the bit of its hash, and an escape ends the attempt.

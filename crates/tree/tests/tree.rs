@@ -105,6 +105,9 @@ fn meaning_compares_numbers_exactly() {
         Index::default().parse(left).unwrap().means(Index::default().parse(right).unwrap())
     };
     assert!(means("[1.50, 100, -0.0, 0.01]", "[15e-1, 1E+2, 0, 1e-2]"));
+    // The same values in the same order, but in other containers.
+    assert!(!means("[[1], 2]", "[[1, 2]]") && !means("[[], []]", "[[[]]]") && !means("[]", "{}"));
+    assert!(!means("[1]", "[1, 2]") && !means("[1, 2]", "[1]"));
     assert!(!means("0.1", "0.10000000000000001") && !means("1", "-1") && !means("10", "1"));
 }
 
