@@ -28,8 +28,8 @@ SCALARS = [
     (bool, ["true", "false", '"true"']),
     (int, ["0", "-7", '"2"', "3.0"]),
     (Annotated[int, Field(ge=1, lt=10)], ["1", "9", '"2"']),
-    (float, ["1.5", "2", '"2.25"', "0.30000000000000004", "-0.0"]),
-    (Annotated[float, Field(gt=0, le=2.5)], ["2.5", "0.001", '"1"']),
+    (float, ["1.5", "2", '"2.25"', "0.30000000000000004", "-0.0", "-0e0", "4.5e-7"]),
+    (Annotated[float, Field(gt=0, le=2.5)], ["2.5", "0.001", '"1"', "25e-1"]),
     (str, ['"a"', '""', r'"\u98a8\n"']),
     (Annotated[str, Field(min_length=2, max_length=3, pattern="^[a-z風]")], ['"ab"', '"風風風"']),
     (Colour, ['"red"', r'"\u0062lue"']),
@@ -50,6 +50,8 @@ ODD_NUMBERS = [
     "2.50001",
     "1e2",
     "1E-2",
+    "1e-400",
+    "1e15",
     "1.0000000000000001",
     "9007199254740993",
 ]
@@ -177,6 +179,12 @@ def test_pydantic_words_each_kind_of_fault_once(asked):
     assert verdicts["value"][:3] == [{"qty": 1, "tags": []}, {"qty": 2, "tags": []}, None]
     assert verdicts["offset"][:5] == [None, None, 0, 3, 0]
     assert_agrees(jsift.Policy(model=list[Item]), ['[{"qty": "1"}]', '[{"qty": 1}, {"qty": 0}]'])
+
+
+def test_a_float_with_an_exponent_needs_no_pydantic(asked):
+    policy = jsift.Policy(model=list[float])
+    assert policy.extract_many(["[4.5e-07, 1E+3, 2]"])["value"] == [[4.5e-07, 1000, 2]]
+    assert asked == []
 
 
 def test_whatever_is_not_plain_goes_to_pydantic():

@@ -12,6 +12,7 @@ use super::plan::{Limits, Object, Plan};
 
 /// A float holds every integer of so many digits.
 const EXACT_DIGITS: usize = 15;
+const EXACT_BELOW: f64 = 10_u64.pow(EXACT_DIGITS as u32) as f64;
 /// Pydantic's parser has limits of its own, far past these, even in members that a model ignores.
 const DEEPEST_IGNORED: usize = 32;
 const LONGEST_NUMBER: usize = 100;
@@ -211,7 +212,7 @@ fn scalar<'a>(plan: &Plan, value: Node<'a>) -> Sure<Result<Node<'a>, Fault>> {
     })
 }
 
-/// A number, or a string that holds one. Only plain decimals are certain.
+/// A number, or a string that holds one. Only plain decimals, and a float's exponent, are certain.
 #[inline]
 fn number<'a>(
     value: Node<'a>,
@@ -228,6 +229,11 @@ fn number<'a>(
     };
     let digits = whole.strip_prefix('-').unwrap_or(whole);
     if !is_digits(digits, EXACT_DIGITS) || !is_digits(fraction, LONGEST_NUMBER) {
+        if !is_string && !wants_integer {
+            let is_small = text.parse().is_ok_and(|float: f64| float.abs() < EXACT_BELOW);
+            sure(is_small && text.len() < LONGEST_NUMBER)?;
+            return Ok(within(limits, text));
+        }
         // Pydantic also reads such strings as " 1_000", "1e3", "-Infinity" and "nan".
         let is_word = |byte: u8| byte.is_ascii_alphabetic() && !b"einftya".contains(&(byte | 0x20));
         sure(
@@ -245,11 +251,15 @@ fn number<'a>(
         return Ok(Err(Fault::Fraction));
     }
     sure(!(wants_integer && is_string) || whole.len() == text.len())?;
-    let dumped = if wants_integer { whole } else { text };
-    Ok(match limits.broken_by(|| dumped.parse().unwrap_or_default()) {
-        0 => Ok(Node::scalar(dumped)),
+    Ok(within(limits, if wants_integer { whole } else { text }))
+}
+
+#[inline]
+fn within<'a>(limits: &Limits, number: &'a str) -> Result<Node<'a>, Fault> {
+    match limits.broken_by(|| number.parse().unwrap_or_default()) {
+        0 => Ok(Node::scalar(number)),
         broken => Err(Fault::Limits(broken)),
-    })
+    }
 }
 
 /// The three numbers of a text that has a digit wherever `form` has a 0, and is otherwise the same.
