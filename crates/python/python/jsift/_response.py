@@ -23,6 +23,12 @@ Reply: TypeAlias = str | bytes | Mapping[str, Any] | _Dumps | _HasDict | _Datacl
 """A reply's text, or a provider's response that holds it."""
 
 
+# Most of a response is of exactly these types, which spares it the slower tests.
+_SCALARS = frozenset({str, int, float, bool, type(None)})
+_SEQUENCES = (list, tuple)
+_encode = json.JSONEncoder(check_circular=False).encode
+
+
 def to_json(response: object) -> str:
     """The JSON of a dict, an SDK's object or a LangChain message."""
     members = _members(response)
@@ -30,13 +36,13 @@ def to_json(response: object) -> str:
         kind = type(response).__name__
         raise TypeError(f"a reply must be str, bytes or a provider's response, not {kind}")
     try:
-        return json.dumps(_plain(members))
+        return _encode(_plain(members))
     except RecursionError:
         return "null"  # It holds itself, or is too deep to be read.
 
 
 def _members(value: Any) -> Mapping[Any, Any] | None:
-    if isinstance(value, Mapping):
+    if type(value) is dict or isinstance(value, Mapping):
         return value
     if isinstance(value, type):
         return None
@@ -51,13 +57,13 @@ def _members(value: Any) -> Mapping[Any, Any] | None:
 
 
 def _plain(value: Any) -> Any:
+    if type(value) is dict:
+        return {str(k): v if type(v) in _SCALARS else _plain(v) for k, v in value.items()}
+    if isinstance(value, _SEQUENCES):
+        return [item if type(item) in _SCALARS else _plain(item) for item in value]
     if isinstance(value, Enum):
         return value.value if isinstance(value.value, str) else value.name
     if value is None or isinstance(value, str | int | float):
         return value
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
     members = _members(value)
-    if members is None:
-        return str(value)
-    return {str(key): _plain(item) for key, item in members.items()}
+    return str(value) if members is None else _plain(dict(members))
