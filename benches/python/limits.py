@@ -11,6 +11,18 @@ NEXT_RECORD = r"""printf '\n{"reply": "{}"}\n'"""
 CASES = {
     "An endless reply": ("yes", "extract", 200, "too_large"),
     "The same, streamed": ("yes", "extract --events", 200, "too_large"),
+    "Endless tool calls, streamed": (
+        "yes '<function=t><parameter=a>'",
+        "extract --events --policy tool-call",
+        200,
+        "too_large",
+    ),
+    "An endless partial answer": (
+        """printf '["'; yes | tr -d '\\n'""",
+        "extract --events --partial",
+        200,
+        "too_large",
+    ),
     "60 MB of `[`": (
         "head -c 60000000 /dev/zero | tr '\\0' [",
         "extract --repair",
@@ -28,6 +40,12 @@ CASES = {
         "batch --threads 1",
         400,
         'record limit"}\n{"line":4,"status":"accept"',
+    ),
+    "A record of 1 GB inside an object": (
+        f"""printf '{{"results": ["'; {GIGABYTE} | tr '\\0' x; printf '", {{"reply": "{{}}"}}]}}'""",
+        "batch --threads 1 --records /results",
+        400,
+        'record limit"}\n{"line":2,"status":"accept"',
     ),
 }
 

@@ -1,140 +1,99 @@
 """Times every feature, through every interface, on replies of many kinds and sizes."""
 
-import csv
-import dataclasses
-import gzip
-import io
+import argparse
+import gc
 import json
-import statistics
-import subprocess
-import sys
 import tempfile
-import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
-from typing import Any
+from statistics import median
+from typing import NamedTuple
 
-import jsift
-import pyarrow as pa
-import pyarrow.parquet as pq
-from batch import as_batch_line
-from corpus import RELEASE
-from wide_replies import KINDS, SIZES, Case, cases
-
-ARCHIVE_BYTES = 20_000_000
-ROUNDS = 3
-
-Cells = Iterator[tuple[str, str]]
+import wide_command
+import wide_python
+from interfaces import Rust
+from wide_column import Cell, Column, rate
+from wide_replies import KINDS, SIZES
 
 
-def rate(replies: list[str], job: Callable[[], object]) -> str:
-    """MB of replies a second, at the median of a few rounds."""
-    times = []
-    for _ in range(ROUNDS):
-        start = time.perf_counter()
-        job()
-        times.append(time.perf_counter() - start)
-    return f"{len(''.join(replies).encode()) / 1e6 / statistics.median(times):.0f}"
+class Timing(NamedTuple):
+    name: str
+    kind: str
+    size: str
+    rate: float
 
 
-def rust(column: list[Case]) -> Cells:
-    text = json.dumps([dataclasses.asdict(case) for case in column])
-    run = subprocess.run(
-        [RELEASE / "wide"], input=text, stdout=subprocess.PIPE, text=True, check=True
-    )
-    for row in run.stdout.splitlines():
-        name, cell = row.split("\t")
-        yield name, cell
+# The timings of each interface and group of features.
+Table = dict[tuple[str, str], list[Timing]]
 
 
-def archives(replies: list[str], copies: int) -> Iterator[tuple[str, bytes]]:
-    records = [{"id": str(n), "model": "m", "reply": reply} for n, reply in enumerate(replies)]
-    lines = [json.dumps(record, ensure_ascii=False).encode() for record in records]
-    plain = b"\n".join(lines) + b"\n"
-    yield "JSON Lines", plain * copies
-    yield "the same in ASCII", "".join(json.dumps(r) + "\n" for r in records).encode() * copies
-    batch = (json.dumps(as_batch_line(record), ensure_ascii=False) + "\n" for record in records)
-    yield "OpenAI batch", "".join(batch).encode() * copies
-    yield "JSON array", b"[" + b",\n".join(lines * copies) + b"]"
-    yield "gzip", gzip.compress(plain, 3) * copies
-    yield "zstd", pa.compress(plain, "zstd", asbytes=True) * copies
-    rows = io.StringIO()
-    csv.writer(rows).writerows(record.values() for record in records)
-    yield "CSV", b"id,model,reply\r\n" + rows.getvalue().encode() * copies
-    table = io.BytesIO()
-    pq.write_table(
-        pa.concat_tables([pa.Table.from_pylist(records)] * copies), table, use_dictionary=False
-    )
-    yield "Parquet", table.getvalue()
+@cache
+def worker() -> Rust:
+    return Rust("wide")
 
 
-def command(column: list[Case], path: Path) -> Cells:
-    def run(*words: str, out: int = subprocess.DEVNULL) -> bytes:
-        line = [str(RELEASE / "jsift"), *words, str(path), "--key", "tool", "--threads", "1"]
-        return subprocess.run(line, stdout=out, stderr=subprocess.DEVNULL, check=True).stdout
-
-    replies = [case.reply for case in column]
-    copies = max(1, round(ARCHIVE_BYTES / sum(len(reply.encode()) + 100 for reply in replies)))
-    answers = "".join(case.answer + "\n" for case in column).encode() * copies
-    for name, content in archives(replies, copies):
-        path.write_bytes(content)
-        assert run("batch", "--values", out=subprocess.PIPE) == answers, name
-        yield f"`batch`, {name}", rate(replies * copies, lambda: run("batch"))
-    path.write_bytes(next(archives(replies, copies))[1])
-    report = json.loads(run("compare", "--json", out=subprocess.PIPE))
-    assert report["policies"][0]["accepted"] == len(replies) * copies
-    yield "`compare`, six policies", rate(replies * copies, lambda: run("compare", "--json"))
+def rust_cells(column: Column, _: Path) -> Iterator[Cell]:
+    for feature, replies, expected in column.jobs:
+        results, seconds = worker().run(feature.policy, feature.way, replies)
+        assert all(results) and json.loads(f"[{','.join(results)}]") == expected, feature.name
+        yield Cell(feature.group, feature.name, rate(replies, seconds))
 
 
-def streamed(policy: jsift.Policy, reply: str) -> jsift.Verdict:
-    stream = policy.stream()
-    for start in range(0, len(reply), 64):
-        stream.push(reply[start : start + 64])
-    return stream.finish()
+INTERFACES: dict[str, Callable[[Column, Path], Iterator[Cell]]] = {
+    "Rust": rust_cells,
+    "command": wide_command.cells,
+    "Python": wide_python.cells,
+}
 
 
-def python(column: list[Case]) -> Cells:
-    policy, replies = jsift.Policy(keys=["tool"]), [case.reply for case in column]
-    values = [json.loads(case.answer) for case in column]
-    assert [policy.decide(reply).json for reply in replies] == [case.answer for case in column]
-    assert [streamed(policy, reply).value for reply in replies] == values
-    assert list(map(policy.extract, replies)) == list(map(jsift.parse_action, replies)) == values
-    arrow = pa.array(replies)
-    gated = jsift.Policy(policy, schema={"properties": {"args": {"required": ["x"]}}})
-    for each in (policy, gated):
-        assert each.decide_many(arrow)["status"] == ["accept"] * len(replies)
-    jobs: dict[str, Callable[[], Any]] = {
-        "`decide`": lambda: all(map(policy.decide, replies)),
-        "`decide_many`, Arrow": lambda: policy.decide_many(arrow, threads=1),
-        "the same with a schema": lambda: gated.decide_many(arrow, threads=1),
-        "stream of 64 characters": lambda: all(streamed(policy, reply) for reply in replies),
-        "`extract`": lambda: all(map(policy.extract, replies)),
-        "`parse_action`": lambda: all(map(jsift.parse_action, replies)),
-    }
-    for name, job in jobs.items():
-        yield f"Python {name}", rate(replies, job)
-    answers = [case.answer for case in column]
-    yield "`json.loads`, MB/s of bare answers", rate(answers, lambda: all(map(json.loads, answers)))
+def measure(interfaces: list[str], folder: Path) -> Table:
+    table: Table = defaultdict(list)
+    # The collector's work would depend on what the benchmark itself keeps.
+    gc.disable()
+    for size in SIZES:
+        for kind in KINDS:
+            column = Column(kind, size)
+            for interface in interfaces:
+                for group, name, speed in INTERFACES[interface](column, folder):
+                    table[interface, group].append(Timing(name, kind, size, speed))
+    return table
 
 
-def main(parts: list[str]) -> None:
-    columns = [(kind, size) for size in SIZES for kind in KINDS]
-    rows: dict[str, list[str]] = {}
-    with tempfile.TemporaryDirectory(dir=RELEASE) as folder:
-        for kind, size in columns:
-            column = list(cases(kind, size))
-            cells = {
-                "rust": rust(column),
-                "command": command(column, Path(folder, "archive")),
-                "python": python(column),
-            }
-            for name, cell in (cell for part in parts or cells for cell in cells[part]):
-                rows.setdefault(name, []).append(cell)
-    print("| MB/s | " + " | ".join(f"{size} {kind}" for kind, size in columns) + " |")
-    print("|---" + "|--:" * len(columns) + "|")
+def print_summary(table: Table) -> None:
+    print(f"| MB/s | feature | {' | '.join(SIZES)} | slowest at 1 KB |")
+    print("|---|---" + "|--:" * len(SIZES) + "|---|")
+    for (interface, group), timings in table.items():
+        medians = (median(it.rate for it in timings if it.size == size) for size in SIZES)
+        worst = min((it for it in timings if it.size == "1 KB"), key=lambda it: it.rate)
+        cells = " | ".join(f"{it:.0f}" for it in medians)
+        print(f"| {interface} | {group} | {cells} | {worst.rate:.0f}, {worst.kind} |")
+
+
+def print_all(table: Table) -> None:
+    rows = defaultdict(list)
+    for (interface, _), timings in table.items():
+        for timing in timings:
+            rows[f"{interface} | {timing.name}"].append(f"{timing.rate:.0f}")
+    columns = [f"{size} {kind}" for size in SIZES for kind in KINDS]
+    print(f"\n| MB/s | feature | {' | '.join(columns)} |")
+    print("|---|---" + "|--:" * len(columns) + "|")
     for name, row in rows.items():
         print(f"| {name} | {' | '.join(row)} |")
 
 
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--full", action="store_true", help="also print every timing")
+    parser.add_argument("--only", choices=INTERFACES, help="time one interface")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        table = measure([options.only] if options.only else list(INTERFACES), Path(folder))
+    print_summary(table)
+    if options.full:
+        print_all(table)
+
+
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()
