@@ -24,8 +24,9 @@ SIZES = (25_000, 250_000)
 # Growth above this is timed again, in case it was noise.
 SUSPECT = 15
 RETRIES = 4
-# Well above what caches explain, and well below the hundred of quadratic time.
-QUADRATIC = 40
+# Well below the hundred of quadratic time, and above the 38 of Python's own long multiplication,
+# which it needs to make an integer of very many digits.
+QUADRATIC = 50
 # The clock says nothing about less than this many seconds.
 RESOLUTION = {"Rust": 10e-6, "Python": 20e-6, "command": 500e-6}
 
@@ -162,8 +163,8 @@ def check_agreement(results: list[Result]) -> None:
                 assert verdict == expected, f"{run[:3]} disagrees with another way"
 
 
-def result_of(run: Run, sizes: list[int]) -> Result:
-    texts = [expand(run.pattern, size) for size in sizes]
+def result_of(run: Run) -> Result:
+    texts = [expand(run.pattern, size) for size in SIZES]
     costs = run.measure(texts)
     small, large = (cost.seconds for cost in costs)
     floor, verdicts = RESOLUTION[run.interface], [cost.is_accepted for cost in costs]
@@ -197,10 +198,9 @@ def describe(result: Result) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("families", nargs="*", help="the rows to time [default: all]")
-    parser.add_argument("--scale", type=int, default=1, help="multiply both sizes by this")
     parser.add_argument("--slowest", type=int, default=0, help="list so many of the slowest runs")
     options = parser.parse_args()
-    sizes, results = [size * options.scale for size in SIZES], []
+    results = []
     # The collector's work would depend on what the benchmark itself keeps.
     gc.disable()
     print("| runs of | timings | worst growth | slowest MB/s: Rust | Python | command | memory |")
@@ -210,7 +210,7 @@ def main() -> None:
         rows = {name: reply_runs(it, rust, folder) for name, it in families().items()}
         rows |= {name: archive_runs(name, folder) for name in ARCHIVES}
         for name in options.families or rows:
-            row = [result_of(run, sizes) for run in rows[name]]
+            row = [result_of(run) for run in rows[name]]
             check_agreement(row)
             print_row(name, row)
             results += row

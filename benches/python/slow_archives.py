@@ -42,7 +42,7 @@ WRAPPERS = [
 
 TABLES = [
     "«k#,»reply\n«1,»[1]\n", 'id,reply\n1,"«""»"\n', 'id,reply\n1,"«\n»[1]"\n', "id,reply\n«\n»1,[1]\n",
-    'id,reply\n«1,"[1]\n»', "id,reply\n1,[1]«,»\n", "«k,»reply\n«1,»[1]\n",
+    'id,reply\n«1,"[1]\n»', "id,reply\n1,[1]«,»\n", "«column,»reply\n«1,»[1]\n",
 ]
 
 SCORES = [
