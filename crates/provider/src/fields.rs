@@ -24,7 +24,8 @@ macro_rules! fields {
             $vis fn of(object: jsift_tree::Node<'a>) -> Self {
                 let mut fields = Self::default();
                 for (key, value) in object.members() {
-                    let Some(name) = key.escaped().and_then($crate::names::Name::of) else { continue };
+                    let name = key.escaped().and_then($crate::names::Name::of_inlined);
+                    let Some(name) = name else { continue };
                     $(fields.$notes.note(name, value);)*
                     let field = match name {
                         $($($crate::names::Name::$key)|+ => &mut fields.$field,)*

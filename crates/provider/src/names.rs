@@ -37,8 +37,14 @@ macro_rules! spellings {
         }
 
         impl $kind {
-            #[inline(always)]
+            #[inline(never)]
             pub fn of(key: &str) -> Option<Self> {
+                Self::of_inlined(key)
+            }
+
+            /// For the hottest loops only: each copy of the table of names is 13 KB of code.
+            #[inline(always)]
+            pub fn of_inlined(key: &str) -> Option<Self> {
                 match key.as_bytes() {
                     $($key => Some(Self::$name),)*
                     _ => None$(.or_else(|| $other(key)))?,
