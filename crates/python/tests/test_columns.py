@@ -49,6 +49,9 @@ COLUMNS = {
     "Polars, shuffled": lambda replies: pl.Series(replies[::-1]).reverse(),
     "pandas": lambda replies: pd.Series(replies, dtype="string[pyarrow]"),
     "binary": lambda replies: pa.array(replies, pa.binary()),
+    "large binary": lambda replies: pa.array(replies, pa.large_binary()),
+    "binary view": lambda replies: pa.array(replies, pa.binary_view()),
+    "binary dictionary": lambda replies: pa.array(replies, pa.binary()).dictionary_encode(),
     "dictionary": lambda replies: pa.array(replies).dictionary_encode(),
     "Polars, categorical": lambda replies: pl.Series(replies, dtype=pl.Categorical),
     "pandas, categorical": lambda replies: pd.Series(replies, dtype="category"),
@@ -66,10 +69,19 @@ def test_every_kind_of_column_gives_the_verdicts_of_decide(kind, threads):
     assert table.to_pylist() == expected(REPLIES)
 
 
-def test_values_share_the_memory_of_the_replies():
-    column = pa.array(['So: {"n": "long enough for a view"}'])
+@pytest.mark.parametrize("kind", [pa.string(), pa.binary()])
+def test_values_share_the_memory_of_the_replies(kind):
+    column = pa.array(['So: {"n": "long enough for a view"}'], kind)
     values = pa.table(POLICY.decide_many(column))["value"].chunk(0)
     assert values.buffers()[2].address == column.buffers()[2].address
+
+
+def test_a_table_may_ask_for_other_types():
+    verdicts = POLICY.decide_many(['So {"n": 1}'])
+    schema = pa.table(verdicts).schema
+    schema = schema.set(schema.get_field_index("value"), pa.field("value", pa.string()))
+    table = pa.table(verdicts, schema=schema)
+    assert (table.schema, table["value"].to_pylist()) == (schema, ['{"n": 1}'])
 
 
 def test_columns_as_lists():
@@ -89,9 +101,13 @@ def test_odd_columns():
     assert POLICY.decide_many(pl.Series([None]))["reason"] == ["bad_record"]
     assert POLICY.decide_many(pd.Series([float("nan")]))["reason"] == ["bad_record"]
     assert POLICY.decide_many(pa.array([b"\xff", b"?"]))["reason"] == ["bad_record", "no_json"]
+    coded = pa.array([b"?", b"\xff", None]).dictionary_encode()
+    assert POLICY.decide_many(coded)["reason"] == ["no_json", "bad_record", "bad_record"]
+    for width in (np.float16, np.float32):
+        assert POLICY.decide_many(pa.array(np.array([np.nan], width)))["reason"] == ["bad_record"]
     mixed = pd.Series(['\ud83d {"n": 1}', b'{"n": 2}', float("nan"), pd.NA], dtype=object)
     assert POLICY.decide_many(mixed)["value"] == ['{"n": 1}', '{"n": 2}', None, None]
-    for wrong in (pa.array([1]), pa.table({"reply": ["a"]}), "one reply", [1]):
+    for wrong in (pa.array([1]), pa.array([0.5]), pa.table({"reply": ["a"]}), "one reply", [1]):
         with pytest.raises(TypeError):
             POLICY.decide_many(wrong)
 

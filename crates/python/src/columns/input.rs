@@ -2,17 +2,19 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::types::Float64Type;
-use arrow_array::{Array, ArrayRef, new_null_array};
+use arrow_array::types::{ArrowPrimitiveType, Float16Type, Float32Type, Float64Type};
+use arrow_array::{Array, ArrayRef, BinaryViewArray, StringViewArray, new_null_array};
 use arrow_buffer::Buffer;
 use arrow_schema::DataType;
+use arrow_select::take::take;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyBytes, PyString};
-use pyo3_arrow::input::AnyArray;
 
+use super::capsules;
 use crate::reply;
 
 /// Fewer replies than this are not worth a thread.
@@ -92,8 +94,7 @@ pub fn with_tasks<R>(
     };
 
     let replies = &listed(replies)?.unwrap_or_else(|| replies.clone());
-    if replies.hasattr("__arrow_c_stream__")? || replies.hasattr("__arrow_c_array__")? {
-        let chunks = replies.extract::<AnyArray>()?.into_chunked_array()?.into_inner().0;
+    if let Some(chunks) = capsules::import(replies)? {
         let chunks = chunks.into_iter().map(|chunk| {
             py.check_signals()?;
             as_strings(chunk).map(Replies::Arrow)
@@ -152,15 +153,34 @@ fn as_strings(column: ArrayRef) -> PyResult<ArrayRef> {
         return Ok(new_null_array(&DataType::Utf8View, column.len()));
     }
     let wrong = || PyTypeError::new_err(format!("expected one column of strings, not {kind}"));
-    if !kind.is_string() && !kind.is_binary() {
-        return Err(wrong());
-    }
-    arrow_cast::cast(&column, &DataType::Utf8View).map_err(|_| wrong())
+    Ok(Arc::new(string_views(&column).ok_or_else(wrong)?))
+}
+
+/// Views of a column's strings or bytes, which are copied only if some are not UTF-8.
+fn string_views(column: &dyn Array) -> Option<StringViewArray> {
+    let bytes: BinaryViewArray = match column.data_type() {
+        DataType::Utf8 => return Some(column.as_string::<i32>().into()),
+        DataType::LargeUtf8 => return Some(column.as_string::<i64>().into()),
+        DataType::Utf8View => return Some(column.as_string_view().clone()),
+        DataType::Dictionary(..) => {
+            let column = column.as_any_dictionary();
+            let rows = take(&string_views(column.values())?, column.keys(), None).ok()?;
+            return Some(rows.as_string_view().clone());
+        }
+        DataType::Binary => column.as_binary::<i32>().into(),
+        DataType::LargeBinary => column.as_binary::<i64>().into(),
+        DataType::BinaryView => column.as_binary_view().clone(),
+        DataType::FixedSizeBinary(_) => column.as_fixed_size_binary().iter().collect(),
+        _ => return None,
+    };
+    let valid_rows = |_| bytes.iter().map(|row| simdutf8::basic::from_utf8(row?).ok()).collect();
+    Some(bytes.clone().to_string_view().unwrap_or_else(valid_rows))
 }
 
 fn is_all_nan(column: &ArrayRef) -> bool {
-    column.data_type().is_floating()
-        && arrow_cast::cast(column, &DataType::Float64).is_ok_and(|floats| {
-            floats.as_primitive::<Float64Type>().iter().flatten().all(f64::is_nan)
-        })
+    fn is_nan<T: ArrowPrimitiveType<Native: Into<f64>>>(column: &ArrayRef) -> bool {
+        let floats = column.as_primitive_opt::<T>();
+        floats.is_some_and(|floats| floats.iter().flatten().all(|float| float.into().is_nan()))
+    }
+    is_nan::<Float64Type>(column) || is_nan::<Float32Type>(column) || is_nan::<Float16Type>(column)
 }

@@ -3,6 +3,7 @@
 //! The column is cut into tasks. Any thread drafts a task's rows, and leaves out those that need
 //! Pydantic. The caller's thread then asks Pydantic, and merges the two.
 
+mod capsules;
 mod input;
 mod judge;
 mod parallel;

@@ -8,7 +8,8 @@ use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
 use pyo3::types::{PyCapsule, PyDict, PyList};
-use pyo3_arrow::PyTable;
+
+use super::capsules;
 
 /// The verdicts on a column of replies. Index it for one column as a list, or pass it to
 /// `pyarrow.table` or `polars.DataFrame`.
@@ -43,15 +44,15 @@ impl Verdicts {
         Ok(list)
     }
 
-    /// The columns as an Arrow stream.
+    /// The columns as an Arrow stream. They keep their own types, and the reader may cast them.
     #[pyo3(signature = (requested_schema = None))]
     fn __arrow_c_stream__<'py>(
         &self,
         py: Python<'py>,
         requested_schema: Option<Bound<'py, PyCapsule>>,
     ) -> PyResult<Bound<'py, PyCapsule>> {
-        let table = Bound::new(py, PyTable::try_new(self.batches.clone(), self.schema.clone())?)?;
-        Ok(table.call_method1("__arrow_c_stream__", (requested_schema,))?.cast_into()?)
+        _ = requested_schema;
+        capsules::export(py, self.schema.clone(), self.batches.clone())
     }
 }
 
