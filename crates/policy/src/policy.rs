@@ -81,7 +81,7 @@ impl Policy {
     ///
     /// # Errors
     /// Why there is none.
-    #[inline]
+    // Not `inline`: each crate that calls it would compile its own copy of the lexer.
     pub fn decide_with<'a>(&self, reply: &'a str, references: &[&str]) -> Verdict<'a> {
         self.verdict(reply, self.config.settings.repair, references, ())
     }
@@ -91,7 +91,6 @@ impl Policy {
     ///
     /// # Errors
     /// Why there is no answer.
-    #[inline]
     pub fn decide_indexed<'a, 'i>(
         &self,
         reply: &'a str,
