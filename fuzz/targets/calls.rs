@@ -45,7 +45,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     check_stream(policy, reply, chunk, &turn);
 
     let calls = turn.as_ref().map_or(&[][..], |turn| &turn.calls);
-    check_calls(calls, reply);
+    check_calls(calls, reply, number % 2 == 1);
     let mut calls: Vec<_> = calls.iter().map(|call| Seen::new(&call.tool, &call.args)).collect();
 
     let (actions, candidates) = (policy.parse_actions(reply), policy.candidates(reply));
@@ -98,14 +98,17 @@ impl Seen {
     }
 }
 
-/// Each call has a name and a JSON object, and they lie in the reply in order.
-fn check_calls(calls: &[Call], reply: &str) {
+/// Each call has a name and a JSON object, and they lie in the reply in order. Those of a
+/// repaired list share its span.
+fn check_calls(calls: &[Call], reply: &str, repairs: bool) {
     for call in calls {
         assert!(!call.tool.trim().is_empty() && call.args.starts_with('{'));
         serde_json::from_str::<IgnoredAny>(&call.args).expect("arguments are JSON");
         assert!(reply.get(call.span.clone()).is_some());
     }
-    assert!(calls.is_sorted_by(|left, right| left.span.end <= right.span.start));
+    assert!(calls.is_sorted_by(|left, right| {
+        left.span.end <= right.span.start || (repairs && left.span == right.span)
+    }));
 }
 
 /// A stream finishes with the same turn, and an accepted turn has every call that it reported.
