@@ -127,7 +127,8 @@ fn check_stream(policy: &Policy, reply: &str, chunk: usize, turn: &Result<Turn, 
         }
     }
     assert_eq!(&stream.finish_turn(), turn);
-    // A repair may later take in text that looked like a call, which is why events are provisional.
+    // Events are provisional: a sentence may go on behind `f()`, and a repair may take in a call.
+    reported.pop_if(|call| reply[call.span.clone()].ends_with(')'));
     if let Ok(turn) = turn
         && policy.to_toml().is_some_and(|settings| settings.contains("repair = []"))
     {

@@ -25,7 +25,7 @@ pub struct Call {
     pub args: String,
     /// Its id, if the model wrote one.
     pub id: Option<String>,
-    /// Where it stands in the reply, in bytes.
+    /// Where it stands in the reply, in bytes. The calls of a repaired list have the list's span.
     pub span: Range<usize>,
 }
 
