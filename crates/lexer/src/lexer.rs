@@ -185,8 +185,8 @@ impl Lexer {
         }
     }
 
-    /// The main loop, from prose on: search the prose for a bracket, then validate its value. Rarer cases are
-    /// not inlined, to keep it small.
+    /// The main loop, which starts in prose: search for a bracket, then validate its value. Rarer
+    /// cases are not inlined, to keep it small.
     #[inline(always)]
     fn run_on<S: Simd, K: Sink>(&mut self, simd: S, text: &[u8], input: Input, sink: &mut K) {
         if self.at == 0 && reasoning::may_be_worded(text) && !self.visit_start(text, input, sink) {

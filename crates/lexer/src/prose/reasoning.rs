@@ -133,6 +133,7 @@ pub fn next_marker(text: &[u8], from: usize) -> Option<usize> {
             // Few brackets in JSON or LaTeX come before two letters, or a slash and one.
             let letters = block.folded().within(b'a', b'z');
             let names = (letters | block.equal(b'/')) & block.maybe_before(letters);
+            // A `<` before a space is a comparison.
             let rare = block.among(&RARE) & !(block.equal(b' ') >> 1 & block.equal(b'<'));
             rare | (block.equal(b'[') & block.maybe_before(names))
         },
