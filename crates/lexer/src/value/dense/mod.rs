@@ -23,7 +23,6 @@ use self::rules::Rules;
 use super::observer::Observer;
 use super::scalars::Dialect;
 use crate::simd::block::{Bits, Block, WIDTH, unlikely};
-use crate::simd::compress;
 use crate::simd::vectors::Vectors;
 
 /// True if this pass is likely to beat the walk on the value at `start`, whose block at `base` has
@@ -36,9 +35,8 @@ pub(super) fn suits<S: Simd>(
     start: usize,
     base: usize,
 ) -> bool {
-    // The pass is slow to start, more so where packing is slow, and reads the value from its start.
-    let least_bytes = if compress::is_native::<S>() { 4 * WIDTH } else { 8 * WIDTH };
-    if text.len() - base < least_bytes + 3 * (base - start) {
+    // The pass is slow to start, and reads the value from its start.
+    if text.len() - base < 4 * WIDTH + 3 * (base - start) {
         return false;
     }
     match tokens.count_ones() {

@@ -3,7 +3,7 @@
 use fearless_simd::{prelude::*, u8x16};
 
 use crate::simd::block::{Bits, Block, WIDTH, before_first, unlikely};
-use crate::simd::compress::nth_bit;
+use crate::simd::compress::{self, nth_bit};
 use crate::simd::strings::Strings;
 use crate::value::tokenizer::Classes;
 
@@ -60,6 +60,17 @@ impl Batch {
         self.start + block * WIDTH + nth_bit(simd, self.kept[block], rank)
     }
 
+    /// Where packing takes many instructions, they would hold up the masks of the next block. So
+    /// it is done afterwards.
+    #[inline(always)]
+    fn pack_blocks<S: Simd>(&mut self, simd: S, text: &[u8], blocks: usize) -> Option<()> {
+        for index in 0..blocks {
+            let block = Block::load(simd, text, self.start + index * WIDTH)?;
+            block.store_only(self.kept[index], &mut self.bytes[self.packed_before[index].into()..]);
+        }
+        Some(())
+    }
+
     pub fn word_escapes(&self) -> impl Iterator<Item = usize> {
         let blocks = self.word_escapes[..self.blocks].iter().zip((self.start..).step_by(WIDTH));
         blocks.flat_map(|(&escapes, base)| Bits(escapes).map(move |index| base + index))
@@ -83,7 +94,7 @@ impl Packer {
     #[inline(always)]
     pub fn fill<S: Simd>(&mut self, simd: S, text: &[u8], batch: &mut Batch) -> Option<()> {
         let (mut len, mut blocks, mut scalars, mut word_escapes) = (0, 0, 0, 0);
-        if self.strings.is_open_without(0) && self.at < text.len() {
+        if self.strings.is_open_without(0) {
             self.at = self.strings.skip_interior(simd, text, self.at, true);
         }
         batch.start = self.at;
@@ -99,11 +110,16 @@ impl Packer {
                 unlikely();
                 (kept, scalars, self.at) = (kept & before_first(strings.faults), 0, text.len());
             }
-            block.store_only(kept, &mut batch.bytes[len..len + WIDTH]);
+            if compress::is_native::<S>() {
+                block.store_only(kept, &mut batch.bytes[len..len + WIDTH]);
+            }
             (batch.packed_before[blocks], batch.kept[blocks]) = (len as u8, kept);
             batch.word_escapes[blocks] = strings.word_escapes;
             word_escapes |= strings.word_escapes;
             (len, blocks) = (len + kept.count_ones() as usize, blocks + 1);
+        }
+        if !compress::is_native::<S>() {
+            batch.pack_blocks(simd, text, blocks)?;
         }
         // A scalar at the end may go on, so it is left whole to the next batch.
         let unfinished = scalars.leading_ones() as usize;
