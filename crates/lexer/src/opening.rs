@@ -2,10 +2,10 @@
 
 use core::ops::Range;
 
-use fearless_simd::dispatch;
+use fearless_simd::{Simd, dispatch};
 
 use crate::options::Options;
-use crate::prose::{bracket, reasoning};
+use crate::prose::{bracket, line, reasoning};
 use crate::value::nesting::Spill;
 use crate::value::observer::Observer;
 use crate::value::validator::{FIRST_PATIENCE, FaultSite, Validator};
@@ -30,11 +30,7 @@ impl Opening {
     #[inline(always)]
     pub fn read<O: Observer>(text: &[u8], options: &Options, observer: &mut O) -> Self {
         dispatch!(options.vectors.0, simd => {
-            // What may follow another spelling of the end marker is for the full scan to judge.
-            let reasoning_end = match reasoning::think_block_end(simd, text, 0) {
-                Some(end) if options.reasoning && text[..end].ends_with(b"</think>") => end,
-                _ => 0,
-            };
+            let reasoning_end = if options.reasoning { leading_think_end(simd, text) } else { 0 };
             let Some(start) = Self::container_start(text, reasoning_end) else {
                 return Self { reasoning_end, container: None };
             };
@@ -52,10 +48,10 @@ impl Opening {
         Some(start..end.ok()?)
     }
 
-    /// Where a container starts that has only a little white space or a `json` fence between it and `at`.
+    /// Where a container starts that has only white space or a `json` fence between it and `at`.
     #[inline(always)]
     pub fn container_start(text: &[u8], at: usize) -> Option<usize> {
-        let ([b'\n', b'\n', rest @ ..] | [b' ' | b'\n', rest @ ..] | rest) = &text[at..];
+        let rest = line::skip_space(&text[at..]);
         let rest = match rest {
             [b'`', ..] => {
                 rest.strip_prefix(b"```json\n").or_else(|| rest.strip_prefix(b"``` json\n"))?
@@ -70,4 +66,13 @@ impl Opening {
         };
         is_container.then_some(start)
     }
+}
+
+/// The end of the `<think>` block that starts the text, or zero.
+#[inline(always)]
+fn leading_think_end<S: Simd>(simd: S, text: &[u8]) -> usize {
+    let start = text.len() - line::skip_space(text).len();
+    // What may follow another spelling of the end marker is for the full scan to judge.
+    let end = reasoning::think_block_end(simd, text, start);
+    end.filter(|&end| text[..end].ends_with(b"</think>")).unwrap_or(0)
 }

@@ -53,6 +53,15 @@ pub fn is_word(byte: u8) -> bool {
     CLASSES[usize::from(byte)] == WORD
 }
 
+/// `text` without the white space that starts it.
+#[inline(always)]
+pub(crate) fn skip_space(mut text: &[u8]) -> &[u8] {
+    while let [b' ' | b'\t' | b'\n' | b'\r', rest @ ..] = text {
+        text = rest;
+    }
+    text
+}
+
 /// The text before `at`, as far as a rule may look.
 #[inline]
 pub fn before(text: &[u8], at: usize) -> &[u8] {

@@ -25,11 +25,16 @@ pub(crate) fn check_later_answer(
     answer: &Candidate,
     end: usize,
 ) -> Result<(), Rejection> {
-    match &task.reply.as_bytes()[answer.span.end..end] {
-        // No key and no fence fits in so little.
-        [] | [_] | b"\n```" | b"\n```\n" => Ok(()),
-        _ => read_rest(task, answer, end),
+    if says_nothing(&task.reply.as_bytes()[answer.span.end..end]) {
+        return Ok(());
     }
+    read_rest(task, answer, end)
+}
+
+/// True if the text behind a value is white space, and perhaps the end of a fenced block.
+#[inline(always)]
+pub(crate) fn says_nothing(after: &[u8]) -> bool {
+    matches!(trim_end(after, is_space), [] | b"\n```")
 }
 
 /// The same for each of several answers, up to the next.

@@ -6,7 +6,7 @@ use std::ops::Range;
 use jsift_lexer::{Input, Kind, Lexer, Observer, Opening, Span};
 
 use super::findings::Findings;
-use super::later_answer::{check_later_answer, check_later_answers};
+use super::later_answer::{check_later_answer, check_later_answers, says_nothing};
 use super::lexed::Lexed;
 use super::notes::{NoteTaker, Notes, has_shape};
 use super::role::Role;
@@ -80,7 +80,7 @@ pub(crate) fn decide_lexed<'r, M: Mode>(
 #[inline(always)]
 fn is_sole_answer<M: Mode>(task: &Task, value: &Range<usize>, notes: &Notes) -> bool {
     let text = task.reply.as_bytes();
-    matches!(&text[value.end..], [] | b"\n" | b"\n```" | b"\n```\n")
+    says_nothing(&text[value.end..])
         && has_shape::<M>(&task.config.shape, &text[value.start..], notes.keys)
         && notes.flaws.is_empty()
         && !task.config.needs_tree
@@ -125,8 +125,8 @@ pub(crate) fn first_objection(task: &Task, summary: &Summary) -> Rejection {
         (Reason::Malformed, Some((start, at))) => SyntaxFault::at(task.reply.as_bytes(), start, at),
         _ => None,
     };
-    let mut rejection = Rejection::with_wanted_shape(&shape.wanted, reason, offset, start);
-    rejection.syntax = syntax;
+    let mut rejection =
+        Rejection::with_wanted_shape(&shape.wanted, reason, offset, start).with_syntax(syntax);
     if let (Reason::NoMatch, None, Wanted::Keys(_, missing)) =
         (reason, candidate, &mut rejection.wanted)
     {
