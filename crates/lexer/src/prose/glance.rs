@@ -3,7 +3,8 @@
 
 use fearless_simd::dispatch;
 
-use crate::simd::block::{Bits, Block, ByteSet, WIDTH};
+use crate::simd::block::ByteSet;
+use crate::simd::search::search;
 use crate::simd::vectors::Vectors;
 
 /// What a stretch of prose may hold. Only `false` is certain.
@@ -16,39 +17,38 @@ pub struct Glance {
 }
 
 impl Glance {
-    /// Looks for a colon that stands as far behind an initial as a label's does, and for two
-    /// fence marks.
+    /// Searches for the first two bytes of a label or a fence.
     #[inline]
     pub fn at(prose: &[u8], vectors: Vectors) -> Self {
-        const FENCE_MARKS: ByteSet = ByteSet::of(b"`~");
-        const LONG_INITIALS: ByteSet = ByteSet::of(b"OIT");
-        // Blocks overlap by the longest label, so that each lies whole in one.
-        const STEP: usize = WIDTH - "Observation**".len();
-        dispatch!(vectors.0, simd => {
-            let (mut at, mut speaker, mut fences) = (0, false, 0);
-            while let Some(block) = Block::load(simd, prose, at) {
-                let ends = block.equal(b'U') << 4 | block.equal(b'H') << 5 | block.among(&LONG_INITIALS) << 11;
-                // Two more bytes are the end of bold type, or a step's number.
-                for colon in Bits((ends | (ends & block.below(b'+')) << 2) & block.equal(b':')) {
-                    speaker |= ends_as_label(&prose[..at + colon]);
-                }
-                let marks = block.among(&FENCE_MARKS);
-                fences |= marks & marks << 1;
-                at += if block.len == WIDTH { STEP } else { WIDTH };
-            }
-            Self { speaker, fence: fences != 0 }
-        })
+        const FIRSTS: ByteSet = ByteSet::of(b"UHIOT`");
+        const SECONDS: ByteSet = ByteSet::of(b"sunbo`");
+        let mut glance = Self { speaker: false, fence: false };
+        dispatch!(vectors.0, simd => search(
+            simd,
+            prose,
+            0,
+            #[inline(always)]
+            |block| {
+                let seconds = block.successors(b'`').folded().is_among(&SECONDS);
+                (block.is_among(&FIRSTS) & seconds) | block.is(b'~')
+            },
+            #[inline(always)]
+            |at| {
+                glance.fence |= matches!(prose[at..], [b'`', b'`', ..] | [b'~', b'~', ..]);
+                glance.speaker |= may_be_label(&prose[at..]);
+                None::<()>
+            },
+        ));
+        glance
     }
 }
 
 #[inline(always)]
-fn ends_as_label(text: &[u8]) -> bool {
-    let text = text.strip_suffix(b"**").unwrap_or(text);
-    let last = text.last_chunk::<4>().map(|last| last.map(|byte| byte | 0x20));
-    matches!(
-        last.as_ref(),
-        Some(b"user" | b"uman" | b"tion" | b"tput" | b"sult" | [b'o', b'n', b' ', _])
-    )
+fn may_be_label(text: &[u8]) -> bool {
+    const LONGEST: usize = "Observation 100**:".len();
+    let start = text.first_chunk::<4>().map(|start| start.map(|byte| byte | 0x20));
+    matches!(start.as_ref(), Some(b"user" | b"huma" | b"inst" | b"obse" | b"tool"))
+        && text.iter().take(LONGEST).any(|&byte| byte == b':')
 }
 
 #[cfg(test)]
@@ -63,12 +63,13 @@ mod tests {
             "Observation:",
             "**Instruction**:",
             "Observation 1:",
+            "**Observation 12**:",
             "Tool Output:",
         ];
         let others = [("```", false, true), ("~~~", false, true), ("Note: `x`", false, false)];
         for (text, speaker, fence) in labels.map(|it| (it, true, false)).into_iter().chain(others) {
-            for offset in 0..130 {
-                let mut prose = [b'\n'; 150];
+            for offset in 0..280 {
+                let mut prose = [b'\n'; 300];
                 prose[offset..][..text.len()].copy_from_slice(text.as_bytes());
                 for vectors in Vectors::available() {
                     assert_eq!(Glance::at(&prose, vectors), Glance { speaker, fence });

@@ -1,13 +1,13 @@
 //! Finds where reasoning ends.
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::{dispatch, prelude::*};
 
 use super::cursor::Cursor;
 use super::marker::{self, Marker, Topic};
 use super::tag::{Style, TRIANGLE};
 use crate::options::Input;
 use crate::simd::block::ByteSet;
-use crate::simd::search::{search, skip};
+use crate::simd::search::search;
 use crate::simd::vectors::Vectors;
 
 /// Reasoning that has started.
@@ -43,13 +43,14 @@ pub(crate) fn think_block_end<S: Simd>(simd: S, text: &[u8], start: usize) -> Op
     if !text[start..].starts_with(THINK) {
         return None;
     }
-    let at = skip(
+    let at = search(
         simd,
         text,
         start + THINK.len(),
         #[inline(always)]
         |block| block.is(b'<'),
-    );
+        Some,
+    )?;
     if text[at..].starts_with(b"</think>") {
         return Some(at + "</think>".len());
     }
@@ -80,22 +81,15 @@ impl Reasoning {
             text,
             from,
             #[inline(always)]
-            |block| {
-                let seconds = match second {
-                    Some(second) => block.maybe_before(block.equal(second)),
-                    None => u64::MAX,
-                };
-                block.equal(first) & seconds
+            |block| match second {
+                Some(second) => block.is(first) & block.successors(second).is(second),
+                None => block.is(first),
             },
             #[inline(always)]
-            |at| match self {
-                Self::Tagged(Style::Angle, Topic::Think) if text[at..].starts_with(b"</think>") => {
-                    Some(Ok(at + "</think>".len()))
-                }
-                _ => self.end_at(text, at, input),
-            },
+            |at| self.end_at(text, at, input),
         );
-        found.unwrap_or(Err(text.len()))
+        // The last byte may yet prove to be the first of two.
+        found.unwrap_or(Err(from.max(text.len() - 1)))
     }
 
     /// As [`Self::end`], for an end marker at `at`. `None` if there certainly is none.
@@ -122,24 +116,21 @@ impl Reasoning {
 
 /// The first offset from `from` on at which a marker starts.
 pub fn next_marker(text: &[u8], from: usize) -> Option<usize> {
-    // Many characters share the first byte of `◁`, so search for its last.
-    const RARE: ByteSet = ByteSet::of(&[b'<', TRIANGLE[2]]);
+    // Many characters share the first byte of `◁`, so search for its second.
+    const STARTS: ByteSet = ByteSet::of(&[b'<', b'[', TRIANGLE[1]]);
     dispatch!(Vectors::best().0, simd => search(
         simd,
         text,
-        skip(simd, text, from, #[inline(always)] |block| block.is_among(&RARE) | block.is(b'[')),
+        from,
         #[inline(always)]
         |block| {
-            // Few brackets in JSON or LaTeX come before two letters, or a slash and one.
-            let letters = block.folded().within(b'a', b'z');
-            let names = (letters | block.equal(b'/')) & block.maybe_before(letters);
-            // A `<` before a space is a comparison.
-            let rare = block.among(&RARE) & !(block.equal(b' ') >> 1 & block.equal(b'<'));
-            rare | (block.equal(b'[') & block.maybe_before(names))
+            // In code and maths, most of these stand before a space or a digit.
+            let next = block.successors(b'/');
+            block.is_among(&STARTS) & (next.vector().simd_ge(b'A') | next.is(b'/'))
         },
         #[inline(always)]
         |at| {
-            let start = if text[at] == TRIANGLE[2] { at.checked_sub(2)? } else { at };
+            let start = if text[at] == TRIANGLE[1] { at.checked_sub(1)? } else { at };
             let is_marker = marker::may_start(text, start) && Marker::at(text, start).is_some();
             (is_marker && start >= from).then_some(start)
         },

@@ -6,7 +6,7 @@ use super::tag::TRIANGLE;
 use super::{bracket, fence, marker};
 use crate::options::Options;
 use crate::simd::block::{Block, ByteSet, WIDTH, before_first};
-use crate::simd::search::{search, skip};
+use crate::simd::search::search;
 use crate::simd::vectors::Vectors;
 
 /// The first bytes of the markers that do not start with `[`, without and with those of fences.
@@ -33,19 +33,12 @@ pub(crate) fn next_landmark<S: Simd>(
         _ => {}
     }
     let marks = if options.fences { &MARKS_WITH_FENCES } else { &MARKS };
-    let at = skip(
-        simd,
-        text,
-        at,
-        #[inline(always)]
-        |block| block.folded().is(b'{') | block.is_among(marks),
-    );
     search(
         simd,
         text,
         at,
         #[inline(always)]
-        |block| block.folded().equal(b'{') | block.among(marks),
+        |block| block.folded().is(b'{') | block.is_among(marks),
         #[inline(always)]
         |at| (!is_prose(simd, text, at)).then_some(at),
     )
@@ -68,7 +61,7 @@ pub fn next_punctuation(text: &[u8], at: usize, vectors: Vectors) -> Option<usiz
         text,
         at,
         #[inline(always)]
-        |block| block.folded().equal(b'{') | block.among(&SIGNS) | block.equal(b'~'),
+        |block| block.folded().is(b'{') | block.is_among(&SIGNS) | block.is(b'~'),
         #[inline(always)]
         |at| (text[at].is_ascii() || text[at..].starts_with(TRIANGLE)).then_some(at),
     ))

@@ -142,6 +142,13 @@ impl<S: Simd> Block<S> {
         look_up(table, self.bytes).simd_eq(self.bytes)
     }
 
+    /// The block with each byte replaced by the next one, and the 64th by `unknown`.
+    #[inline(always)]
+    pub fn successors(self, unknown: u8) -> Self {
+        let bytes = self.bytes.slide::<1>(u8x64::splat(self.bytes.token(), unknown));
+        Self { bytes, len: self.len }
+    }
+
     /// The block with bit 5 of each byte set: capitals become small, `[` and `]` become braces.
     #[inline(always)]
     pub fn folded(self) -> Self {

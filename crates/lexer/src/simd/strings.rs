@@ -3,7 +3,7 @@
 use fearless_simd::{dispatch, mask8x64, prelude::*};
 
 use super::block::{Block, ByteSet, WIDTH, through_first, unlikely};
-use super::search::skip;
+use super::search::search;
 use super::vectors::Vectors;
 use crate::span::{Fault, FaultKind};
 
@@ -41,7 +41,9 @@ impl Strings {
         Self { open: u64::from(open).wrapping_neg(), ..Self::default() }
     }
 
-    /// Passes over the plain inside of the open string, and returns where to go on.
+    /// Passes over the plain inside of the open string, and returns where to go on. That is at the
+    /// latest 64 bytes before the text's end. Most long strings end there, and a whole block in a
+    /// known place is quicker to read than a short one.
     #[inline(always)]
     pub fn skip_interior<S: Simd>(
         &mut self,
@@ -50,16 +52,19 @@ impl Strings {
         mut at: usize,
         words: bool,
     ) -> usize {
+        let Some(last) = text.len().checked_sub(WIDTH).filter(|&last| at < last) else { return at };
         if self.escaped == 0 {
-            at = skip(
+            match search(
                 simd,
-                text,
+                &text[..last],
                 at,
                 #[inline(always)]
                 |block| block.quote_or_control() | block.is(b'\\'),
-            );
-            if text.get(at) == Some(&b'"') {
-                return at;
+                Some,
+            ) {
+                None => return last,
+                Some(stop) if text[stop] == b'"' => return stop,
+                Some(stop) => at = stop,
             }
         }
         // A string with one escape has more, and which blocks hold them cannot be predicted.
@@ -71,6 +76,11 @@ impl Strings {
             let plain =
                 block.is_among(&SELF_ESCAPES) | (block.is_among(&LAYOUT_ESCAPES) & !may_start_word);
             let stops = (block.quotes_and_controls() & !escaped) | (escaped & !plain.to_bitmask());
+            let left = last - at;
+            if left < WIDTH && left <= stops.trailing_zeros() as usize {
+                self.escaped = (escaped >> left) & 1;
+                return last;
+            }
             if stops != 0 {
                 self.escaped = (escaped >> stops.trailing_zeros()) & 1;
                 return at + stops.trailing_zeros() as usize;

@@ -135,9 +135,9 @@ impl Validator {
         self.at += block.len;
         let tokens = self.tokenizer.read::<S, O>(block, text, base);
         if !O::TOKENS
+            && self.patience > 0
             && dense::suits(block, tokens.starts, text, self.start, base)
             && tokens.fault.is_none()
-            && self.patience > 0
         {
             self.patience -= 1;
             if self.patience == 0 {
