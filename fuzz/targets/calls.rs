@@ -8,6 +8,7 @@ mod agreement;
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs;
+use std::mem::replace;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -43,6 +44,10 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let turn = policy.parse_turn(reply);
     agreement::check(policy, reply, &[chunk]);
     check_stream(policy, reply, chunk, &turn);
+    if number % 2 == 0 {
+        // A marker at the very end of a stream is read only by `finish_turn`, which has no events.
+        check_events(policy, &(reply.to_owned() + &"\n".repeat(2 + reply.len() / 4)), chunk);
+    }
 
     let calls = turn.as_ref().map_or(&[][..], |turn| &turn.calls);
     check_calls(calls, reply, number % 2 == 1);
@@ -111,33 +116,40 @@ fn check_calls(calls: &[Call], reply: &str, repairs: bool) {
     }));
 }
 
-/// A stream finishes with the same turn, and an accepted turn has every call that it reported.
+/// A stream numbers its calls in order, and finishes with the same turn.
 fn check_stream(policy: &Policy, reply: &str, chunk: usize, turn: &Result<Turn, ActionError>) {
-    let (mut stream, mut reported) = (policy.stream(), Vec::new());
+    let (mut stream, mut calls) = (policy.stream(), 0);
     for chunk in reply.as_bytes().chunks(chunk) {
         for event in stream.push(chunk) {
             match event {
-                Event::Call { index, call } => {
-                    assert_eq!(*index, reported.len());
-                    reported.push(call.clone());
-                }
-                Event::Voided => reported.clear(),
+                Event::Call { index, .. } => assert_eq!(*index, replace(&mut calls, index + 1)),
+                Event::Voided => calls = 0,
                 _ => {}
             }
         }
     }
     assert_eq!(&stream.finish_turn(), turn);
-    // Events are provisional: a sentence may go on behind `f()`, and a repair may take in a call.
-    reported.pop_if(|call| reply[call.span.clone()].ends_with(')'));
-    if let Ok(turn) = turn
-        && policy.to_toml().is_some_and(|settings| settings.contains("repair = []"))
-    {
-        assert!(reported.len() <= turn.calls.len(), "the stream reported a call too many");
-        for (early, call) in reported.iter().zip(&turn.calls) {
-            // A call may be reported before the last of its markup, so its span can still grow.
-            assert_eq!((&early.tool, &early.args, &early.id), (&call.tool, &call.args, &call.id));
-            assert_eq!(early.span.start, call.span.start);
+}
+
+/// An accepted turn has every call that its stream reported. With repair it may not: a later
+/// bracket can make a call part of a string.
+fn check_events(policy: &Policy, reply: &str, chunk: usize) {
+    let (mut stream, mut reported) = (policy.stream(), Vec::new());
+    for chunk in reply.as_bytes().chunks(chunk) {
+        for event in stream.push(chunk) {
+            match event {
+                Event::Call { call, .. } => reported.push(call.clone()),
+                Event::Voided => reported.clear(),
+                _ => {}
+            }
         }
+    }
+    let Ok(turn) = stream.finish_turn() else { return };
+    assert!(reported.len() <= turn.calls.len(), "the stream reported a call too many");
+    for (early, call) in reported.iter().zip(&turn.calls) {
+        // A call may be reported before the last of its markup, so its span can still grow.
+        assert_eq!((&early.tool, &early.args, &early.id), (&call.tool, &call.args, &call.id));
+        assert_eq!(early.span.start, call.span.start);
     }
 }
 

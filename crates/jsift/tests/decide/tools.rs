@@ -126,6 +126,29 @@ fn a_stream_reports_a_listed_call_before_the_list_ends() {
 }
 
 #[test]
+fn a_stream_reports_an_unmarked_python_call_only_once_its_line_has_ended() {
+    let policy = weather();
+    for (call, talk) in [("stop()", " is not needed."), ("[stop()]", "(https://example.com)")] {
+        let mut stream = policy.stream();
+        assert_eq!(stream.push(call), []);
+        assert_eq!(stream.push(talk), []);
+
+        let mut stream = policy.stream();
+        assert_eq!(stream.push(call), []);
+        assert!(matches!(stream.push("\n"), [Event::Call { index: 0, .. }]), "{call}");
+    }
+}
+
+#[test]
+fn a_reply_that_ends_inside_any_special_token_is_cut_off() {
+    for reply in ["<|se", "Done.<|unknown_tok", "<think></think><｜begin▁of", "stop()\n<|x|"] {
+        let error = weather().parse_turn(reply).unwrap_err();
+        assert_eq!(error.rejection().reason(), Reason::Truncated, "{reply}");
+    }
+    assert_eq!(weather().parse_turn("Write f <| x").unwrap().text, "Write f <| x");
+}
+
+#[test]
 fn a_lone_name_is_no_turn_unless_tools_or_a_marker_make_it_a_call() {
     let lone = r#"{"name": "stop"}"#;
     for reply in ["§", "```json\n§\n```", "<think>Done.</think>§<|im_end|>", "[§, §]", "§\n§"]

@@ -20,7 +20,9 @@ use super::plain::Plain;
 use super::prose;
 use super::seen::Seen;
 use super::unmarked::{self, add_calls};
-use super::unread::{is_first_on_line, is_in_header, is_mention, is_only_tags, quotes_whole_call};
+use super::unread::{
+    is_cut_off_token, is_first_on_line, is_in_header, is_mention, is_only_tags, quotes_whole_call,
+};
 use crate::config::compiled::Config;
 use crate::config::mode::General;
 use crate::decide::candidate::Candidate;
@@ -145,8 +147,14 @@ impl<'a> Pass<'a> {
         }
         let read = match self.text()[stop] {
             b'{' | b'[' => self.read_bracket(stop),
-            b'(' => unmarked::read_python_call(self.task, stop, self.index, &mut self.reader.seen)
-                .map(|call| self.add(call)),
+            b'(' => unmarked::read_python_call(
+                self.task,
+                stop,
+                self.input,
+                self.index,
+                &mut self.reader.seen,
+            )
+            .map(|call| self.add(call)),
             _ => Err(Miss::Other),
         };
         match read {
@@ -243,7 +251,7 @@ impl<'a> Pass<'a> {
         }
         let seen = &mut self.reader.seen;
         if is_list {
-            match unmarked::read_python_list(task, bracket, self.index, seen) {
+            match unmarked::read_python_list(task, bracket, self.input, self.index, seen) {
                 Err(Miss::Other) => {}
                 list => {
                     let (calls, end) = list?;
@@ -360,12 +368,11 @@ impl<'a> Pass<'a> {
     /// Reads punctuation that starts no call.
     fn read_other(&mut self, stop: usize) -> Next {
         let (task, text) = (self.task, self.text());
-        match Markers::all().cut_off_at(text, stop) {
-            Some(_) if self.input == Input::Growing => return Err(Awaited::Header),
-            Some(marker) if marker.is_tag() => {
-                return self.give_up(Miss::Unfinished(Awaited::Header), stop, false);
-            }
-            _ => {}
+        let marker = Markers::all().cut_off_at(text, stop);
+        if marker.is_some_and(|it| it.is_tag() || self.input == Input::Growing)
+            || is_cut_off_token(&text[stop..])
+        {
+            return self.give_up(Miss::Unfinished(Awaited::Header), stop, false);
         }
         match text[stop] {
             b'`' | b'~' => return self.read_fence(stop),

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use jsift_lexer::Input;
 use jsift_lexer::line::{self, is_blank, is_word};
 use jsift_tree::{Index, Node, Type};
 
@@ -161,6 +162,7 @@ pub(super) fn read_named(
 pub(super) fn read_python_list(
     task: &Task,
     bracket: usize,
+    input: Input,
     index: &mut Index,
     seen: &Seen,
 ) -> Result<(Vec<Found>, usize), Miss> {
@@ -185,7 +187,8 @@ pub(super) fn read_python_list(
     match cursor.rest() {
         // A link, or a quotation.
         [b'(' | b'`', ..] if !cursor.rest().starts_with(b"```") => Err(Miss::Other),
-        rest if ends_line(rest) => Ok((calls, cursor.at)),
+        [] if seen.is_wrapped => Ok((calls, cursor.at)),
+        rest if ends_line(rest, input)? => Ok((calls, cursor.at)),
         _ => Err(Miss::Broken(Reason::Ambiguous, cursor.at)),
     }
 }
@@ -194,6 +197,7 @@ pub(super) fn read_python_list(
 pub(super) fn read_python_call(
     task: &Task,
     bracket: usize,
+    input: Input,
     index: &mut Index,
     seen: &mut Seen,
 ) -> Result<Found, Miss> {
@@ -219,7 +223,7 @@ pub(super) fn read_python_call(
     let is_alone = !seen.has_words && !seen.in_fence && has_keywords.is_ok();
     if starts_line && (is_known || is_alone) {
         match python::read_call(task, &mut cursor, index) {
-            Ok(call) if ends_line(cursor.rest()) => {
+            Ok(call) if ends_line(cursor.rest(), input)? => {
                 seen.weak_call = seen.weak_call.or((!is_known || seen.in_fence).then_some(start));
                 seen.may_be_example = true;
                 return Ok(call);
@@ -251,8 +255,10 @@ pub(super) fn read_python_call(
     }
 }
 
-/// True if nothing but markup follows on the line.
-fn ends_line(rest: &[u8]) -> bool {
-    let rest = trim_start(rest, |byte| is_blank(byte) || b",;".contains(&byte));
-    matches!(rest, [] | [b'\n' | b'\r' | b'<' | b'`' | b'[', ..])
+/// True if nothing but markup follows on the line. In a growing text, words may yet follow.
+fn ends_line(rest: &[u8], input: Input) -> Result<bool, Miss> {
+    match trim_start(rest, |byte| is_blank(byte) || b",;".contains(&byte)) {
+        [] if input == Input::Growing => Err(Miss::Unfinished(Awaited::Header)),
+        rest => Ok(matches!(rest, [] | [b'\n' | b'\r' | b'<' | b'`' | b'[', ..])),
+    }
 }
