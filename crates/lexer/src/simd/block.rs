@@ -16,8 +16,10 @@ pub(crate) struct Block<S: Simd> {
     pub len: usize,
 }
 
+// An unoptimised build gives each inlined vector a stack slot of its own, up to a megabyte in one
+// function. So the methods that compute with vectors are inlined only in other builds.
 impl<S: Simd> Block<S> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn whole(simd: S, bytes: &[u8; WIDTH]) -> Self {
         work::count(WIDTH);
         Self { bytes: u8x64::from_slice(simd, bytes), len: WIDTH }
@@ -30,7 +32,7 @@ impl<S: Simd> Block<S> {
     }
 
     /// The text from `at` to its end, which is between 1 and 63 bytes away.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn tail(simd: S, text: &[u8], at: usize) -> Self {
         let len = text.len() - at;
         work::count(len);
@@ -90,85 +92,85 @@ impl<S: Simd> Block<S> {
         (mask >> 1) | (1 << (self.len - 1))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn equal(self, byte: u8) -> u64 {
         self.is(byte).to_bitmask()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is(self, byte: u8) -> mask8x64<S> {
         self.bytes.simd_eq(byte)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn same_as(self, other: Self) -> u64 {
         self.bytes.simd_eq(other.bytes).to_bitmask()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn below(self, byte: u8) -> u64 {
         self.bytes.simd_lt(byte).to_bitmask()
     }
 
     /// One comparison finds both: flipping bit 1 turns `"` into a space, the next byte up.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn quotes_and_controls(self) -> u64 {
         self.quote_or_control().to_bitmask()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn quote_or_control(self) -> mask8x64<S> {
         (self.bytes ^ 2).simd_le(b' ')
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn within(self, first: u8, last: u8) -> u64 {
         self.is_within(first, last).to_bitmask()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_within(self, first: u8, last: u8) -> mask8x64<S> {
         (self.bytes - first).simd_le(last - first)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn among(self, set: &ByteSet) -> u64 {
         self.is_among(set).to_bitmask()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_among(self, set: &ByteSet) -> mask8x64<S> {
         let table = u8x64::from_slice(self.bytes.token(), &set.0);
         look_up(table, self.bytes).simd_eq(self.bytes)
     }
 
     /// The block with each byte replaced by the next one, and the 64th by `unknown`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn successors(self, unknown: u8) -> Self {
         let bytes = self.bytes.slide::<1>(u8x64::splat(self.bytes.token(), unknown));
         Self { bytes, len: self.len }
     }
 
     /// The block with bit 5 of each byte set: capitals become small, `[` and `]` become braces.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn folded(self) -> Self {
         Self { bytes: self.bytes | 0x20, len: self.len }
     }
 
     /// The block with each byte in `mask` replaced by the table's entry for its low four bits.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn translated(self, mask: u64, table: &[u8; 16]) -> Self {
         let table = u8x64::block_splat(u8x16::from_slice(self.bytes.token(), table));
         self.mixed(mask, look_up(table, self.bytes))
     }
 
     /// The block with `byte` in place of those in `mask`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn with(self, mask: u64, byte: u8) -> Self {
         self.mixed(mask, u8x64::splat(self.bytes.token(), byte))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn mixed(self, mask: u64, others: u8x64<S>) -> Self {
         let mask = mask8x64::from_bitmask(self.bytes.token(), mask);
         Self { bytes: mask.select(others, self.bytes), len: self.len }

@@ -24,7 +24,7 @@ pub(crate) fn is_native<S: Simd>() -> bool {
 
 impl<S: Simd> Block<S> {
     /// Packs the bytes in `kept` into the start of `out`, which is a block long.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn store_only(self, kept: u64, out: &mut [u8]) {
         let (bytes, out) = (self.vector(), &mut out[..WIDTH]);
         let simd = bytes.token();

@@ -76,8 +76,9 @@ pub fn agrees(text: impl AsRef<[u8]>, options: Options) -> Vec<Span> {
 
 fn lex_behind_opening(text: &[u8], options: Options) -> Vec<Span> {
     let opening = Opening::read(text, &options, &mut ());
+    let start = text.len() - text.trim_ascii_start().len();
     let reasoning =
-        Span { start: 0, end: opening.reasoning_end, kind: Kind::Reasoning { closed: true } };
+        Span { start, end: opening.reasoning_end, kind: Kind::Reasoning { closed: true } };
     let mut spans = Vec::from_iter((reasoning.end > 0).then_some(reasoning));
     spans.extend(drain(&mut Lexer::behind(&opening, options), text, Input::Complete, &mut ()));
     spans
