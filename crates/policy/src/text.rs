@@ -38,6 +38,12 @@ pub(crate) fn first_line(text: &[u8]) -> &[u8] {
     text.split(|&byte| is_break(byte)).next().unwrap_or_default()
 }
 
+/// `text` without the one line break that may end it.
+#[inline]
+pub(crate) fn without_last_break(text: &str) -> &str {
+    text.strip_suffix("\r\n").or(text.strip_suffix('\n')).unwrap_or(text)
+}
+
 /// True if a Markdown code span opens at the end of `before`.
 pub(crate) fn opens_code_span(before: &[u8]) -> bool {
     before.ends_with(b"`") && !before.ends_with(b"``")

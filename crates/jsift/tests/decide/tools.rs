@@ -141,11 +141,15 @@ fn a_stream_reports_an_unmarked_python_call_only_once_its_line_has_ended() {
 
 #[test]
 fn a_reply_that_ends_inside_any_special_token_is_cut_off() {
-    for reply in ["<|se", "Done.<|unknown_tok", "<think></think><｜begin▁of", "stop()\n<|x|"] {
-        let error = weather().parse_turn(reply).unwrap_err();
-        assert_eq!(error.rejection().reason(), Reason::Truncated, "{reply}");
+    for reply in ["<|se", "Done.<|new_tok", "</think><｜begin▁of", "stop()\n<|x|", "<tool_ca"] {
+        for ending in ["", "\n", "\r\n"] {
+            let error = weather().parse_turn(&format!("{reply}{ending}")).unwrap_err();
+            assert_eq!(error.rejection().reason(), Reason::Truncated, "{reply}");
+        }
     }
-    assert_eq!(weather().parse_turn("Write f <| x").unwrap().text, "Write f <| x");
+    for reply in ["Write f <| x", "用<|表示反向管道。"] {
+        assert_eq!(weather().parse_turn(reply).unwrap().text, reply);
+    }
 }
 
 #[test]

@@ -45,10 +45,8 @@ impl Glance {
 
 #[inline(always)]
 fn may_be_label(text: &[u8]) -> bool {
-    const LONGEST: usize = "Observation 100**:".len();
     let start = text.first_chunk::<4>().map(|start| start.map(|byte| byte | 0x20));
     matches!(start.as_ref(), Some(b"user" | b"huma" | b"inst" | b"obse" | b"tool"))
-        && text.iter().take(LONGEST).any(|&byte| byte == b':')
 }
 
 #[cfg(test)]

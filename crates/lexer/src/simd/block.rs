@@ -17,7 +17,7 @@ pub(crate) struct Block<S: Simd> {
 }
 
 // An unoptimised build gives each inlined vector a stack slot of its own, up to a megabyte in one
-// function. So the methods that compute with vectors are inlined only in other builds.
+// function. So with debug assertions, inlining the vector methods is left to the compiler.
 impl<S: Simd> Block<S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn whole(simd: S, bytes: &[u8; WIDTH]) -> Self {

@@ -6,8 +6,8 @@ use super::block::{Block, WIDTH};
 
 const STRIDE: usize = 2 * WIDTH;
 
-/// The first answer that `check` gives for an offset from `at` on whose byte is `wanted`. A space
-/// must not be, since it pads a short text.
+/// The first answer that `check` gives for an offset from `at` on whose byte is `wanted`.
+/// `wanted` must not match a space, which pads a short text.
 #[inline(always)]
 pub(crate) fn search<S: Simd, T>(
     simd: S,

@@ -33,7 +33,7 @@ use crate::decide::role::Role;
 use crate::decide::scan::Scan;
 use crate::repair::names::Repairs;
 use crate::task::Task;
-use crate::text::{trim_end, trim_start};
+use crate::text::{trim_end, trim_start, without_last_break};
 use crate::verdict::reason::Reason;
 use crate::verdict::syntax::SyntaxFault;
 
@@ -368,9 +368,14 @@ impl<'a> Pass<'a> {
     /// Reads punctuation that starts no call.
     fn read_other(&mut self, stop: usize) -> Next {
         let (task, text) = (self.task, self.text());
-        let marker = Markers::all().cut_off_at(text, stop);
+        // A saved reply ends in a line break, even if it was cut off.
+        let written = match self.input {
+            Input::Complete => without_last_break(task.reply),
+            Input::Growing => task.reply,
+        };
+        let marker = Markers::all().cut_off_at(written.as_bytes(), stop);
         if marker.is_some_and(|it| it.is_tag() || self.input == Input::Growing)
-            || is_cut_off_token(&text[stop..])
+            || is_cut_off_token(&written[stop..])
         {
             return self.give_up(Miss::Unfinished(Awaited::Header), stop, false);
         }

@@ -121,10 +121,10 @@ pub(super) fn is_only_tags(mut text: &[u8]) -> bool {
 
 /// True if all of `text` is the start of a special token, such as `<|se`.
 #[inline]
-pub(super) fn is_cut_off_token(text: &[u8]) -> bool {
-    let name = text.strip_prefix(b"<|").or_else(|| text.strip_prefix("<｜".as_bytes()));
-    let in_name = |&byte: &u8| is_word(byte) || matches!(byte, b'|' | 0x80..);
-    name.is_some_and(|name| name.len() < line::REACH && name.iter().all(in_name))
+pub(super) fn is_cut_off_token(text: &str) -> bool {
+    let in_name = |letter: char| letter.is_ascii_alphanumeric() || "_▁|｜".contains(letter);
+    let name = text.strip_prefix('<').filter(|name| name.starts_with(['|', '｜']));
+    name.is_some_and(|name| name.len() < line::REACH && name.chars().all(in_name))
 }
 
 /// True for a tag in a code span, in quotes or between two words: the model only speaks of it.

@@ -75,8 +75,8 @@ pub(crate) fn decide_lexed<'r, M: Mode>(
     sink.replay(lexed).then(|| verdict_on::<M>(task, reply, &mut sink.scan.summary))
 }
 
-/// True if no row can apply to a `value` that opens the reply: only a fence follows it, and no
-/// check has anything to say about it.
+/// True if no row can apply to a `value` that opens the reply: only white space or a fence's end
+/// follows it, and no check has anything to say about it.
 #[inline(always)]
 fn is_sole_answer<M: Mode>(task: &Task, value: &Range<usize>, notes: &Notes) -> bool {
     let text = task.reply.as_bytes();

@@ -94,9 +94,11 @@ impl Speakers {
     }
 }
 
+/// Like every label, it needs a capital, by which the lexer's glance finds it.
 fn is_result(label: &[u8]) -> bool {
     let unnumbered = trim_end(label, |byte| byte == b' ' || byte.is_ascii_digit());
-    is_one_of(unnumbered, &["observation", "tool output", "tool result"])
+    label.first().is_some_and(u8::is_ascii_uppercase)
+        && is_one_of(unnumbered, &["observation", "tool output", "tool result"])
 }
 
 /// The words that end `before`, if they start their line, plainly, in bold or as a heading.
