@@ -119,6 +119,9 @@ impl Found {
     /// Objects wherever [`passes`] is false.
     #[inline]
     fn judge(&mut self, config: &Config, args: Node) {
+        if is_template(config, args) {
+            return self.object_to(config, Part::Args, Reason::Placeholder);
+        }
         let faults = match config.tools.as_ref().map(|tools| tools.get(&self.tool)) {
             Some(None) => vec![GateFailure::not_allowed(Tools::PATH, "allow")],
             Some(Some(tool)) if tool.has_schema() => match tool.check(args) {
@@ -174,10 +177,23 @@ pub(super) fn call_json(tool: &str, args: &str) -> String {
 #[inline]
 pub(super) fn passes(config: &Config, tool: &str, args: Node) -> bool {
     match config.tools.as_ref().map(|tools| tools.get(tool)) {
+        _ if is_template(config, args) => false,
         Some(None) => false,
         Some(Some(tool)) if tool.has_schema() => tool.accepts(args),
         _ => flaw(args).is_none(),
     }
+}
+
+/// True if every argument is a placeholder. Beside real ones it may be meant, as the text to replace.
+#[inline]
+fn is_template(config: &Config, args: Node) -> bool {
+    let is_unfilled = |(key, value): (Node, Node)| {
+        let json = value.json().as_bytes();
+        may_be_placeholder(json) && is_placeholder(json, &key.text())
+    };
+    config.settings.placeholder_check
+        && args.members().next().is_some()
+        && args.members().all(is_unfilled)
 }
 
 /// What is wrong with these arguments for any tool: a key that is given twice with different values,

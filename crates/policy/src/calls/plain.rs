@@ -135,7 +135,8 @@ fn end_if_flat(task: &Task, args: usize) -> Option<usize> {
     (!flat.has_doubt && flat.containers + 2 <= task.config.lexing.max_depth).then_some(end)
 }
 
-/// Sees whether an object has no other inside, no suspect backslash, and keys that plainly differ.
+/// Sees whether an object has no other inside, no suspect backslash, no placeholder for its first
+/// value, and keys that plainly differ.
 struct Flat {
     /// A bit for the hash of each key's start.
     keys: u64,
@@ -157,7 +158,8 @@ impl Observer for Flat {
 
     /// Equal keys start with the same bytes, unless those hold an escape.
     #[inline(always)]
-    fn member(&mut self, text: &[u8], key: usize, _: usize) {
+    fn member(&mut self, text: &[u8], key: usize, value: usize) {
+        self.has_doubt |= self.keys == 0 && may_be_placeholder(&text[value..]);
         let start = match text[key + 1..] {
             [b'"', ..] => [0; 4],
             [first, b'"', ..] => [first, 0, 0, 0],

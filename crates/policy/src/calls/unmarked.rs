@@ -233,13 +233,14 @@ pub(super) fn read_python_call(
             _ => {}
         }
     }
-    let has_argument = has_keywords.is_ok() && text.get(bracket + 1) != Some(&b')');
+    let is_shown = opens_code_span(&text[..start]) || (seen.in_fence && !text.starts_with(b"```"));
+    let has_argument =
+        (has_keywords.is_ok() || (is_known && !is_shown)) && text.get(bracket + 1) != Some(&b')');
     if starts_line && tools.is_none() && !seen.in_fence && has_argument && is_whole_line() {
         seen.fail_at(task, start);
     } else if seen.has_call() && (has_argument || is_whole_line()) {
         seen.doubt_at(task, start);
     }
-    let is_shown = opens_code_span(&text[..start]) || (seen.in_fence && !text.starts_with(b"```"));
     let is_in_sentence = || {
         let rest = trim_start(line::after(text, bracket), |byte| byte != b')');
         matches!(rest, [b')', b' ', b'a'..=b'z', ..] | [b')', b'.', ..]) && seen.has_words

@@ -23,6 +23,9 @@ pub(super) fn call_feedback(rejection: &Rejection, about: &AboutCall) -> String 
     let fault = match (rejection.reason(), rejection.key()) {
         (Reason::DuplicateKey, Some("tool")) => "it must name one tool, once",
         (Reason::DuplicateKey, _) => "each argument must be given once",
+        (Reason::Placeholder, Some("args")) => {
+            "it must give real values in place of the placeholders"
+        }
         (Reason::Placeholder, _) => "it must name a real tool in place of the placeholder",
         (_, Some("tool")) => "it must name its tool",
         (Reason::WrongType, _) => "its arguments must be given by name, each with its type",

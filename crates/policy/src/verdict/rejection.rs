@@ -172,7 +172,7 @@ impl fmt::Display for Rejection {
             return write!(f, " ({})", faults.join("; "));
         }
         match (self.reason, self.start, self.offset) {
-            (Reason::Ambiguous, Some(first), Some(second)) => {
+            (Reason::Ambiguous, Some(first), Some(second)) if first != second => {
                 write!(f, ", at bytes {first} and {second}")
             }
             (Reason::TooLarge, _, Some(limit)) => write!(f, ": `max_bytes` is {limit}"),

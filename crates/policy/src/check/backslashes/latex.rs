@@ -135,6 +135,7 @@ pub(super) fn read_short(string: &[u8], at: usize, evidence: Evidence, has_lines
         || (evidence == Evidence::Dollars && (after != After::Words || before == Before::Opening));
     // Without its first letter it is a variable, `e` or `u`, with which lines do start.
     let is_variable = word.len() == 2;
+    let is_greek = matches!(word, b"nu" | b"tau");
     let letters_before =
         string[..at].iter().rev().take_while(|byte| byte.is_ascii_alphabetic()).count();
     let (follows_variable, follows_word) = (letters_before == 1, letters_before > 2);
@@ -148,9 +149,9 @@ pub(super) fn read_short(string: &[u8], at: usize, evidence: Evidence, has_lines
         (Before::Operand, After::Statement) if is_latex && word == b"nu" && follows_variable => {
             DOUBTFUL
         }
-        // `\nu = 5` and `h\nu`, where nothing else breaks a line.
-        (Before::Nothing, After::Statement) if word == b"nu" && !has_lines => DOUBTFUL,
-        (Before::Operand, After::Nothing) if word == b"nu" && follows_variable && !has_lines => {
+        // `\nu = 5`, `h\nu` and `2\tau`, where nothing else breaks a line.
+        (Before::Nothing, After::Statement) if is_greek && !has_lines => DOUBTFUL,
+        (Before::Operand, After::Nothing) if is_greek && letters_before < 2 && !has_lines => {
             DOUBTFUL
         }
         (Before::Space | Before::Operand | Before::Nothing, After::Statement) => Reading::Escape,
