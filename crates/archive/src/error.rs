@@ -54,7 +54,7 @@ pub enum Error {
         line: u64,
     },
     /// No record has a field that the job was told to use.
-    #[error("no record has the field {pointer}")]
+    #[error("no readable record has the field {pointer}")]
     NoSuchField {
         /// The field.
         pointer: Pointer,
@@ -105,6 +105,7 @@ impl Error {
             Self::UnmatchedId { .. } => &[("name the field", "id")],
             Self::NoSuchField { setting, .. } => &[("name another", *setting)],
             Self::Input { source, .. } => match source.get_ref().and_then(|it| it.downcast_ref()) {
+                Some(TableError::NoReplyColumn { found, .. }) if found.is_empty() => &[],
                 Some(TableError::NoReplyColumn { .. } | TableError::NoText { .. }) => {
                     &[("name the reply's column", "field")]
                 }

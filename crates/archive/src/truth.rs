@@ -1,5 +1,6 @@
 //! What a record says that its verdict should be, and whether an answer is that.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
@@ -74,7 +75,12 @@ impl Truth {
         if is_cell && text.as_deref()?.trim().is_empty() {
             return None;
         }
-        let held = text.filter(|text| {
+        // Spreadsheets write `TRUE`, and pandas `True`.
+        let is_this = |word: &&str| {
+            is_cell && text.as_deref().is_some_and(|it| it.eq_ignore_ascii_case(word))
+        };
+        let boolean = ["true", "false"].into_iter().find(is_this).map(Cow::from);
+        let held = boolean.or(text).filter(|text| {
             Index::default().parse(text).is_ok_and(|held| is_cell || is_container(held))
         });
         Some(match held.as_deref().map_or(field.json(), str::trim) {
@@ -113,6 +119,19 @@ fn is_container(node: Node) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_cell_may_spell_a_boolean_in_any_case() {
+        for (expected, is_cell, matches) in [
+            (r#""TRUE""#, true, true),
+            (r#""True""#, true, true),
+            (r#""FALSE""#, true, false),
+            (r#""TRUE""#, false, false),
+        ] {
+            let truth = Truth::new(Index::default().parse(expected).unwrap(), is_cell).unwrap();
+            assert_eq!(truth.is("true", None, Match::Exact), matches, "{expected}");
+        }
+    }
 
     #[test]
     fn each_way_to_match_forgives_only_its_own_differences() {

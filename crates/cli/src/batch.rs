@@ -163,6 +163,9 @@ fn describe(summary: &Summary, megabytes: f64, seconds: f64) -> String {
             "\n  correct: {correct} of {scored} ({accuracy:.1}%); \
              wrongly accepted: {wrong}; no answer extracted: {unanswered}"
         );
+        if correct == 0 && wrong > 0 {
+            text += "\n  --select scores a part of each answer, and --match compares less strictly";
+        }
     }
     if summary.values > 0 {
         _ = write!(text, "\n  values in the accepted records: {}", summary.values);

@@ -27,7 +27,7 @@ fn each_verdict_is_scored_and_a_wrong_answer_is_not_a_missing_one() {
         ran.err
     );
     jsift(&["batch", "--truth", "glod"], &archive)
-        .assert_fails_with("no record has the field /glod");
+        .assert_fails_with("no readable record has the field /glod");
 }
 
 #[test]

@@ -114,7 +114,7 @@ fn the_table_names_the_dangerous_cell_and_sends_no_escape() {
         .collect();
     assert_eq!(cells, ["first", "/", "last", "2", "1", "0", "0", "␛[2J"]);
     jsift(&["compare", "--truth", "wanted"], ARCHIVE)
-        .assert_fails_with("no record has the field /wanted");
+        .assert_fails_with("no readable record has the field /wanted");
 }
 
 #[test]

@@ -36,6 +36,18 @@ fn the_one_array_that_fits_is_found() {
 }
 
 #[test]
+fn a_table_that_is_stored_by_columns_is_not_one_answer() {
+    let table = json!({"gold": {"0": 1, "7": 2}, "reply": {"0": "[1, 1]", "7": "[2, 2]"}});
+    batch(&[], &table).assert_fails_with("may be at /reply/*");
+    assert_eq!(column("value", &["--records", "/reply/*"], &table), json!([[1, 1], [2, 2]]));
+
+    let answer = json!({"0": "A", "1": "B"});
+    let record = json!({"reply": answer});
+    assert_eq!(column("value", &[], format!("{record}\n{record}")), json!([answer, answer]));
+    assert_eq!(column("value", &[], json!({"id": 1, "reply": answer})), json!([answer]));
+}
+
+#[test]
 fn a_record_is_no_wrapper() {
     let documents = json!([{"text": "[9, 9]"}]);
     let (answered, failed) = (

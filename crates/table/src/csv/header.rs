@@ -58,6 +58,7 @@ pub(super) fn find(
         let (_, rows) = tails(rows).enumerate().find(|&(at, tail)| {
             let row = &tail[0];
             row.names.iter().any(|name| columns.is_reply(name))
+                && has_no_json(row)
                 && (at == 0 || !is_cell_of_data(row, &rows[..at], table))
                 && !is_title(tail, table, columns)
         })?;
@@ -69,7 +70,8 @@ pub(super) fn find(
         Some([row, ..]) if row.names.len() < MAX_CELLS => Ok(row.clone()),
         Some(_) => Err(Error::TooManyColumns(MAX_CELLS)),
         None => {
-            let row = table.unwrap_or(&readings[0]).first().filter(|row| has_only_names(row));
+            let rows = table.unwrap_or(&readings[0]);
+            let row = rows.first().filter(|_| is_surely_header(rows));
             Err(columns.no_reply(row.map_or(&[], |row| &row.names[..width(&row.names)])))
         }
     }
@@ -123,7 +125,7 @@ fn is_cell_of_data(row: &Header, above: &[Header], table: Option<&[Header]>) -> 
     // Prose with a comma can head a table by chance; it needs rows below to count.
     let in_table = matches!(table, Some([first, _, ..]) if first.end < row.end && is_rival(first));
     let under_rival = if cells > 1 { above.iter().any(is_rival) } else { in_table };
-    under_rival || !above.iter().all(may_be_title)
+    under_rival || !above.iter().all(has_no_json)
 }
 
 /// Whether a lone reply name, such as "Output", is only the title of the table right below it.
@@ -136,7 +138,14 @@ fn is_title(rows: &[Header], table: Option<&[Header]>, columns: &Columns) -> boo
             || (table.len() > 2 && fitting(table) == table.len()))
 }
 
-fn may_be_title(row: &Header) -> bool {
+/// Whether the first row may be shown in an error. Short phrases may be replies, unless the rows
+/// below them look different.
+fn is_surely_header(rows: &[Header]) -> bool {
+    let has_phrase = rows[0].names.iter().any(|cell| cell.trim().contains(' '));
+    has_only_names(&rows[0]) && !(has_phrase && rows.iter().all(has_only_names))
+}
+
+fn has_no_json(row: &Header) -> bool {
     !row.names.iter().any(|cell| cell.contains("{\""))
 }
 

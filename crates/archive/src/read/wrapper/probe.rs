@@ -56,6 +56,12 @@ impl Head<'_> {
             let Excerpt { json, fault } = Excerpt::of(&self.bytes[start..]);
             let (mut index, mut search) = (Index::default(), Search::new(field));
             let Ok(root) = index.parse_python(&json) else { return Ok(None) };
+            if let Some(column) = search.column_of_replies(root) {
+                return match end.map(|end| self.next_word(end)).transpose()?.flatten() {
+                    Some(_) => Ok(None),
+                    None => Err(WrapperError::Unclear(vec![column]).into()),
+                };
+            }
             let as_record = search.as_record(root);
             if as_record == AsRecord::Replied {
                 return Ok(None);

@@ -125,6 +125,19 @@ impl Search {
         }
     }
 
+    /// The replies of a table that is stored by columns, as pandas' `to_json` does by default:
+    /// `{"reply": {"0": …, "1": …}, …}`. As one record, they would all be one answer.
+    pub(super) fn column_of_replies(&self, table: Node) -> Option<Pointer> {
+        let is_row = |(key, _): (Node, Node)| key.text().parse::<u64>().is_ok();
+        let is_column = |(_, column): (Node, Node)| {
+            column.kind() == Type::Object && column.members().all(is_row)
+        };
+        let (name, replies) =
+            table.members().find(|(key, _)| self.is_reply_at(&[key.text().into_owned()]))?;
+        (replies.members().nth(1).is_some() && table.members().all(is_column))
+            .then(|| Pointer::from_iter([&*name.text(), EVERY]))
+    }
+
     /// True if a record's reply would be at `path`.
     pub(super) fn is_reply_at(&self, path: &[String]) -> bool {
         match &self.field {
