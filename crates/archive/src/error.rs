@@ -105,7 +105,6 @@ impl Error {
             Self::UnmatchedId { .. } => &[("name the field", "id")],
             Self::NoSuchField { setting, .. } => &[("name another", *setting)],
             Self::Input { source, .. } => match source.get_ref().and_then(|it| it.downcast_ref()) {
-                Some(TableError::NoReplyColumn { found, .. }) if found.is_empty() => &[],
                 Some(TableError::NoReplyColumn { .. } | TableError::NoText { .. }) => {
                     &[("name the reply's column", "field")]
                 }

@@ -77,7 +77,7 @@ impl Truth {
         }
         // Spreadsheets write `TRUE`, and pandas `True`.
         let is_this = |word: &&str| {
-            is_cell && text.as_deref().is_some_and(|it| it.eq_ignore_ascii_case(word))
+            is_cell && text.as_deref().is_some_and(|it| it.trim().eq_ignore_ascii_case(word))
         };
         let boolean = ["true", "false"].into_iter().find(is_this).map(Cow::from);
         let held = boolean.or(text).filter(|text| {

@@ -125,6 +125,12 @@ fn conclude(args: &Args, summary: &Summary, archive: &Archive, start: Instant) -
     if !args.quiet {
         let megabytes = archive.bytes_read() as f64 / 1e6;
         note_lines(describe(summary, megabytes, start.elapsed().as_secs_f64()).lines());
+        if summary.scores.correct == 0 && summary.scores.wrong > 0 && args.matching == Match::Exact
+        {
+            note(
+                "none is correct; --select scores a part of each answer, and --match is less strict",
+            );
+        }
     }
     if args.why {
         note_lines(describe_causes(&summary.why));
@@ -163,9 +169,6 @@ fn describe(summary: &Summary, megabytes: f64, seconds: f64) -> String {
             "\n  correct: {correct} of {scored} ({accuracy:.1}%); \
              wrongly accepted: {wrong}; no answer extracted: {unanswered}"
         );
-        if correct == 0 && wrong > 0 {
-            text += "\n  --select scores a part of each answer, and --match compares less strictly";
-        }
     }
     if summary.values > 0 {
         _ = write!(text, "\n  values in the accepted records: {}", summary.values);

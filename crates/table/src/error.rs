@@ -58,7 +58,7 @@ impl From<Error> for io::Error {
 
 fn header(names: &[String]) -> String {
     match names {
-        [] => "no header was found; add a first row that names the columns".to_owned(),
+        [] => "the file needs a header, and its first row may be data".to_owned(),
         _ => format!("the columns are {}", list(names)),
     }
 }

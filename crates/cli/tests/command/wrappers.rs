@@ -45,6 +45,7 @@ fn a_table_that_is_stored_by_columns_is_not_one_answer() {
     let record = json!({"reply": answer});
     assert_eq!(column("value", &[], format!("{record}\n{record}")), json!([answer, answer]));
     assert_eq!(column("value", &[], json!({"id": 1, "reply": answer})), json!([answer]));
+    assert_eq!(column("value", &[], json!({"reply": {"2024": 7}})), json!([{"2024": 7}]));
 }
 
 #[test]

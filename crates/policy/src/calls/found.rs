@@ -7,7 +7,7 @@ use jsift_tree::{Index, Node, ObjectWriter, Type, name};
 use super::tools::{Tool, Tools};
 use crate::check::coerce::coerce;
 use crate::check::outline::Types;
-use crate::check::placeholder::{is_placeholder, may_be_placeholder};
+use crate::check::placeholder::{is_placeholder, is_unfilled_argument, may_be_placeholder};
 use crate::config::compiled::Config;
 use crate::config::key::Key;
 use crate::repair::names::{Repair, Repairs, Rewritten};
@@ -188,8 +188,8 @@ pub(super) fn passes(config: &Config, tool: &str, args: Node) -> bool {
 #[inline]
 fn is_template(config: &Config, args: Node) -> bool {
     let is_unfilled = |(key, value): (Node, Node)| {
-        let json = value.json().as_bytes();
-        may_be_placeholder(json) && is_placeholder(json, &key.text())
+        may_be_placeholder(value.json().as_bytes())
+            && value.as_str().is_some_and(|text| is_unfilled_argument(&text, &key.text()))
     };
     config.settings.placeholder_check
         && args.members().next().is_some()

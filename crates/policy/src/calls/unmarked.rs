@@ -234,8 +234,10 @@ pub(super) fn read_python_call(
         }
     }
     let is_shown = opens_code_span(&text[..start]) || (seen.in_fence && !text.starts_with(b"```"));
-    let has_argument =
-        (has_keywords.is_ok() || (is_known && !is_shown)) && text.get(bracket + 1) != Some(&b')');
+    let has_argument = match text.get(bracket + 1) {
+        Some(b'"' | b'\'' | b'0'..=b'9') => is_known && !is_shown,
+        next => has_keywords.is_ok() && next != Some(&b')'),
+    };
     if starts_line && tools.is_none() && !seen.in_fence && has_argument && is_whole_line() {
         seen.fail_at(task, start);
     } else if seen.has_call() && (has_argument || is_whole_line()) {

@@ -105,42 +105,58 @@ fn eat<'a>(text: &'a [u8], key: &str) -> Option<&'a [u8]> {
         .then(|| &rest[len + 1..])
 }
 
+/// The stricter test for a tool's argument, which may well be a search for `<string>` or `${name}`.
+pub(crate) fn is_unfilled_argument(text: &str, key: &str) -> bool {
+    let inside = text.strip_prefix('<').and_then(|rest| rest.strip_suffix('>'));
+    is_blank(inside.unwrap_or(text)) || inside.is_some_and(|it| asks(it, key) && is_text(text, key))
+}
+
+fn is_blank(text: &str) -> bool {
+    matches!(text, "..." | "…" | "……") || (text.len() >= 3 && text.bytes().all(|byte| byte == b'_'))
+}
+
+fn asks(text: &str, key: &str) -> bool {
+    has_any(text, &REQUESTS) || text.eq_ignore_ascii_case(key)
+}
+
+fn has_any(text: &str, wanted: &[&str]) -> bool {
+    words(text).any(|word| is_one_of(word.as_bytes(), wanted))
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
 fn is_text(text: &str, key: &str) -> bool {
     let inside = text.trim_start_matches(['<', '[', '{', '$']).trim_end_matches(['>', ']', '}']);
-    let words = || inside.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    let is_among = |word: &str, wanted: &[&str]| is_one_of(word.as_bytes(), wanted);
-    let has_any = |wanted: &[&str]| words().any(|word| is_among(word, wanted));
-    let is_blank = matches!(inside, "..." | "…" | "……")
-        || (inside.len() >= 3 && inside.bytes().all(|byte| byte == b'_'));
     let is_made_of = |signs: &str| inside.chars().all(|c| c.is_alphanumeric() || signs.contains(c));
-    let asks = || has_any(&REQUESTS) || inside.eq_ignore_ascii_case(key);
-    let names_value = || has_any(&[key]) || has_any(&TYPES);
+    let names_value = || has_any(inside, &[key]) || has_any(inside, &TYPES);
     match text.as_bytes() {
         // `[...]` and `{...}` are how Python prints a container that holds itself.
         [b'[', .., b']'] | [b'{', .., b'}'] | [b'$', b'{', .., b'}'] => {
-            is_made_of(" _-,./()") && asks()
+            is_made_of(" _-,./()") && asks(inside, key)
         }
         [b'<', .., b'>'] => {
             let describes = inside.contains([' ', '/', '|'])
-                && words().count() > 1
+                && words(inside).count() > 1
                 && is_made_of(" _-,/|()")
-                && words().all(|word| word.chars().all(char::is_alphabetic));
-            is_blank
+                && words(inside).all(|word| word.chars().all(char::is_alphabetic));
+            is_blank(inside)
                 || describes
                 || (is_made_of(" _-,./()|:") && names_value())
-                || (is_made_of(" _-,./()|:'") && asks())
+                || (is_made_of(" _-,./()|:'") && asks(inside, key))
         }
         _ if inside.len() < text.len() => false,
         _ => {
             let is_template_word = |word| {
-                [&REQUESTS[..], &TYPES, &[key, "final", "the"]].iter().any(|it| is_among(word, it))
+                [&REQUESTS[..], &TYPES, &[key, "final", "the"]].iter().any(|it| has_any(word, it))
             };
-            is_blank
+            is_blank(inside)
                 || (is_made_of(" _")
-                    && asks()
+                    && asks(inside, key)
                     && names_value()
-                    && words().count() > 1
-                    && words().all(is_template_word))
+                    && words(inside).count() > 1
+                    && words(inside).all(is_template_word))
         }
     }
 }

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 
 use jsift_lexer::Kind;
 use jsift_lexer::line::{self, is_blank, is_space, is_word};
+use memchr::memchr3_iter;
 use memchr::memmem::Finder;
-use memchr::{memchr_iter, memchr3_iter};
 
 use super::candidate::Candidate;
 use super::keys::{Mention, mentions};
@@ -101,7 +101,7 @@ const CORRECTING: [&str; 7] =
 
 /// An unquoted key is a rival where it labels another value, as in `Answer: 42` or a line of YAML.
 /// It is none where it is part of a sentence, heads a remark, or repeats the answer's own value.
-/// A remark behind `Final answer:` must have that value among its words.
+/// A remark behind `Final answer:` must agree with that value.
 fn labels_other_value<'a>(prose: &[u8], mention: &Mention, own: impl FnOnce() -> &'a [u8]) -> bool {
     let lead = trim_end(line::before(prose, mention.start), |byte| {
         is_blank(byte) || b"*`".contains(&byte)
@@ -113,27 +113,33 @@ fn labels_other_value<'a>(prose: &[u8], mention: &Mention, own: impl FnOnce() ->
     let given = first_line(rest);
     let is_remark = given.first().is_none_or(u8::is_ascii_alphabetic)
         && !matches!(given.split(|&byte| byte == b' ').count(), 1..=3 if !given.is_empty());
-    match (is_one_of(word, &CORRECTING), is_remark) {
-        (true, true) => !given.is_empty() && !has_value(given, own()),
-        (is_correction, false) => (is_correction || word.is_empty()) && !repeats(given, own()),
-        (false, true) => false,
+    let is_correction = is_one_of(word, &CORRECTING);
+    if is_remark {
+        let before_word = trim_end(&lead[..lead.len() - word.len()], is_blank);
+        let is_in_sentence = before_word.last().is_some_and(|&byte| is_word(byte));
+        return is_correction && !is_in_sentence && !given.is_empty() && !agrees(rest, own());
     }
+    (is_correction || word.is_empty()) && !repeats(given, own())
 }
 
-/// True if the value `own` starts one of the words of `sentence`.
-fn has_value(sentence: &[u8], own: &[u8]) -> bool {
-    let later_words = memchr_iter(b' ', sentence).map(|space| &sentence[space + 1..]);
-    // The article in "B is a better choice" is not the answer `A`.
-    let mut rests = later_words.filter(|rest| !rest.starts_with(b"a ")).chain([sentence]);
-    rests.any(|rest| repeats(rest, own))
+/// True if `remark` has the first word or number of the value `own`, or points back to it.
+fn agrees(remark: &[u8], own: &[u8]) -> bool {
+    let Some(wanted) = words(own).next() else { return true };
+    let successors = words(remark).skip(1).chain([&b"is"[..]]);
+    words(remark).zip(successors).any(|(word, next)| {
+        // "A better choice is B" does not have the answer `A`.
+        let is_article = is_one_of(word, &["a"]) && !is_one_of(next, &["is", "because", "i"]);
+        (word.eq_ignore_ascii_case(wanted) && !is_article) || is_one_of(word, &["above", "json"])
+    })
 }
 
-fn is_markup(byte: u8) -> bool {
-    b" \"'$\\*`,{}()".contains(&byte)
+fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(|byte| !byte.is_ascii_alphanumeric()).filter(|word| !word.is_empty())
 }
 
 /// True if `given` starts with the value `own`, however either is marked up.
 fn repeats(given: &[u8], own: &[u8]) -> bool {
+    let is_markup = |byte| b" \"'$\\*`,{}()".contains(&byte);
     let given = trim_start(given, is_markup);
     let mut rest = given.strip_prefix(b"boxed").unwrap_or(given);
     for wanted in own.iter().filter(|&&byte| !is_markup(byte)) {

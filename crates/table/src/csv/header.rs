@@ -70,8 +70,7 @@ pub(super) fn find(
         Some([row, ..]) if row.names.len() < MAX_CELLS => Ok(row.clone()),
         Some(_) => Err(Error::TooManyColumns(MAX_CELLS)),
         None => {
-            let rows = table.unwrap_or(&readings[0]);
-            let row = rows.first().filter(|_| is_surely_header(rows));
+            let row = table.unwrap_or(&readings[0]).first().filter(|row| may_be_shown(row));
             Err(columns.no_reply(row.map_or(&[], |row| &row.names[..width(&row.names)])))
         }
     }
@@ -138,15 +137,17 @@ fn is_title(rows: &[Header], table: Option<&[Header]>, columns: &Columns) -> boo
             || (table.len() > 2 && fitting(table) == table.len()))
 }
 
-/// Whether the first row may be shown in an error. Short phrases may be replies, unless the rows
-/// below them look different.
-fn is_surely_header(rows: &[Header]) -> bool {
-    let has_phrase = rows[0].names.iter().any(|cell| cell.trim().contains(' '));
-    has_only_names(&rows[0]) && !(has_phrase && rows.iter().all(has_only_names))
+/// Whether an error may list the row's cells. A phrase may be a reply.
+fn may_be_shown(row: &Header) -> bool {
+    has_only_names(row) && row.names.iter().all(|cell| cell.split_whitespace().count() <= 2)
 }
 
 fn has_no_json(row: &Header) -> bool {
-    !row.names.iter().any(|cell| cell.contains("{\""))
+    let is_json = |cell: &String| {
+        cell.split('{').skip(1).any(|inside| inside.trim_start().starts_with('"'))
+            || matches!(cell.as_bytes(), [b'[', b'0'..=b'9' | b'"', .., b']'])
+    };
+    !row.names.iter().any(is_json)
 }
 
 /// Whether no cell looks like a number, JSON or a sentence.

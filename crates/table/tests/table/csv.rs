@@ -164,10 +164,12 @@ fn errors_list_names_and_never_data() {
         error("Title\nkind;body\noutput;secret\n"),
         format!(r#"{start}: the columns are "kind", "body""#)
     );
-    let no_header = format!("{start}: no header was found; add a first row that names the columns");
+    let no_header = format!("{start}: the file needs a header, and its first row may be data");
     assert_eq!(error("1,secret\n2,secret\n"), no_header);
     assert_eq!(error("My key is secret,yes\nSure,no\n"), no_header);
-    assert_eq!(error("1,no\nreply,\"{\"\"a\"\": 2}\"\n"), no_header);
+    for json in [r#"{""a"": 2}"#, "{\n  \"\"a\"\": 2}", "[1, 2]"] {
+        assert_eq!(error(&format!("q1,output,\"{json}\"\nq2,output,no\n")), no_header);
+    }
     assert_eq!(error("Reply,reply\na,b\n"), r#"two columns are named "reply"; rename one of them"#);
     let listed = vec![format!("\"{}\"...", "n".repeat(40)); 30].join(", ");
     assert_eq!(

@@ -134,7 +134,8 @@ impl Search {
         };
         let (name, replies) =
             table.members().find(|(key, _)| self.is_reply_at(&[key.text().into_owned()]))?;
-        (replies.members().nth(1).is_some() && table.members().all(is_column))
+        let has_texts = replies.members().any(|(_, reply)| reply.kind() == Type::String);
+        (has_texts && table.members().all(is_column))
             .then(|| Pointer::from_iter([&*name.text(), EVERY]))
     }
 
