@@ -26,6 +26,9 @@ fn each_verdict_is_scored_and_a_wrong_answer_is_not_a_missing_one() {
         "{}",
         ran.err
     );
+    assert!(!ran.err.contains("--select"), "{}", ran.err);
+    let whole = jsift(&["batch", "--truth", "gold"], r#"{"reply": "{\"a\": 1}", "gold": 1}"#);
+    assert!(whole.err.contains("--select"), "{}", whole.err);
     jsift(&["batch", "--truth", "glod"], &archive)
         .assert_fails_with("no readable record has the field /glod");
 }
