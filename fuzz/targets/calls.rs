@@ -39,18 +39,19 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let &[policy, chunk, ref text @ ..] = input else { return };
     let number = usize::from(policy) % POLICIES.len();
     let (policy, has_tools) = (&POLICIES[number], number < POLICIES.len() - 2);
+    let repairs = number % 2 == 1;
     let (reply, chunk) = (&*String::from_utf8_lossy(text), usize::from(chunk) + 1);
 
     let turn = policy.parse_turn(reply);
     agreement::check(policy, reply, &[chunk]);
     check_stream(policy, reply, chunk, &turn);
-    if number % 2 == 0 {
+    if !repairs {
         // A marker at the very end of a stream is read only by `finish_turn`, which has no events.
         check_events(policy, &(reply.to_owned() + &"\n".repeat(2 + reply.len() / 4)), chunk);
     }
 
     let calls = turn.as_ref().map_or(&[][..], |turn| &turn.calls);
-    check_calls(calls, reply, number % 2 == 1);
+    check_calls(calls, reply, repairs);
     let mut calls: Vec<_> = calls.iter().map(|call| Seen::new(&call.tool, &call.args)).collect();
 
     let (actions, candidates) = (policy.parse_actions(reply), policy.candidates(reply));
