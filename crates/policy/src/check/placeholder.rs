@@ -38,14 +38,15 @@ fn may_hold_one(container: &[u8]) -> bool {
 }
 
 /// The pairs of bytes with which a placeholder can start: the first, and any of the seconds.
-const PAIRS: [(&[u8], &[u8]); 7] = [
+const PAIRS: [(&[u8], &[u8]); 8] = [
     (b".", b"."),
     (b"_", b"_"),
     (b"yY", b"oO"),
-    (b"I", b"n"),
+    (b"aAiI", b"n"),
+    (b"fF", b"i"),
     (b"$", b"{"),
     (b"\xe2", b"\x80"),
-    (b"<[{", b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ{._\xe2"),
+    (b"<[{", b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ{._ \xe2"),
 ];
 const STARTS: [u8; 256] = pair_bits(false);
 const SECONDS: [u8; 256] = pair_bits(true);
@@ -81,11 +82,12 @@ fn next_leaf(mut text: &[u8]) -> &[u8] {
 
 /// True if the valid `value` is a placeholder for `key`, or a container of nothing else.
 pub(crate) fn is_placeholder(value: &[u8], key: &str) -> bool {
-    if value.starts_with(b"\"") {
-        return eat(value, key).is_some();
-    }
+    // A stream asks about every value, and the scan only about these. They must agree.
     if !may_be_placeholder(value) {
         return false;
+    }
+    if value.starts_with(b"\"") {
+        return eat(value, key).is_some();
     }
     let mut rest = value;
     while let Some(after) = eat(next_leaf(rest), key) {
