@@ -48,7 +48,10 @@ pub fn run(args: &Args) -> Result<u8> {
     } else {
         policy.decide_with(&reply, &references).map(|answer| vec![answer])
     };
-    args.conclude(answers, &policy, &reply, &references)
+    match answers {
+        Ok(answers) => args.accept(answers),
+        Err(rejection) => args.reject(rejection, &policy, &reply, &references),
+    }
 }
 
 impl Args {
@@ -63,7 +66,6 @@ impl Args {
             stream = stream.with_partial_events();
         }
         events::follow(&self.file, &mut stream)?;
-        let reply = stream.text().to_owned();
         let answers = if !self.all {
             if self.partial && stream.finish_with(references).is_ok() {
                 events::print(&stream)?;
@@ -73,28 +75,28 @@ impl Args {
             // Only the stream knows of bytes that are not in its text, as past the limit.
             match stream.finish_turn().map_err(|error| error.rejection().clone()) {
                 Err(rejection) if rejection.reason() != Reason::NotAllowed => Err(rejection),
-                _ => policy.candidates_with(&reply, references),
+                _ => policy.candidates_with(stream.text(), references),
             }
         };
-        self.conclude(answers, policy, &reply, references)
+        let rejection = match answers {
+            Ok(answers) => return self.accept(answers),
+            Err(rejection) => rejection,
+        };
+        self.reject(rejection, policy, stream.text(), references)
     }
 
-    fn conclude(
+    fn accept(&self, answers: Vec<Answer>) -> Result<u8> {
+        answers.into_iter().try_for_each(|answer| self.print_answer(answer))?;
+        Ok(SUCCESS)
+    }
+
+    fn reject(
         &self,
-        answers: Result<Vec<Answer>, Rejection>,
+        rejection: Rejection,
         policy: &Policy,
         reply: &str,
         references: &[&str],
     ) -> Result<u8> {
-        let rejection = match answers {
-            Ok(answers) => {
-                return Ok(answers
-                    .into_iter()
-                    .try_for_each(|answer| self.print_answer(answer))
-                    .map(|()| SUCCESS)?);
-            }
-            Err(rejection) => rejection,
-        };
         // Of a reply over the limit only the start was read, and a part is not kept.
         if rejection.reason() != Reason::TooLarge {
             self.quarantine.keep(&rejection, reply);
