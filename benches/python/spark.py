@@ -80,6 +80,8 @@ def start(folder: Path) -> SparkSession:
         SparkSession.builder.master(f"local[{CORES}]")
         .config("spark.driver.host", "127.0.0.1")
         .config("spark.driver.memory", "4g")
+        # Over TCP, a large `mapInArrow` can stall for good on some kernels.
+        .config("spark.python.unix.domain.socket.enabled", "true")
         .config("spark.ui.enabled", "false")
         .config("spark.ui.showConsoleProgress", "false")
         .config("spark.sql.warehouse.dir", str(folder / "warehouse"))
