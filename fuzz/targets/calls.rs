@@ -8,7 +8,6 @@ mod agreement;
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs;
-use std::mem::replace;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -44,7 +43,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 
     let turn = policy.parse_turn(reply);
     agreement::check(policy, reply, &[chunk]);
-    check_stream(policy, reply, chunk, &turn);
+    assert_eq!(stream(policy, reply, chunk).1, turn);
     if !repairs {
         // A marker at the very end of a stream is read only by `finish_turn`, which has no events.
         check_events(policy, &(reply.to_owned() + &"\n".repeat(2 + reply.len() / 4)), chunk);
@@ -117,35 +116,28 @@ fn check_calls(calls: &[Call], reply: &str, repairs: bool) {
     }));
 }
 
-/// A stream numbers its calls in order, and finishes with the same turn.
-fn check_stream(policy: &Policy, reply: &str, chunk: usize, turn: &Result<Turn, ActionError>) {
-    let (mut stream, mut calls) = (policy.stream(), 0);
-    for chunk in reply.as_bytes().chunks(chunk) {
-        for event in stream.push(chunk) {
-            match event {
-                Event::Call { index, .. } => assert_eq!(*index, replace(&mut calls, index + 1)),
-                Event::Voided => calls = 0,
-                _ => {}
-            }
-        }
-    }
-    assert_eq!(&stream.finish_turn(), turn);
-}
-
-/// An accepted turn has every call that its stream reported. With repair it may not: a later
-/// bracket can make a call part of a string.
-fn check_events(policy: &Policy, reply: &str, chunk: usize) {
+/// The calls that a stream reports, which it must number in order, and the turn that it ends with.
+fn stream(policy: &Policy, reply: &str, chunk: usize) -> (Vec<Call>, Result<Turn, ActionError>) {
     let (mut stream, mut reported) = (policy.stream(), Vec::new());
     for chunk in reply.as_bytes().chunks(chunk) {
         for event in stream.push(chunk) {
             match event {
-                Event::Call { call, .. } => reported.push(call.clone()),
+                Event::Call { index, call } => {
+                    assert_eq!(*index, reported.len());
+                    reported.push(call.clone());
+                }
                 Event::Voided => reported.clear(),
                 _ => {}
             }
         }
     }
-    let Ok(turn) = stream.finish_turn() else { return };
+    (reported, stream.finish_turn())
+}
+
+/// An accepted turn has every call that its stream reported. With repair it may not: a later
+/// bracket can make a call part of a string.
+fn check_events(policy: &Policy, reply: &str, chunk: usize) {
+    let (reported, Ok(turn)) = stream(policy, reply, chunk) else { return };
     assert!(reported.len() <= turn.calls.len(), "the stream reported a call too many");
     for (early, call) in reported.iter().zip(&turn.calls) {
         // A call may be reported before the last of its markup, so its span can still grow.

@@ -1,16 +1,7 @@
 //! Small questions about bytes that many rules ask.
 
 use jsift_lexer::line::is_break;
-
-#[inline(always)]
-pub(crate) fn trim_start(mut text: &[u8], unwanted: impl Fn(u8) -> bool) -> &[u8] {
-    while let [first, rest @ ..] = text
-        && unwanted(*first)
-    {
-        text = rest;
-    }
-    text
-}
+pub(crate) use jsift_lexer::line::trim_start;
 
 #[inline(always)]
 pub(crate) fn trim_end(mut text: &[u8], unwanted: impl Fn(u8) -> bool) -> &[u8] {

@@ -53,10 +53,12 @@ pub fn is_word(byte: u8) -> bool {
     CLASSES[usize::from(byte)] == WORD
 }
 
-/// `text` without the white space that starts it.
+/// `text` without the `unwanted` bytes that start it.
 #[inline(always)]
-pub(crate) fn skip_space(mut text: &[u8]) -> &[u8] {
-    while let [b' ' | b'\t' | b'\n' | b'\r', rest @ ..] = text {
+pub fn trim_start(mut text: &[u8], unwanted: impl Fn(u8) -> bool) -> &[u8] {
+    while let [first, rest @ ..] = text
+        && unwanted(*first)
+    {
         text = rest;
     }
     text

@@ -150,8 +150,10 @@ fn is_text(text: &str, key: &str) -> bool {
         }
         _ if inside.len() < text.len() => false,
         _ => {
-            let is_template_word = |word| {
-                [&REQUESTS[..], &TYPES, &[key, "final", "the"]].iter().any(|it| has_any(word, it))
+            let is_template_word = |word: &str| {
+                [&REQUESTS[..], &TYPES, &[key, "final", "the"]]
+                    .iter()
+                    .any(|it| is_one_of(word.as_bytes(), it))
             };
             is_blank(inside)
                 || (is_made_of(" _")
